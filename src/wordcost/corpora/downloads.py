@@ -1,0 +1,107 @@
+"""Finding a public corpus's files: in a folder, in the local mirror, in the cache, or by a checked download."""
+
+import hashlib
+import logging
+import os
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from wordcost.errors import InputError, UnavailableError, warn
+from wordcost.files import cache_folder, read_bytes, writing
+
+log = logging.getLogger("wordcost")
+
+
+@dataclass(frozen=True)
+class Resource:
+    """One file. If `url` is a zip archive the file is a member of it. `others` are copies known by other names."""
+
+    name: str
+    url: str
+    sha256: str
+    others: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A public corpus. `folder` is its place in the mirror and in the cache."""
+
+    name: str
+    title: str
+    folder: str
+    licence: str
+    citation: str
+    resources: tuple[Resource, ...]
+
+    def resource(self, name: str) -> Resource:
+        """One of its files."""
+        return next(resource for resource in self.resources if resource.name == name)
+
+    def find(self, name: str, folder: Path | None = None) -> Path | None:
+        """The file, if it is already on this computer. Given a folder, look nowhere else."""
+        resource = self.resource(name)
+        for root in [folder] if folder else self._roots():
+            for spelling in (resource.name, *(other for other, _ in resource.others)):
+                for pattern in (spelling, f"{spelling}.gz", f"*/{spelling}", f"*/{spelling}.gz"):
+                    if found := sorted(root.glob(pattern)):
+                        return found[0]
+        return None
+
+    def get(self, name: str, folder: Path | None = None) -> Path:
+        """The file, downloaded if need be. A local copy that is not the published one gets a warning."""
+        resource, path = self.resource(name), self.find(name, folder)
+        if path is None and folder:
+            raise InputError(f"There is no {name} here.", remedy="Name the corpus's own folder.", path=folder)
+        if path is not None and content_digest(path) in (resource.sha256, *(sha for _, sha in resource.others)):
+            return path
+        if path is not None and path != self._cached(name):
+            warn(f"{path.name} differs from the published file of {self.title}; it is read as it is.")
+            return path
+        self._download(resource)
+        return self._cached(name)
+
+    def _cached(self, name: str) -> Path:
+        return cache_folder() / "data" / self.folder / name
+
+    def _roots(self) -> list[Path]:
+        mirror = os.environ.get("WORDCOST_DATA")
+        if mirror and not Path(mirror).expanduser().is_dir():
+            raise InputError(f"WORDCOST_DATA is {mirror!r}, which is not a folder.", remedy="Correct it, or unset it.")
+        return [*([Path(mirror).expanduser() / self.folder] if mirror else []), self._cached("")]
+
+    def _download(self, resource: Resource) -> None:
+        import pooch
+        import requests
+
+        log.warning("Downloading %s.\nLicence: %s\nPlease cite: %s", self.title, self.licence, self.citation)
+        pooch.get_logger().setLevel("WARNING")
+        remedy = f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                fetched = Path(pooch.retrieve(resource.url, None, "download", scratch, downloader=pooch.HTTPDownloader(timeout=60)))
+                files = self._unpack(fetched, resource) if resource.url.endswith(".zip") else {resource: fetched.read_bytes()}
+            except requests.HTTPError as error:
+                status = getattr(error.response, "status_code", "an error")
+                raise UnavailableError(f"{resource.url} is not available (the server says {status}).", remedy=remedy) from None
+            except (requests.RequestException, zipfile.BadZipFile, KeyError) as error:
+                cause = f"The download of {resource.url} failed or was cut off ({type(error).__name__})."
+                raise UnavailableError(cause, remedy=remedy) from None
+        for one, content in files.items():
+            if hashlib.sha256(content).hexdigest() != one.sha256:
+                cause = f"{one.name} from {one.url} has the wrong checksum, so nothing was kept."
+                raise UnavailableError(cause, remedy=remedy)
+        for one, content in files.items():
+            with writing(self._cached(one.name)) as path:
+                path.write_bytes(content)
+
+    def _unpack(self, archive: Path, resource: Resource) -> dict[Resource, bytes]:
+        with zipfile.ZipFile(archive) as opened:
+            members = {Path(name).name: name for name in opened.namelist()}
+            return {one: opened.read(members[one.name]) for one in self.resources if one.url == resource.url}
+
+
+def content_digest(path: Path) -> str:
+    """The SHA-256 of a file's content, whether or not it has been compressed since."""
+    return hashlib.sha256(read_bytes(path)).hexdigest()

@@ -1,0 +1,56 @@
+"""Every corpus and format that a study can name."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from wordcost.corpora.corpus import Corpus
+from wordcost.corpora.downloads import Dataset
+from wordcost.corpora.natural_stories import NATURAL_STORIES, NaturalStories
+from wordcost.corpora.reader import Reader
+from wordcost.corpora.table import TableReader
+from wordcost.corpora.ucl import UCL, UclEyeTracking, UclSelfPaced
+from wordcost.errors import InputError, StudyError
+from wordcost.options import OptionError, choose, options_of, parse_options
+
+READERS: dict[str, type[Reader]] = {
+    "ucl-eyetracking": UclEyeTracking,
+    "ucl-self-paced": UclSelfPaced,
+    "natural-stories": NaturalStories,
+    "table": TableReader,
+}
+_BUILT_IN = frozenset(READERS)
+CATALOGUE: dict[str, tuple[Dataset, tuple[str, ...]]] = {
+    "ucl": (UCL, ("ucl-eyetracking", "ucl-self-paced")),
+    "natural-stories": (NATURAL_STORIES, ("natural-stories",)),
+}
+
+
+def parse_reader(section: Mapping[str, Any], folder: Path, keys: tuple[str, ...], also: tuple[str, ...] = ()) -> Reader:
+    """The reader for a `[corpora.NAME]` section. With neither `name` nor `format`, it is a table."""
+    settings = dict(section)
+    given = [key for key in ("name", "format") if key in settings]
+    if len(given) > 1:
+        raise OptionError("A corpus has a name or a format, not both.", remedy="Remove one.", keys=(*keys, "format"))
+    kind = choose(settings.pop(given[0]), READERS, "corpus or format", (*keys, given[0])) if given else TableReader
+    return parse_options(kind, settings, folder=folder, keys=keys, also=("name", "format", *also))
+
+
+def load_corpus(name: str, **options: Any) -> Corpus:
+    """Read a public corpus, or a format, with the options that a study would give it."""
+    return parse_options(choose(name, READERS, "corpus or format"), options).load()
+
+
+def register_corpus(name: str, function: Callable[..., Corpus]) -> None:
+    """Let studies name a corpus of your own. The function's parameters become the section's keys."""
+    if name in _BUILT_IN:
+        raise StudyError(f"{name!r} is one of wordcost's own corpora.", remedy="Choose another name.")
+
+    class Custom(Reader):
+        def load(self) -> Corpus:
+            corpus = function(**dict(self))
+            if not isinstance(corpus, Corpus):
+                raise InputError(f"The reader of {name!r} returned no Corpus.", remedy="Return Corpus.from_tables(...).")
+            return corpus
+
+    READERS[name] = options_of(function, Custom)

@@ -1,0 +1,102 @@
+"""The UCL corpus: isolated English sentences, read with eye tracking and self-paced."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wordcost.corpora.corpus import Corpus, assemble, split_trials
+from wordcost.corpora.downloads import Dataset, Resource
+from wordcost.corpora.reader import Reader
+from wordcost.corpora.words import complete_words, split_words
+from wordcost.files import read_source
+from wordcost.options import ExistingPath
+from wordcost.tables import check_key
+
+_ARCHIVE = (
+    "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0313-y/MediaObjects/13428_2012_313_MOESM1_ESM.zip"
+)
+_CHECKSUMS = {
+    "stimuli.txt": "fedf4067d6f03cf90eb90b473d2cb3ab8337f596eaec44f4cc6d60539200250f",
+    "eyetracking.RT.txt": "350dee6598b18271a0bdd8cd2fda0b7ca11b205d306f43ce3319bc2df61ab42e",
+    "eyetracking.fix.txt": "987ff895d00e30429cefc54067dd8ccc4e59f4617cd38d1b7ccd4eb79a6afaab",
+    "selfpacedreading.RT.txt": "3e198836132653675a155bdce2e6f94873ede9f1771765458d127c48abb58ff9",
+    "selfpacedreading.subj.txt": "a3f43a6343c66524d07d8a383b43c844d770882db76d22c670fb0611c542a16c",
+}
+UCL = Dataset(
+    name="ucl",
+    title="the UCL corpus",
+    folder="reading/ucl",
+    licence="None stated. Released openly with the article; do not redistribute.",
+    citation="Frank, Fernandez Monsalve, Thompson & Vigliocco (2013). Reading time data for evaluating "
+    "broad-coverage models of English sentence processing. Behavior Research Methods 45, 1182-1190.",
+    resources=tuple(Resource(name, _ARCHIVE, sha256) for name, sha256 in _CHECKSUMS.items()),
+)
+_EYE_MEASURES = {"first_fixation": "RTfirstfix", "first_pass": "RTfirstpass", "right_bounded": "RTrightbound", "go_past": "RTgopast"}
+_EXCLUDE = {"sentence_first": True, "sentence_last": True, "punctuation": ",'"}
+# What the self-paced readers saw, where it is not what stimuli.txt has.
+_TYPOS = {("43", 1): "Sott", ("269", 15): "that", ("337", 3): "Margeret"}
+
+
+class UclEyeTracking(Reader):
+    """The authors' four word measures. `path` is a folder with their files, if you have one."""
+
+    path: ExistingPath | None = None
+
+    def load(self) -> Corpus:
+        """Read and check the corpus."""
+        return _load(self.path, "eyetracking.RT.txt", _EYE_MEASURES, {}, exclude=_EXCLUDE)
+
+
+class UclSelfPaced(Reader):
+    """Self-paced times. `path` is a folder with the authors' files, if you have one."""
+
+    path: ExistingPath | None = None
+
+    def load(self) -> Corpus:
+        """Read and check the corpus."""
+        source = read_source(UCL.get("selfpacedreading.subj.txt", self.path), ["subj_nr", "age_en"])
+        participants = pd.DataFrame({"participant": source.labels("subj_nr")}).assign(
+            **{name: source.extra(name) for name in ("age", "age_en", "sex", "hand")},
+            native=(source.integers("age_en") == 0).astype(int),
+            participant_accuracy=source.numbers("correct"),
+        )
+        check_key(participants, ["participant"], source.path)
+        note = f"{(participants['native'] == 0).sum()} of {len(participants)} readers are not native speakers (native = 0)."
+        return _load(
+            self.path,
+            "selfpacedreading.RT.txt",
+            {"reading_time": "RT"},
+            _TYPOS,
+            participants=participants,
+            exclude=_EXCLUDE | {"min_duration": 100, "max_duration": 3000},
+            notes=(note,),
+        )
+
+
+def _load(folder: Path | None, name: str, measures: dict[str, str], typos: dict[tuple[str, int], str], **details: Any) -> Corpus:
+    source = read_source(UCL.get(name, folder), ["subj_nr", "sent_nr", "word_pos"])
+    readings = pd.DataFrame(
+        {
+            "participant": source.labels("subj_nr"),
+            "text_id": source.labels("sent_nr"),
+            "trial": "1",
+            "position": source.integers("word_pos"),
+            "word": source.labels("word"),
+            "presentation_order": source.integers("sent_pos"),
+            "accuracy": source.text("correct").map({"c": 1.0, "e": 0.0}).astype(float),
+        }
+        | {measure: source.numbers(header) for measure, header in measures.items()}
+    )
+    readings, trials = split_trials(readings, ["presentation_order", "accuracy"], source.path)
+    words = _words(folder, set(trials["text_id"]), typos)
+    return assemble(readings, source.path, words=words, trials=trials, citation=UCL.citation, licence=UCL.licence, **details)
+
+
+def _words(folder: Path | None, read: set[str], typos: dict[tuple[str, int], str]) -> pd.DataFrame:
+    stimuli = read_source(UCL.get("stimuli.txt", folder), ["sent_nr", "sentence"], encoding="cp1252")
+    check_key(stimuli.labels("sent_nr").to_frame("sent_nr"), ["sent_nr"], stimuli.path)
+    texts = {n: text for n, text in zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True) if n in read}
+    words = split_words(texts, sentence_per_line=True)[["text_id", "position", "word", "sentence"]]
+    words["word"] = [typos.get((text_id, position), word) for text_id, position, word, _ in words.to_numpy()]
+    return complete_words(words, "en", "the stimuli")

@@ -1,0 +1,118 @@
+"""The word table: made from running text, or checked and completed from a list of words."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wordcost.errors import InputError
+from wordcost.files import read_bytes, read_source, read_text
+from wordcost.tables import WORD_KEY, check_key, row_error
+from wordcost.text import join_words, number_sentences, plain_spaces, word_spans
+
+MAX_TEXT_BYTES = 100 * 2**20
+MAX_WORD_LENGTH = 500
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".parquet"}
+_WORD_COLUMNS = [*WORD_KEY, "word"]
+
+
+def split_words(
+    texts: str | Sequence[str] | Mapping[str, str], *, language: str = "en", sentence_per_line: bool = False
+) -> pd.DataFrame:
+    """One row for each displayed word. In a single string, a blank line separates texts.
+
+    >>> split_words("It rained. We left.")[["position", "word", "sentence"]].values.tolist()
+    [[1, 'It', 1], [2, 'rained.', 1], [3, 'We', 2], [4, 'left.', 2]]
+    """
+    if isinstance(texts, str):
+        texts = [text for text in re.split(r"\n\s*\n", "\n".join(texts.splitlines())) if plain_spaces(text)]
+    named = texts if isinstance(texts, Mapping) else dict(enumerate(texts, 1))
+    rows = []
+    for text_id, text in named.items():
+        parts = [line for line in map(plain_spaces, text.splitlines() if sentence_per_line else [text]) if line]
+        found = [(line[a:b], number) for number, line in enumerate(parts, 1) for a, b in word_spans(line)]
+        if not found:
+            raise InputError(f"Text {text_id} has no words.", remedy="Remove it, or fill it in.")
+        rows += [(str(text_id), position, word, number) for position, (word, number) in enumerate(found, 1)]
+    if not rows:
+        raise InputError("There are no words.", remedy="Give some text.")
+    words = pd.DataFrame(rows, columns=[*_WORD_COLUMNS, "sentence"])
+    return complete_words(words if sentence_per_line else words.drop(columns="sentence"), language, "the text")
+
+
+def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_remedy: str = "") -> pd.DataFrame:
+    """Check a table of `text_id`, `position` and `word`, and add offsets, sentences and the language."""
+    check_key(words, WORD_KEY, where)
+    if "word" not in words:
+        raise InputError("There is no column 'word'.", remedy="Add the words as they were displayed.", path=where)
+    words = words.assign(text_id=words["text_id"].astype("str"), word=words["word"].astype("str").fillna("").map(plain_spaces))
+    words = words.iloc[np.lexsort([words["position"], pd.factorize(words["text_id"])[0]])]
+    lengths = words["word"].str.len()
+    if (bad := (lengths == 0) | (lengths > MAX_WORD_LENGTH)).any():
+        cause = f"A word is empty, or over {MAX_WORD_LENGTH} characters long."
+        raise row_error(words, int(np.argmax(bad)), where, cause, "Separate words with spaces.")
+    by_text = words.groupby("text_id", sort=False)
+    expected = by_text.cumcount() + 1
+    if (gap := words["position"] != expected).any():
+        row = int(np.argmax(gap))
+        cause = f"Text {words['text_id'].iloc[row]} has position {words['position'].iloc[row]} where {expected.iloc[row]} should come."
+        raise row_error(words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}")
+    words = words.reset_index(drop=True)
+    text_id, lengths = words["text_id"], words["word"].str.len()
+    if "start" not in words:
+        words["start"] = (lengths + 1).groupby(text_id).cumsum() - lengths - 1
+    if "language" not in words:
+        words["language"] = language
+    if "sentence" in words:
+        words["sentence"] = (words["sentence"] != words["sentence"].groupby(text_id).shift()).groupby(text_id).cumsum()
+    else:
+        texts = words.groupby("text_id", sort=False)
+        words["sentence"] = np.concatenate([number_sentences(t["word"].tolist(), t["language"].iloc[0]) for _, t in texts])
+    return words.assign(end=words["start"] + lengths, sentence_position=words.groupby(["text_id", "sentence"]).cumcount() + 1)
+
+
+def texts_of(words: pd.DataFrame) -> pd.DataFrame:
+    """The text table that a word table implies."""
+    rows = [
+        (text_id, join_words(text["word"].tolist(), text["start"].tolist()), text["language"].iloc[0])
+        for text_id, text in words.groupby("text_id", sort=False)
+    ]
+    return pd.DataFrame(rows, columns=["text_id", "text", "language"])
+
+
+def read_words(
+    path: str | os.PathLike[str], *, language: str = "en", sentence_per_line: bool = False, encoding: str | None = None
+) -> pd.DataFrame:
+    """Read plain text, a table of `text_id`, `position` and `word`, or a table of `text_id` and `text`."""
+    path = Path(path)
+    if not _is_table(path, encoding):
+        text = read_text(path, encoding=encoding, limit=MAX_TEXT_BYTES)
+        try:
+            return split_words(text, language=language, sentence_per_line=sentence_per_line)
+        except InputError as error:
+            raise InputError(error.cause, remedy=error.remedy, path=path) from None
+    source = read_source(path, [*_WORD_COLUMNS, "text"], encoding=encoding)
+    table = pd.DataFrame({"text_id": source.labels("text_id")})
+    if source.find("text") and not source.find("word"):
+        check_key(table, ["text_id"], path)
+        texts = dict(zip(table["text_id"], source.labels("text"), strict=True))
+        return split_words(texts, language=language, sentence_per_line=sentence_per_line)
+    table = table.assign(position=source.integers("position"), word=source.labels("word"))
+    if source.find("sentence"):
+        table["sentence"] = source.labels("sentence")
+    return complete_words(table, language, path)
+
+
+def _is_table(path: Path, encoding: str | None) -> bool:
+    if _TABLE_SUFFIXES & {suffix.lower() for suffix in path.suffixes}:
+        return True
+    if read_bytes(path, limit=MAX_TEXT_BYTES).startswith((b"PAR1", b"PK\x03\x04")):
+        return True
+    for line in read_text(path, encoding=encoding).split("\n", 20)[:20]:
+        cells = {cell.strip(' "').lower() for cell in re.split("[\t,;]", line)}
+        if len(cells & {*_WORD_COLUMNS, "text"}) > 1 and not any(" " in cell for cell in cells):
+            return True
+    return False

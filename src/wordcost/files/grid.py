@@ -1,0 +1,73 @@
+"""From numbered rows to a table: find the header, and check every row against it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordcost.errors import InputError
+from wordcost.files.delimited import HEAD_ROWS, Row, matches
+
+_BLOCK_ROWS = 20_000
+
+
+def assemble(rows: Iterable[Row], path: Path, expected: Collection[str]) -> pd.DataFrame:
+    """Trimmed text cells under their headers, indexed by line. Title rows and empty rows are left out."""
+    filled = ((line, cells) for line, cells in rows if "".join(cells).strip())
+    head = list(islice(filled, HEAD_ROWS))
+    if not head:
+        raise InputError("The file is empty.", remedy="Give a table with a header row.", path=path)
+    start = _header_index([cells for _, cells in head], expected)
+    header = _header(head[start], [cells for _, cells in head[start + 1 :]], path)
+    width, blocks, lines = len(header), [], []
+    flat: list[str] = []
+    for line, cells in chain(head[start + 1 :], filled):
+        flat += cells if len(cells) == width else _fit_width(cells, header, path, line)
+        lines.append(line)
+        if len(lines) % _BLOCK_ROWS == 0:
+            blocks.append(pa.array(flat, pa.large_string()))
+            flat = []
+    if not lines:
+        raise InputError("The table has a header and no rows.", remedy="Add the data.", path=path)
+    everything = pc.utf8_trim_whitespace(pa.concat_arrays([*blocks, pa.array(flat, pa.large_string())]))
+    columns = {name: everything.take(np.arange(i, len(everything), width)) for i, name in enumerate(header) if name}
+    return pa.table(columns).to_pandas().set_axis(pd.Index(lines))
+
+
+def _header_index(head: list[list[str]], expected: Collection[str]) -> int:
+    found = [matches(cells, expected) for cells in head]
+    counts = [sum(bool(cell.strip()) for cell in cells) for cells in head]
+    usual = Counter(counts).most_common(1)[0][0]
+    # A title may happen to be a column's name, but it does not span the table.
+    wide = [i for i, count in enumerate(counts) if count >= min(usual, max(2, usual // 2))]
+    return max(wide, key=lambda i: (found[i], -i))
+
+
+def _header(row: Row, body: list[list[str]], path: Path) -> list[str]:
+    line, cells = row
+    header = [cell.strip() for cell in cells]
+    for name, count in Counter(header).items():
+        if name and count > 1:
+            raise InputError(f"Two columns are called {name!r}.", remedy="Rename one.", path=path, line=line)
+    # R's write.table gives the column of row numbers no header.
+    numbered = bool(body) and all(len(cells) == len(header) + 1 and cells[0].isdigit() for cells in body)
+    if numbered and len({cells[0] for cells in body}) == len(body) and any(cells[-1] for cells in body):
+        return ["", *header]
+    return header
+
+
+def _fit_width(cells: list[str], header: list[str], path: Path, line: int) -> list[str]:
+    """Forgive a delimiter at the end of a line, and nothing else."""
+    if "".join(cells[len(header) :]).strip() or any(header[len(cells) :]):
+        raise InputError(
+            f"This row has {len(cells)} cells, and the header has {len(header)}.",
+            remedy="Put quotes around a cell that holds the separator; complete or remove a short row.",
+            path=path,
+            line=line,
+        )
+    return (cells + [""] * len(header))[: len(header)]

@@ -1,0 +1,167 @@
+"""The one way in which tables are read: as text first, then column by column as what it should hold."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from wordcost.errors import InputError, suggest
+from wordcost.files.binary import parquet_cells, workbook_rows
+from wordcost.files.delimited import choose_delimiter, split_rows
+from wordcost.files.disk import decode, read_bytes
+from wordcost.files.grid import assemble
+
+# "." is how EyeLink's Data Viewer and SPSS write a missing number.
+_MISSING = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", ".", "-"]
+_PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER_LIKE = r"[+\-−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?\)?"
+_GROUPS = " '\xa0\u202f"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table as it was saved: text cells, indexed by the line that each row came from."""
+
+    path: Path
+    cells: pd.DataFrame
+    decimal: str | None = None
+    semicolons: bool = False
+
+    def error(self, cause: str, remedy: str, line: int | None = None) -> InputError:
+        """An error that points into this file."""
+        return InputError(cause, remedy=remedy, path=self.path, line=line)
+
+    def find(self, name: str) -> str | None:
+        """The header that `name` stands for: itself, or the only one that differs in case alone."""
+        if name in self.cells:
+            return name
+        alike = [header for header in self.cells if header.casefold() == name.casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    def text(self, name: str) -> pd.Series:
+        """A column exactly as written. `NA` and `007` stay as they are."""
+        header = self.find(name)
+        if header is None:
+            raise self.error(f"There is no column {name!r}.", suggest(name, self.cells.columns))
+        return self.cells[header]
+
+    def labels(self, name: str) -> pd.Series:
+        """A column of identifiers or words, none of which may be empty."""
+        values = self.text(name)
+        self.refuse(name, values == "", "cannot be empty", "Fill it in, or remove the row.")
+        return values
+
+    def numbers(self, name: str) -> pd.Series:
+        """A column of numbers, with NaN where one is missing."""
+        codes, spellings = pd.factorize(self.text(name))
+        values = self._parse(name, pd.Series(spellings))
+        bad = np.isnan(values) & ~_is_missing(pd.Series(spellings)).to_numpy() | np.isinf(values)
+        self.refuse(name, bad[codes], "is not a number", "Correct it, or leave the cell empty.")
+        return pd.Series(values[codes], index=self.cells.index)
+
+    def integers(self, name: str) -> pd.Series:
+        """A column of whole numbers, none of which may be missing."""
+        values = self.numbers(name)
+        bad = (values % 1 != 0) | (values.abs() > 2**53)
+        self.refuse(name, bad, "is not a whole number", "Correct it, or remove the row.")
+        return values.astype("int64")
+
+    def typed(self, name: str) -> pd.Series:
+        """Numbers if most cells are, so that one slip stops the run and never makes a factor; else text."""
+        values = self.text(name)
+        present = values[~_is_missing(values)]
+        if len(present) and present.str.upper().isin(["TRUE", "FALSE"]).all():
+            return values.str.upper().map({"TRUE": True, "FALSE": False}).astype("boolean")
+        numeric = present.str.fullmatch(_NUMBER_LIKE)
+        if present.empty or (numeric.mean() > 0.5 and present[numeric].nunique() > 1) or numeric.all():
+            return self.numbers(name)
+        return values.mask(values == "")
+
+    def extra(self, name: str) -> pd.Series:
+        """A column that nothing has asked for yet: numbers if they all are, and otherwise its text."""
+        values = self.text(name)
+        if not values.str.match("0[0-9]").any():
+            try:
+                return self.typed(name)
+            except InputError:
+                pass  # A formula that uses it as a factor is stopped, with the value at fault.
+        return values.mask(values == "")
+
+    def refuse(self, name: str, bad: pd.Series | np.ndarray, problem: str, remedy: str) -> None:
+        """Stop at the first row marked as bad."""
+        if bad.any():
+            row = int(np.argmax(bad))
+            value = self.text(name).iloc[row]
+            shown = f"The value {value[:60]!r}" if value else "A cell"
+            raise self.error(f"{shown} in column {name!r} {problem}.", remedy, self.cells.index[row])
+
+    def _parse(self, name: str, spellings: pd.Series) -> np.ndarray:
+        mark = self.decimal or self._decimal_mark(name, spellings)
+        groups = f"[{_GROUPS}{',' if mark == '.' else '.'}]"
+        text = spellings.str.replace("−", "-")
+        grouped = text.str.fullmatch(rf"[+-]?[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{3}})+(?:[{mark}][0-9]*)?")
+        text = text.mask(grouped, text.str.replace(groups, "", regex=True))
+        if mark == ",":
+            text = text.mask(text.str.contains(".", regex=False), "").str.replace(",", ".")
+        plain = pa.array(text.where(text.str.fullmatch(_PLAIN), "nan"))
+        return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    def _decimal_mark(self, name: str, spellings: pd.Series) -> str:
+        for mark in ".,":
+            if _proves(spellings, mark):
+                return mark
+        doubtful = spellings[spellings.str.fullmatch(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")]
+        if doubtful.empty:
+            return "."
+        sample = pd.Series(self.cells.head(5000).to_numpy().ravel(), dtype="str")
+        proven = [mark for mark in ".," if _proves(sample, mark)]
+        if len(proven) == 1:
+            return proven[0]
+        if proven or self.semicolons or doubtful.str.contains(",").any():
+            self.refuse(
+                name,
+                self.text(name).isin(doubtful),
+                "may have a decimal mark or a thousands separator",
+                'Say which is the decimal mark with the decimal option ("." or ",").',
+            )
+        return "."
+
+
+def _is_missing(values: pd.Series) -> pd.Series:
+    return values.str.lower().isin(_MISSING)
+
+
+def _proves(spellings: pd.Series, mark: str) -> bool:
+    """Whether some number can only be read with this decimal mark."""
+    other = "," if mark == "." else "."
+    after = rf"[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}}|[0-9]+[eE][+-]?[0-9]+)"
+    before = rf"(?:0?|[0-9]{{4,}}|[0-9]+(?:[{other}{_GROUPS}][0-9]{{3}})+)[{mark}][0-9]+"
+    return bool(spellings.str.fullmatch(rf"[+\-−]?(?:[0-9]*{after}|{before})").any())
+
+
+def read_source(
+    path: Path,
+    expected: Collection[str] = (),
+    *,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Source:
+    """Read a delimited, Excel or Parquet table. The `expected` column names help to find its header."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f"{decimal!r} is not a decimal mark.", remedy='Give "." or ",".', path=path)
+    data = read_bytes(path)
+    if data.startswith(b"PAR1"):
+        return Source(path, parquet_cells(data, path), ".")
+    if data.startswith(b"PK\x03\x04"):
+        return Source(path, assemble(workbook_rows(data, path, expected, sheet), path, expected), decimal)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("This is an old Excel file.", remedy="Save it as .xlsx or .csv.", path=path)
+    text = decode(data, path, encoding)
+    del data
+    delimiter = choose_delimiter(text, expected)
+    cells = assemble(split_rows(text, delimiter, path), path, expected)
+    return Source(path, cells, decimal, semicolons=delimiter == ";")

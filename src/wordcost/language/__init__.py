@@ -1,0 +1,1 @@
+"""N-gram and neural language models."""

@@ -1,0 +1,91 @@
+"""ARPA files. wordcost's own begin with comment lines, which other tools skip."""
+
+import gzip
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from wordcost.errors import InputError
+from wordcost.files import read_text, writing
+from wordcost.language.ngram import TOKENISATION, Gram, NgramModel
+
+FORMAT = 1
+
+
+def write_arpa(model: NgramModel, path: Path) -> None:
+    """Save a model, compressed if the name ends in .gz."""
+    data = "\n".join(_lines(model)).encode()
+    with writing(path) as scratch:
+        scratch.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+
+
+def _lines(model: NgramModel) -> Iterator[str]:
+    header = {"format": FORMAT, "language": model.language, "tokenisation": TOKENISATION, "fingerprint": model.fingerprint}
+    yield from (f"# wordcost {key}: {value}" for key, value in header.items())
+    marks = sorted(model.sentences)
+    yield from (f"# wordcost sentences: {' '.join(marks[i : i + 500])}" for i in range(0, len(marks), 500))
+    sizes = Counter(map(len, model.probabilities))
+    yield from ("", "\\data\\", *(f"ngram {n}={sizes[n]}" for n in range(1, model.order + 1)))
+    for n in range(1, model.order + 1):
+        yield f"\n\\{n}-grams:"
+        for gram, value in model.probabilities.items():
+            if len(gram) == n:
+                backoff = f"\t{model.backoffs[gram]:.9g}" if gram in model.backoffs else ""
+                yield f"{value:.9g}\t{' '.join(gram)}{backoff}"
+    yield "\n\\end\\\n"
+
+
+def read_arpa(path: Path) -> NgramModel:
+    """Load wordcost's or any other ARPA file, and check it against its own counts."""
+    lines = enumerate((line.strip(" \t") for line in read_text(path).split("\n")), 1)
+    header = _header(lines, path)
+    declared: dict[int, int] = {}
+    found: Counter[int] = Counter()
+    probabilities: dict[Gram, float] = {}
+    backoffs: dict[Gram, float] = {}
+    n = 0
+    for number, line in lines:
+        if line == "\\end\\":
+            break
+        if section := re.fullmatch(r"\\([0-9]{1,2})-grams:", line):
+            n = int(section[1])
+        elif not n and (size := re.fullmatch(r"ngram\s+([0-9]{1,2})\s*=\s*([0-9]{1,12})", line)):
+            declared[int(size[1])] = int(size[2])
+        elif line:
+            gram, probability, backoff = _entry(line, n, path, number)
+            probabilities[gram] = probability
+            found[n] += 1
+            if backoff:
+                backoffs[gram] = backoff
+    else:
+        raise InputError("The model stops before its \\end\\ line.", remedy="Copy the whole file again.", path=path)
+    if found != Counter(declared) or not found[1]:
+        raise InputError("The number of n-grams is not what the file declares.", remedy="Copy or train it again.", path=path)
+    language, fingerprint = header.get("language", [None])[0], "".join(header.get("fingerprint", []))
+    return NgramModel(max(declared), probabilities, backoffs, language, fingerprint, frozenset(header.get("sentences", [])))
+
+
+def _header(lines: Iterator[tuple[int, str]], path: Path) -> dict[str, list[str]]:
+    header: dict[str, list[str]] = {}
+    for number, line in lines:
+        if line == "\\data\\":
+            return header
+        if comment := re.fullmatch(r"# wordcost (\w+): +(\S.*)", line):
+            header.setdefault(comment[1], []).extend(comment[2].split())
+            if comment[1] == "format" and comment[2] != str(FORMAT):
+                raise InputError(f"This model has format {comment[2]}.", remedy="Upgrade wordcost.", path=path, line=number)
+    raise InputError("This is not an ARPA file: it has no \\data\\ line.", remedy="Make one with wordcost ngram.", path=path)
+
+
+def _entry(line: str, n: int, path: Path, number: int) -> tuple[Gram, float, float]:
+    fields = re.split("[ \t]+", line)
+    try:
+        probability, backoff = float(fields[0]), float(fields[n + 1]) if len(fields) == n + 2 else 0.0
+        if not n or len(fields) not in (n + 1, n + 2) or not probability <= 1e-6 or not math.isfinite(backoff):
+            raise ValueError
+    except ValueError:
+        cause = f"This line is not a log probability, {n} words and an optional back-off weight."
+        raise InputError(cause, remedy="Copy or train the model again.", path=path, line=number) from None
+    return tuple(fields[1 : n + 1]), max(probability, -99.0), backoff

@@ -1,0 +1,92 @@
+"""A back-off n-gram model, and the surprisal that it gives displayed words."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from wordcost.errors import warn
+from wordcost.text import bare, fold
+
+START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+TOKENISATION = "lower-case-punctuation-apart"
+Gram = tuple[str, ...]
+_TOKEN = r"\w+(?:['-]\w+)*|[^\w\s]"
+_ELISION = r"(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)'(?=\w)|"
+
+
+def tokenise(word: str, language: str | None) -> list[str]:
+    """A displayed word's tokens, punctuation and French elisions apart, in the case given.
+
+    >>> tokenise("l'été,", "fr"), tokenise("don't!", "en")
+    (["l'", 'été', ','], ["don't", '!'])
+    """
+    return re.findall(_ELISION * (language == "fr") + _TOKEN, word.replace("’", "'"), flags=re.IGNORECASE)
+
+
+def sentence_mark(words: Iterable[str]) -> str:
+    """A short checksum by which a model recognises a sentence that it was trained on."""
+    return hashlib.blake2s("".join(bare(fold(word)) for word in words).encode(), digest_size=6).hexdigest()
+
+
+@dataclass(frozen=True, repr=False)
+class NgramModel:
+    """Probabilities and back-off weights as log10, as in an ARPA file. A bare file has no `language`."""
+
+    order: int
+    probabilities: dict[Gram, float]
+    backoffs: dict[Gram, float]
+    language: str | None = None
+    fingerprint: str = ""
+    sentences: frozenset[str] = field(default_factory=frozenset)
+
+    def log10(self, context: Gram, token: str) -> float:
+        """The token's log probability after the context; NaN if it is not in the vocabulary."""
+        context, penalty = context[max(len(context) - self.order + 1, 0) :], 0.0
+        for start in range(len(context) + 1):
+            if (found := self.probabilities.get((*context[start:], token))) is not None:
+                return penalty + found
+            penalty += self.backoffs.get(context[start:], 0.0)
+        return math.nan
+
+    def tokens(self, word: str, language: str) -> list[str]:
+        """A word in this model's tokens. A bare file's habits are read off its vocabulary."""
+        if self.language is not None:
+            return tokenise(fold(word), self.language)
+        word = word if self._is_cased else fold(word)
+        if (word,) in self.probabilities:
+            return [word]
+        parts = [part for part in tokenise(word, language) if bare(part) or (part,) in self.probabilities]
+        return parts or [word]
+
+    def surprisal(self, sentences: Iterable[Sequence[str]], language: str) -> list[float]:
+        """Each word's surprisal in bits, summed over its tokens. The end of a sentence is charged to no word."""
+        values, n_unknown, n_seen, longest_seen = [], 0, 0, 0
+        for sentence in sentences:
+            context: Gram = (START,)
+            for word in sentence:
+                tokens = [t if (t,) in self.probabilities else self._unknown for t in self.tokens(word, language)]
+                n_unknown += self._unknown in tokens
+                total = 0.0
+                for token in tokens:
+                    total += self.log10(context, token)
+                    context = (*context, token)[-self.order :]
+                values.append(-total / math.log10(2))
+            if sentence_mark(sentence) in self.sentences:
+                n_seen, longest_seen = n_seen + len(sentence), max(longest_seen, len(sentence))
+        if longest_seen >= 8 or n_seen > len(values) / 10:
+            warn(f"The n-gram model was trained on the text that it scores ({n_seen:,} of {len(values):,} words), so its surprisal is too low.")
+        if n_unknown:
+            outcome = "get the probability of an unknown word" if (self._unknown,) in self.probabilities else "are missing"
+            warn(f"{n_unknown:,} of {len(values):,} words are not in the n-gram model's vocabulary, and {outcome}.")
+        return values
+
+    @cached_property
+    def _unknown(self) -> str:
+        return UNKNOWN.upper() if (UNKNOWN.upper(),) in self.probabilities else UNKNOWN
+
+    @cached_property
+    def _is_cased(self) -> bool:
+        return any(len(gram) == 1 and gram[0] != gram[0].lower() and gram[0][0] != "<" for gram in self.probabilities)

@@ -1,0 +1,1 @@
+"""Formulas, three engines, and the comparison of mixed models."""

@@ -1,0 +1,93 @@
+"""Comparing fits by likelihood. A comparison that would be wrong is refused."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from wordcost.errors import ModelError, suggest, warn
+from wordcost.models.result import Fit
+
+
+def check_comparable(one: Fit, other: Fit) -> None:
+    """Stop unless the two likelihoods are of the same observations, on the same scale."""
+    a, b = one._fitted, other._fitted
+    if a.signature.rows != b.signature.rows:
+        raise ModelError(
+            f"These models were fitted to different rows ({one.n_rows:,} and {other.n_rows:,}).",
+            remedy="Fit them together with fit_all, which uses identical rows.",
+        )
+    if a.signature.response != b.signature.response:
+        raise different_responses(f"{a.formula.response}, {one.family}", f"{b.formula.response}, {other.family}")
+    if one.reml != other.reml or (one.reml and not a.signature.has_fixed_part_of(b.signature)):
+        raise ModelError(
+            "A REML fit can be compared only with another that has the same fixed effects.",
+            remedy="Fit by maximum likelihood, which is the default.",
+        )
+
+
+def different_responses(one: object, other: object) -> ModelError:
+    """The refusal to compare likelihoods on two scales."""
+    return ModelError(
+        f"The responses differ ({one}; {other}), so the likelihoods and AICs cannot be compared.",
+        remedy="Fit and report each response on its own.",
+    )
+
+
+def is_nested(small: Fit, large: Fit) -> bool:
+    """Whether `small` is a special case of `large`, judged by their columns and not by their spelling."""
+    return small.n_parameters < large.n_parameters and small._fitted.signature.is_within(large._fitted.signature)
+
+
+def likelihood_ratio(small: Fit, large: Fit) -> dict[str, Any]:
+    """The chi-square test of two nested fits."""
+    check_comparable(small, large)
+    if not is_nested(small, large):
+        raise ModelError(
+            f"{small.formula!r} is not a special case of {large.formula!r}.", remedy="Compare them by AIC."
+        )
+    statistic, df = 2 * (large.log_likelihood - small.log_likelihood), large.n_parameters - small.n_parameters
+    if statistic < -0.01:
+        warn(f"{large.formula!r} fits worse than a model that it contains, so it did not reach its maximum.")
+    statistic = max(statistic, 0.0)
+    return {"chi_square": statistic, "df": df, "p_value": float(special.chdtrc(df, statistic))}
+
+
+def holm(p_values: Sequence[float] | pd.Series) -> np.ndarray:
+    """Holm's (1979) correction for the number of tests. A missing value is no test.
+
+    >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
+    [0.03, 0.06, 0.06]
+    """
+    values = np.asarray(p_values, dtype=float)
+    order = np.argsort(values)[: np.isfinite(values).sum()]
+    corrected = np.full(len(values), np.nan)
+    corrected[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)
+    return corrected
+
+
+def compare(fits: Sequence[Fit] | Mapping[str, Fit], *, against: str | None = None) -> pd.DataFrame:
+    """One row for each fit: AIC, ΔAIC from the best, Akaike weight, BIC, and a likelihood-ratio test if nested.
+
+    Each fit is tested against the largest one nested in it, or against the one that `against` names.
+    """
+    named = dict(fits) if isinstance(fits, Mapping) else {f"model{i}": fit for i, fit in enumerate(fits, 1)}
+    if not named:
+        raise ModelError("There is nothing to compare.", remedy="Give at least one fit.")
+    if against is not None and against not in named:
+        raise ModelError(f"No model is called {against!r}.", remedy=suggest(against, named))
+    rows = []
+    for name, fit in named.items():
+        check_comparable(next(iter(named.values())), fit)
+        fields = ("formula", "n_parameters", "log_likelihood", "aic", "bic", "converged", "singular")
+        row = {"name": name} | {field: getattr(fit, field) for field in fields}
+        smaller = [other for other in named if against in (None, other) and is_nested(named[other], fit)]
+        row["against"] = max(smaller, key=lambda other: named[other].n_parameters, default=None)
+        untested = dict.fromkeys(("chi_square", "df", "p_value"), np.nan)
+        rows.append(row | (likelihood_ratio(named[row["against"]], fit) if smaller else untested))
+    table = pd.DataFrame(rows).astype({"df": "Int64"})
+    table.insert(5, "delta_aic", table["aic"] - table["aic"].min())
+    table.insert(6, "akaike_weight", special.softmax(-table["delta_aic"].to_numpy() / 2))
+    return table.assign(p_holm=holm(table["p_value"]))

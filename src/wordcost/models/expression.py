@@ -1,0 +1,165 @@
+"""R's expression syntax as a tree. Nothing is ever handed to Python's or R's evaluator."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from wordcost.errors import ModelError
+
+MAX_TOKENS = 2000
+_MAX_DEPTH = 40
+_MAX_TERMS = 300
+_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
+_TOKEN = re.compile(
+    rf"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)|(?P<name>{_NAME})"""
+    r"""|`(?P<quoted>[^`]+)`|(?P<text>"[^"]*"|'[^']*')|(?P<mark>\|\||%in%|\*\*|[<>=!]=|[-+*/:^~|(),=<>]))"""
+)
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_BINDING = {"~": 1, "|": 2, "||": 2, **dict.fromkeys(COMPARISONS, 3), "+": 4, "-": 4, "*": 5, "/": 5}
+_BINDING |= {"%in%": 6, ":": 7, "^": 9}
+_SIGN_BINDING = 8
+
+
+@dataclass(frozen=True)
+class Node:
+    """One piece of an expression. A `keyword` is the `df = 3` of a call; a `group` is a pair of brackets."""
+
+    kind: Literal["name", "number", "text", "call", "keyword", "operator", "sign", "group"]
+    value: str = ""
+    children: tuple["Node", ...] = ()
+
+    def __str__(self) -> str:
+        """The expression as R prints it."""
+        parts = [str(child) for child in self.children]
+        match self.kind:
+            case "name":
+                return quote(self.value)
+            case "text":
+                return f"'{self.value}'" if '"' in self.value else f'"{self.value}"'
+            case "call" | "group":
+                return f"{self.value}({', '.join(parts)})"
+            case "keyword":
+                return f"{self.value} = {parts[0]}"
+            case "operator":
+                return (self.value if self.value in "/:^" else f" {self.value} ").join(parts)
+            case _:
+                return self.value + "".join(parts)
+
+    def is_operator(self, *marks: str) -> bool:
+        """Whether this joins two expressions with one of the marks."""
+        return self.kind == "operator" and self.value in marks
+
+    def columns(self) -> Iterator[str]:
+        """The columns that it reads."""
+        if self.kind == "name":
+            yield self.value
+        for child in self.children:
+            yield from child.columns()
+
+    def rename(self, new_name: Callable[[str], str]) -> "Node":
+        """The same expression over other columns."""
+        if self.kind == "name":
+            return Node("name", new_name(self.value))
+        return replace(self, children=tuple(child.rename(new_name) for child in self.children))
+
+
+def quote(column: str) -> str:
+    """A column's name as a formula must spell it.
+
+    >>> quote("firstrun.dur"), quote("first pass")
+    ('firstrun.dur', '`first pass`')
+    """
+    return column if re.fullmatch(_NAME, column) else f"`{column}`"
+
+
+def formula_error(text: str, cause: str, remedy: str = "") -> ModelError:
+    """An error that shows the formula."""
+    return ModelError(
+        f"In the formula {text[:200]!r}: {cause}", remedy=remedy or "A formula looks like y ~ x + (1 | group)."
+    )
+
+
+def parse_expression(text: str) -> Node:
+    """Read an expression, with R's order of operations."""
+    return _Parser(text).whole()
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text, self.at, self.terms = text, 0, 0
+        self.tokens: list[tuple[str, str]] = []
+        position, end = 0, len(text.rstrip())
+        while position < end:
+            match = _TOKEN.match(text, position)
+            if match is None:
+                raise formula_error(
+                    text,
+                    f"{text[position:].lstrip()[0]!r} is not allowed.",
+                    "Put a column name with unusual characters in `back quotes`.",
+                )
+            if len(self.tokens) == MAX_TOKENS:
+                raise formula_error(text, f"it has over {MAX_TOKENS:,} parts.", "Shorten it.")
+            kind = str(match.lastgroup)
+            self.tokens.append((kind, "^" if match[kind] == "**" and kind == "mark" else match[kind]))
+            position = match.end()
+        self.tokens += [("end", "")] * 2
+
+    def whole(self) -> Node:
+        node = self.expression(0, 0)
+        if self.tokens[self.at][0] != "end":
+            raise self.unexpected()
+        return node
+
+    def unexpected(self) -> ModelError:
+        kind, value = self.tokens[self.at]
+        return formula_error(self.text, "it ends too early." if kind == "end" else f"{value!r} is out of place.")
+
+    def take(self, mark: str) -> bool:
+        found = self.tokens[self.at] == ("mark", mark)
+        self.at += found
+        return found
+
+    def expression(self, floor: int, depth: int) -> Node:
+        self.terms += 1
+        if depth > _MAX_DEPTH or self.terms > _MAX_TERMS:
+            raise formula_error(self.text, "it is too long or too deeply nested.", "Shorten it.")
+        node = self.operand(depth + 1)
+        while True:
+            kind, mark = self.tokens[self.at]
+            if kind != "mark" or _BINDING.get(mark, 0) <= floor:
+                return node
+            self.at += 1
+            node = Node("operator", mark, (node, self.expression(_BINDING[mark] - (mark == "^"), depth + 1)))
+
+    def operand(self, depth: int) -> Node:
+        kind, value = self.tokens[self.at]
+        if self.take("("):
+            return Node("group", "", (self.closed(self.expression(0, depth)),))
+        if self.take("-") or self.take("+"):
+            return Node("sign", value, (self.expression(_SIGN_BINDING, depth),))
+        if kind in ("mark", "end"):
+            raise self.unexpected()
+        self.at += 1
+        if kind == "name" and self.take("("):
+            arguments = [self.argument(depth)]
+            while self.take(","):
+                arguments.append(self.argument(depth))
+            if value == "C":  # Its second argument names a coding, not a column.
+                arguments[1:] = [Node("text", a.value) if a.kind == "name" else a for a in arguments[1:]]
+            return self.closed(Node("call", value, tuple(arguments)))
+        if kind == "number" or (kind == "name" and value in ("TRUE", "FALSE")):
+            return Node("number", value)
+        return Node("text", value[1:-1]) if kind == "text" else Node("name", value)
+
+    def argument(self, depth: int) -> Node:
+        kind, value = self.tokens[self.at]
+        if kind == "name" and self.tokens[self.at + 1] == ("mark", "="):
+            self.at += 2
+            return Node("keyword", value, (self.expression(0, depth),))
+        return self.expression(0, depth)
+
+    def closed(self, node: Node) -> Node:
+        if not self.take(")"):
+            raise self.unexpected()
+        return node

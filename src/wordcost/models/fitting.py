@@ -1,0 +1,130 @@
+"""Fitting one model, or several on identical rows."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from wordcost.errors import ModelError, warn
+from wordcost.models import diagnostics
+from wordcost.models.engines import Engine, Estimator, load_engine
+from wordcost.models.formula import Formula, parse_formula
+from wordcost.models.model import Family, Model, one_thread
+from wordcost.models.parallel import spread
+from wordcost.models.result import Fit, Fitted, infer_contrasts, random_tables
+from wordcost.models.rows import Table, complete_rows
+from wordcost.models.signature import Signature
+from wordcost.models.simplify import next_step
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """How to fit. A study passes an `estimator` that remembers its answers."""
+
+    engine: str
+    estimator: Estimator
+    family: str = "gaussian"
+    reml: bool = False
+
+    @classmethod
+    def like(cls, fit: Fit) -> "Fitter":
+        """The engine and family of an earlier fit, by maximum likelihood."""
+        return cls(fit.engine, load_engine(fit.engine), fit.family)
+
+    def model(self, rows: pd.DataFrame, formula: Formula) -> Model:
+        """Bind a formula to complete rows."""
+        return Model(rows, formula, family=self.family, reml=self.reml)
+
+    def fit(self, rows: pd.DataFrame, formula: Formula) -> Fit:
+        """Fit one formula to complete rows."""
+        started = time.perf_counter()
+        model = self.model(rows, formula)
+        estimate, singular = model.estimate(self.estimator)
+        seconds = time.perf_counter() - started
+        with one_thread():
+            spreads, inflation = diagnostics.spreads_and_inflation(model)
+            separated = diagnostics.is_separated(model, estimate)
+            marginal, conditional = diagnostics.r_squared(model, estimate)
+        kept, binomial = model.scaling.kept, self.family == "binomial"
+        fixed = infer_contrasts(estimate, np.eye(len(kept))).assign(per_sd=estimate.beta * spreads, vif=inflation)
+        fixed.insert(0, "term", [model.design.names[i] for i in kept])
+        blocks = [(block.group, block.names, block.levels) for block in model.design.blocks]
+        random, correlations = random_tables(blocks, estimate)
+        notes = diagnostics.describe(model, inflation, converged=estimate.converged, singular=singular, separated=separated)
+        return Fit(
+            formula=formula.text,
+            engine=self.engine,
+            family=self.family,
+            reml=self.reml,
+            n_rows=len(rows),
+            log_likelihood=estimate.log_likelihood,
+            n_parameters=len(fixed) + len(random) + len(correlations) + (not binomial),
+            converged=bool(estimate.converged and not separated),
+            singular=bool(singular),
+            seconds=seconds,
+            sigma=None if binomial else estimate.sigma,
+            r2_marginal=marginal,
+            r2_conditional=conditional,
+            fixed=fixed,
+            random=random,
+            correlations=correlations,
+            notes=tuple(notes),
+            simplifications=(),
+            _fitted=Fitted(formula, rows, model.coder, kept, estimate, Signature.of(model), blocks),
+        )
+
+    def fit_all(self, rows: pd.DataFrame, formulas: Mapping[str, Formula], *, simplify: bool = False, jobs: int = 1) -> dict[str, Fit]:
+        """Fit each formula. A simplification applies to all, so that they stay comparable."""
+        steps: list[str] = []
+        while True:
+            fits = dict(zip(formulas, spread(partial(self.fit, rows), formulas.values(), jobs), strict=True))
+            step = next(filter(None, map(next_step, fits.values())), None) if simplify else None
+            if step is None:
+                return {name: replace(fit, simplifications=tuple(steps)) for name, fit in fits.items()}
+            steps.append(step.description)
+            formulas = {name: step.apply(formula) for name, formula in formulas.items()}
+
+
+def fit_all(
+    table: Table,
+    formulas: Sequence[str] | Mapping[str, str],
+    *,
+    engine: Engine = "native",
+    reml: bool = False,
+    family: Family = "gaussian",
+    simplify: bool = False,
+) -> dict[str, Fit]:
+    """Fit several lme4-style formulas to identical rows: a row that any of them cannot use is left out of all.
+
+    The fits are returned under the names given, or else as `model1`, `model2`, ...
+    """
+    if isinstance(formulas, str) or not formulas:
+        raise ModelError("fit_all takes several formulas.", remedy="Give a list, or a dictionary of named formulas.")
+    named = formulas if isinstance(formulas, Mapping) else {f"model{i}": f for i, f in enumerate(formulas, 1)}
+    parsed = {name: parse_formula(text) for name, text in named.items()}
+    fitter = Fitter(engine, load_engine(engine), family, reml)
+    fits = fitter.fit_all(complete_rows(table, list(parsed.values())), parsed, simplify=simplify)
+    for name, one in fits.items():
+        for note in one.notes:
+            warn(f"{name}: {note}" if len(fits) > 1 else note)
+    return fits
+
+
+def fit(
+    table: Table,
+    formula: str,
+    *,
+    engine: Engine = "native",
+    reml: bool = False,
+    family: Family = "gaussian",
+    simplify: bool = False,
+) -> Fit:
+    """Fit an lme4-style formula to a data frame or a file, by maximum likelihood unless `reml`.
+
+    With `simplify`, random effects are removed step by step until the fit converges and is not singular.
+    """
+    return fit_all(table, [formula], engine=engine, reml=reml, family=family, simplify=simplify)["model1"]

@@ -1,0 +1,138 @@
+"""How much better one model predicts rows that it was not fitted to."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from wordcost.errors import ModelError, warn
+from wordcost.models.comparison import different_responses
+from wordcost.models.engines import Engine, load_engine
+from wordcost.models.fitting import Fitter
+from wordcost.models.formula import Formula, parse_formula
+from wordcost.models.model import Family
+from wordcost.models.parallel import spread
+from wordcost.models.result import linear_predictor
+from wordcost.models.rows import Table, complete_rows
+
+_EXACT_UNITS = 16
+_PERMUTATIONS = 9999
+
+
+@dataclass(frozen=True)
+class HeldOutGain:
+    """`gain` is in nats for each row. `smallest_p` is the least that `p_value` could have been with `n_units` units."""
+
+    gain: float
+    std_error: float
+    p_value: float
+    smallest_p: float
+    n_units: int
+    n_folds: int
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Each row's unit, which is never split, and each row's fold."""
+
+    units: np.ndarray
+    folds: np.ndarray
+
+    @classmethod
+    def of(cls, units: np.ndarray, n_folds: int, *, shuffle: bool, seed: int) -> "Folds":
+        """Deal units numbered from 0 into folds: at random, or in runs as R's `cut(1:n, k)` makes them."""
+        n = int(units.max()) + 1
+        if min(n, n_folds) < 2:
+            raise ModelError(
+                f"Held-out gain needs at least two units and two folds; there are {n} and {n_folds}.",
+                remedy="Hold out smaller units, such as sentences.",
+            )
+        k = min(n_folds, n)
+        fold = np.random.default_rng(seed).permutation(n) % k if shuffle else np.maximum(-(-np.arange(n) * k // (n - 1)), 1) - 1
+        return cls(units, fold[units])
+
+
+def held_out_scores(rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, jobs: int) -> tuple[np.ndarray, bool]:
+    """Each row's log-likelihood under the fit to the other folds, and whether all those fits converged."""
+    masks = [folds.folds == fold for fold in np.unique(folds.folds)]
+    results = spread(partial(_score_fold, rows, formula, fitter), masks, jobs)
+    scores = np.empty(len(rows))
+    for mask, (values, _) in zip(masks, results, strict=True):
+        scores[mask] = values
+    return scores, all(converged for _, converged in results)
+
+
+def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.ndarray) -> tuple[np.ndarray, bool]:
+    try:
+        model = fitter.model(rows[~held], formula)
+        estimate, _ = model.estimate(fitter.estimator, inference=False)
+        mean, unseen = linear_predictor(model.coder, model.scaling.kept, estimate, rows[held])
+    except ModelError as error:
+        raise ModelError(f"With one fold held out: {error.cause}", remedy="Hold out smaller units.") from None
+    y = model.coder.response(rows[held])
+    if fitter.family == "binomial":
+        nodes, weights = np.polynomial.hermite_e.hermegauss(31)
+        log_odds = (mean[:, None] + np.sqrt(np.maximum(unseen, 0))[:, None] * nodes) * (2 * y - 1)[:, None]
+        return special.logsumexp(special.log_expit(log_odds), b=weights / weights.sum(), axis=1), estimate.converged
+    variance = estimate.sigma**2 + unseen
+    return -(np.log(2 * np.pi * variance) + (y - mean) ** 2 / variance) / 2, estimate.converged
+
+
+def judge_gain(baseline: tuple[np.ndarray, bool], model: tuple[np.ndarray, bool], folds: Folds, seed: int) -> HeldOutGain:
+    """A paired permutation test that swaps the two models over whole units.
+
+    It is one-sided: a useless predictor makes held-out predictions worse on average, not equally good.
+    """
+    gains = model[0] - baseline[0]
+    totals, sizes = np.bincount(folds.units, gains), np.bincount(folds.units)
+    n, observed = len(totals), totals.sum() - 1e-9 * np.abs(totals).sum()
+    if n <= _EXACT_UNITS:
+        signs = 1 - 2 * (np.arange(2**n)[:, None] >> np.arange(n) & 1)
+        count, trials = int((signs @ totals >= observed).sum()), 2**n
+    else:
+        random, batch = np.random.default_rng(seed), 99
+        draws = (random.integers(0, 2, (batch, n), dtype=np.int8) for _ in range(_PERMUTATIONS // batch))
+        count, trials = 1 + sum(int(((1 - 2 * d) @ totals >= observed).sum()) for d in draws), _PERMUTATIONS + 1
+    return HeldOutGain(
+        gain=float(gains.mean()),
+        std_error=float(np.sqrt(((totals - sizes * gains.mean()) ** 2).sum() * n / (n - 1)) / len(gains)),
+        p_value=count / trials,
+        smallest_p=1 / trials,
+        n_units=n,
+        n_folds=len(np.unique(folds.folds)),
+        converged=baseline[1] and model[1],
+    )
+
+
+def held_out_gain(
+    table: Table,
+    baseline: str,
+    model: str,
+    *,
+    by: str | None = "text_id",
+    folds: int = 10,
+    shuffle: bool = True,
+    engine: Engine = "native",
+    family: Family = "gaussian",
+    seed: int = 0,
+    jobs: int = 1,
+) -> HeldOutGain:
+    """The mean gain in held-out log-likelihood of the formula `model` over `baseline`, with a permutation test.
+
+    Rows that share a value of `by` stay together; with None each row stands alone. Without `shuffle` the folds
+    are contiguous runs in the table's order.
+    """
+    formulas = [parse_formula(baseline), parse_formula(model)]
+    if formulas[0].response != formulas[1].response:
+        raise different_responses(formulas[0].response, formulas[1].response)
+    fitter = Fitter(engine, load_engine(engine), family)
+    rows = complete_rows(table, formulas, [by] if by else [])
+    split = Folds.of(pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed)
+    small, large = (held_out_scores(rows, formula, fitter, split, jobs) for formula in formulas)
+    result = judge_gain(small, large, split, seed)
+    if not result.converged:
+        warn("The fit to at least one fold did not converge, so the held-out gain may be wrong.")
+    return result

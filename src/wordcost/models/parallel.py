@@ -1,0 +1,20 @@
+"""Many independent fits, on one core or several, with the same results."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from wordcost.errors import ModelError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def spread(work: Callable[[T], R], items: Iterable[T], jobs: int) -> list[R]:
+    """`work` on each item, in order. `jobs` is the number of processes; -1 uses every core."""
+    if jobs == 0 or jobs < -1:
+        raise ModelError(f"jobs cannot be {jobs}.", remedy="Give a number of cores, or -1 for all.")
+    if jobs == 1:
+        return [work(item) for item in items]
+    from joblib import Parallel, delayed
+
+    return Parallel(n_jobs=jobs)(delayed(work)(item) for item in items)

@@ -1,0 +1,189 @@
+"""A fitted model: the one result type of all engines."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from wordcost.errors import ModelError, suggest
+from wordcost.models.design import Coder
+from wordcost.models.formula import Formula
+from wordcost.models.model import Model
+from wordcost.models.problem import Estimate
+from wordcost.models.rows import require_columns
+from wordcost.models.signature import Signature
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows as JSON can hold them: null for what is missing or infinite."""
+    finite = table.replace([np.inf, -np.inf], np.nan)
+    return finite.astype(object).where(finite.notna(), None).to_dict("records")
+
+
+def infer_contrasts(estimate: Estimate, contrasts: np.ndarray, level: float = 0.95) -> pd.DataFrame:
+    """Estimate, test and interval for each row of weights: Satterthwaite's t where the engine allows, else z."""
+    if not 0 < level < 1:
+        raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")
+
+    def form(matrix: np.ndarray) -> np.ndarray:
+        return np.einsum("ij,jk,ik->i", contrasts, matrix, contrasts)
+
+    value, variance = contrasts @ estimate.beta, form(estimate.covariance)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        error = np.sqrt(variance)
+        df = 2 * variance**2 / sum((form(J) ** 2 for J in estimate.jacobians), np.zeros(len(value)))
+        statistic = value / error
+    margin = error * special.stdtrit(np.minimum(df, 1e12), (1 + level) / 2)
+    return pd.DataFrame(
+        {
+            "estimate": value,
+            "std_error": error,
+            "df": np.where(np.isinf(df), np.nan, df),
+            "statistic": statistic,
+            "p_value": 2 * special.stdtr(np.minimum(df, 1e12), -np.abs(statistic)),
+            "lower": value - margin,
+            "upper": value + margin,
+        }
+    )
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What a `Fit` keeps in order to predict, compare and simulate. Not public."""
+
+    formula: Formula
+    rows: pd.DataFrame
+    coder: Coder
+    kept: list[int]
+    estimate: Estimate
+    signature: Signature
+    blocks: list[tuple[str, list[str], pd.Index]]
+
+
+def linear_predictor(
+    coder: Coder, kept: list[int], estimate: Estimate, table: pd.DataFrame, *, random: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's prediction from the effects of levels seen in training, and the variance that unseen levels add."""
+    design = coder.design(table, random=random)
+    mean, unseen = design.X[:, kept] @ estimate.beta, np.zeros(len(table))
+    for block, modes, covariance in zip(design.blocks, estimate.modes, estimate.covariances, strict=False):
+        mean += block.effect(modes)
+        unseen += block.variance(covariance) * (block.codes < 0)
+    return mean, unseen
+
+
+def random_tables(blocks: list[tuple[str, list[str], pd.Index]], estimate: Estimate) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The standard deviations and the correlations of the random effects."""
+    deviations, correlations = [], []
+    for (group, names, levels), covariance in zip(blocks, estimate.covariances, strict=True):
+        sd = np.sqrt(np.maximum(np.diag(covariance), 0))
+        deviations += [(group, name, value, len(levels)) for name, value in zip(names, sd, strict=True)]
+        for i, j in combinations(range(len(names)), 2):
+            value = np.clip(covariance[i, j] / (sd[i] * sd[j]), -1, 1) if sd[i] * sd[j] else np.nan
+            correlations.append((group, [names[i], names[j]], value))
+    return (
+        pd.DataFrame(deviations, columns=["group", "term", "sd", "n_levels"]),
+        pd.DataFrame(correlations, columns=["group", "terms", "correlation"]),
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """A fitted model. `fixed`, `random` and `correlations` are tables; `notes` says in words what is amiss."""
+
+    formula: str
+    engine: str
+    family: str
+    reml: bool
+    n_rows: int
+    log_likelihood: float
+    n_parameters: int
+    converged: bool
+    singular: bool
+    seconds: float
+    sigma: float | None
+    r2_marginal: float
+    r2_conditional: float
+    fixed: pd.DataFrame
+    random: pd.DataFrame
+    correlations: pd.DataFrame
+    notes: tuple[str, ...]
+    simplifications: tuple[str, ...]
+    _fitted: Fitted
+
+    @property
+    def aic(self) -> float:
+        """Akaike's information criterion, with parameters counted as lme4 counts them."""
+        return 2 * self.n_parameters - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        """The Bayesian information criterion."""
+        return float(np.log(self.n_rows)) * self.n_parameters - 2 * self.log_likelihood
+
+    def contrast(self, weights: Mapping[str, float], *, level: float = 0.95) -> dict[str, Any]:
+        """A weighted sum of coefficients, such as an effect plus its spill-over, with its test and interval."""
+        terms = list(self.fixed["term"])
+        for term in weights:
+            if term not in terms:
+                raise ModelError(f"The model has no coefficient {term!r}.", remedy=suggest(term, terms))
+        row = np.array([[weights.get(term, 0.0) for term in terms]])
+        return records(infer_contrasts(self._fitted.estimate, row, level))[0]
+
+    def modes(self) -> pd.DataFrame:
+        """The conditional mode of each random effect: `group`, `level`, `term`, `mode`."""
+        rows = [
+            (group, ":".join(level), name, value)
+            for (group, names, levels), modes in zip(self._fitted.blocks, self._fitted.estimate.modes, strict=True)
+            for level, values in zip(levels, modes, strict=True)
+            for name, value in zip(names, values, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["group", "level", "term", "mode"])
+
+    def predict(self, table: pd.DataFrame | None = None, *, random: bool = True) -> pd.Series:
+        """Predictions (probabilities, if binomial) for the fitted rows or new ones. An unseen level has no effect."""
+        fitted = self._fitted
+        table = fitted.rows if table is None else table
+        names = fitted.formula.predictors if random else fitted.formula.fixed.columns
+        require_columns(table, names)
+        complete = table[names].notna().all(axis=1).to_numpy()
+        values = np.full(len(table), np.nan)
+        if complete.any():
+            values[complete] = linear_predictor(fitted.coder, fitted.kept, fitted.estimate, table[complete], random=random)[0]
+        return pd.Series(special.expit(values) if self.family == "binomial" else values, index=table.index)
+
+    def residuals(self) -> pd.Series:
+        """Response less prediction, for the fitted rows."""
+        return self._fitted.coder.response(self._fitted.rows) - self.predict()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fit as `wordcost fit --json` prints it."""
+        values = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        tables = {name: records(value) for name, value in values.items() if isinstance(value, pd.DataFrame)}
+        lists = {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
+        return values | {"aic": self.aic, "bic": self.bic} | tables | lists
+
+    def __repr__(self) -> str:
+        def show(table: pd.DataFrame) -> str:
+            return table.dropna(axis=1, how="all").to_string(index=False, float_format="{:.5g}".format, na_rep="")
+
+        method = "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
+        residual = "" if self.sigma is None else f"residual SD {self.sigma:.5g}, "
+        parts = [
+            f"{self.formula}\n{self.n_rows:,} rows, {self.engine} engine, {method}: "
+            f"log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}\n"
+            f"{residual}R² {self.r2_marginal:.3f} marginal and {self.r2_conditional:.3f} conditional",
+            show(self.fixed.drop(columns=["per_sd", "vif"])),
+            *(show(table) for table in (self.random, self.correlations) if len(table)),
+            "\n".join(f"Note: {note}" for note in (*self.simplifications, *self.notes)),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+
+def rebuild(fit: Fit) -> Model:
+    """The matrices that a fit was made from, which it does not keep."""
+    return Model(fit._fitted.rows, fit._fitted.formula, family=fit.family, reml=fit.reml)

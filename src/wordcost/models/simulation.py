@@ -1,0 +1,161 @@
+"""New responses drawn from a fitted model: the parametric bootstrap, and power."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from wordcost.errors import ModelError, suggest, warn
+from wordcost.models.comparison import likelihood_ratio
+from wordcost.models.design import Design, parents
+from wordcost.models.engines import load_engine
+from wordcost.models.model import Model
+from wordcost.models.parallel import spread
+from wordcost.models.problem import Estimate
+from wordcost.models.result import Fit, random_tables, rebuild
+
+MAX_SIMULATIONS = 100_000
+
+
+@dataclass(frozen=True)
+class Power:
+    """The share of simulations in which the test was significant, with its exact 95% interval."""
+
+    power: float
+    lower: float
+    upper: float
+    n_simulations: int
+
+
+@dataclass(frozen=True)
+class _Truth:
+    """The model that responses are drawn from."""
+
+    design: Design
+    kept: list[int]
+    estimate: Estimate
+    binomial: bool
+
+    def draw(self, random: np.random.Generator) -> np.ndarray:
+        mean = self.design.X[:, self.kept] @ self.estimate.beta
+        for block, covariance in zip(self.design.blocks, self.estimate.covariances, strict=True):
+            sizes, axes = np.linalg.eigh(covariance)
+            root = (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T
+            mean += block.effect(random.normal(size=(len(block.levels), len(sizes))) @ root)
+        if self.binomial:
+            return 1.0 * (random.random(len(mean)) < special.expit(mean))
+        return random.normal(mean, self.estimate.sigma)
+
+
+def _truth(fit: Fit, model: Model) -> _Truth:
+    return _Truth(model.design, fit._fitted.kept, fit._fitted.estimate, fit.family == "binomial")
+
+
+def _refit(truth: _Truth, models: list[Model], engine: str, seed: np.random.SeedSequence) -> list[Estimate]:
+    y = truth.draw(np.random.default_rng(seed))
+    try:
+        return [replace(model.estimate(load_engine(engine), y, inference=False)[0], modes=[]) for model in models]
+    except ModelError:
+        return []
+
+
+def _simulate(truth: _Truth, models: list[Model], engine: str, n: int, seed: int, jobs: int) -> list[list[Estimate]]:
+    """Each simulation has its own stream of random numbers, so `jobs` cannot change the result."""
+    if not 2 <= n <= MAX_SIMULATIONS:
+        raise ModelError(f"{n} simulations cannot be run.", remedy=f"Ask for 2 to {MAX_SIMULATIONS:,}.")
+    results = spread(partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), jobs)
+    usable = [fits for fits in results if fits and all(estimate.converged for estimate in fits)]
+    if len(usable) < n / 2:
+        raise ModelError(f"Only {len(usable)} of {n} simulated fits converged.", remedy="Use a simpler model.")
+    if len(usable) < n:
+        warn(f"{n - len(usable)} of {n} simulated fits did not converge and are left out.")
+    return usable
+
+
+def _statistics(results: list[list[Estimate]]) -> np.ndarray:
+    return np.array([max(2 * (large.log_likelihood - small.log_likelihood), 0) for small, large in results])
+
+
+def bootstrap(fit: Fit, *, n: int = 1000, level: float = 0.95, seed: int = 0, jobs: int = 1) -> pd.DataFrame:
+    """Percentile intervals for the coefficients and standard deviations, from `n` refits to simulated responses."""
+    if not 0 < level < 1:
+        raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")
+
+    def parameters(estimate: Estimate) -> np.ndarray:
+        deviations = random_tables(fit._fitted.blocks, estimate)[0]["sd"].to_numpy(dtype=float)
+        return np.r_[estimate.beta, deviations, [estimate.sigma] * (fit.sigma is not None)]
+
+    model = rebuild(fit)
+    draws = np.array([parameters(one) for (one,) in _simulate(_truth(fit, model), [model], fit.engine, n, seed, jobs)])
+    labels = [("fixed", None, term) for term in fit.fixed["term"]]
+    labels += [("sd", group, term) for group, term in zip(fit.random["group"], fit.random["term"], strict=True)]
+    labels += [("sd", "Residual", None)] * (fit.sigma is not None)
+    lower, upper = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    return pd.DataFrame(labels, columns=["kind", "group", "term"]).assign(
+        estimate=parameters(fit._fitted.estimate),
+        std_error=draws.std(axis=0, ddof=1),
+        lower=lower,
+        upper=upper,
+        n_simulations=len(draws),
+    )
+
+
+def bootstrap_test(small: Fit, large: Fit, *, n: int = 1000, seed: int = 0, jobs: int = 1) -> float:
+    """The likelihood ratio's p-value under responses simulated from `small`. Valid for variances too."""
+    observed = likelihood_ratio(small, large)["chi_square"]
+    models = [rebuild(small), rebuild(large)]
+    statistics = _statistics(_simulate(_truth(small, models[0]), models, small.engine, n, seed, jobs))
+    return float((1 + (statistics >= observed - 1e-6).sum()) / (1 + len(statistics)))
+
+
+def power(
+    fit: Fit,
+    effects: Mapping[str, float],
+    *,
+    levels: Mapping[str, int] | None = None,
+    alpha: float = 0.05,
+    n: int = 200,
+    seed: int = 0,
+    jobs: int = 1,
+) -> Power:
+    """How often the likelihood-ratio test finds these coefficients, if they have these sizes and all else is as fitted.
+
+    `levels` gives a grouping column another number of levels, such as `{"participant": 80}`.
+    """
+    terms = list(fit.fixed["term"])
+    if not effects or not 0 < alpha < 1:
+        raise ModelError("Power needs an effect, and an alpha between 0 and 1.", remedy='Write {"surprisal": 2.0}.')
+    fit.contrast(effects)  # Stops at a name that is not a coefficient.
+    fitted = fit._fitted
+    rows = fitted.rows
+    for column, count in (levels or {}).items():
+        rows = _resize(rows, fit, column, count)
+    large = Model(rows, fitted.formula, family=fit.family, reml=False, coder=fitted.coder.with_new_groups())
+    if large.scaling.kept != fitted.kept:
+        raise ModelError("With so few levels, some coefficient cannot be estimated.", remedy="Ask for more levels.")
+    beta = np.array([effects.get(term, value) for term, value in zip(terms, fitted.estimate.beta, strict=True)])
+    truth = replace(_truth(fit, large), estimate=replace(fitted.estimate, beta=beta))
+    statistics = _statistics(_simulate(truth, [large.without(effects), large], fit.engine, n, seed, jobs))
+    hits, total = int((special.chdtrc(len(effects), statistics) < alpha).sum()), len(statistics)
+    lower = special.betaincinv(hits, total - hits + 1, 0.025) if hits else 0.0
+    upper = special.betaincinv(hits + 1, total - hits, 0.975) if hits < total else 1.0
+    return Power(hits / total, float(lower), float(upper), total)
+
+
+def _resize(rows: pd.DataFrame, fit: Fit, column: str, count: int) -> pd.DataFrame:
+    """Take the column's levels in turn until there are `count`. A copy is a new level, as is all nested in it."""
+    groups = list(dict.fromkeys(name for term in fit._fitted.formula.random for name in term.group))
+    if column not in groups:
+        raise ModelError(f"{column!r} does not group rows in this model.", remedy=suggest(column, groups))
+    codes, seen = pd.factorize(rows[column])
+    if count < 2 or count * len(rows) / len(seen) > 2e7:
+        raise ModelError(f"{count} levels of {column} cannot be simulated.", remedy="Ask for 2 or more, and under 20 million rows.")
+    renamed = [name for name in groups if parents(pd.factorize(rows[name])[0], codes) is not None]
+    copies = []
+    for start in range(0, count, len(seen)):
+        copy = rows[codes < count - start]
+        copies.append(copy.assign(**{name: copy[name].astype("str") + f"/{start}" for name in renamed}))
+    return pd.concat(copies, ignore_index=True)

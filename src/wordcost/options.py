@@ -1,0 +1,116 @@
+"""Typed settings, checked before any work, with messages that name the key at fault."""
+
+import difflib
+import inspect
+import os
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, create_model
+
+from wordcost.errors import StudyError, suggest
+from wordcost.files import Source, read_source
+from wordcost.files.disk import missing_file
+
+
+class OptionError(StudyError):
+    """A wrong setting. `keys` leads to it, so that a study file can add the line."""
+
+    def __init__(self, cause: str, *, remedy: str = "", keys: tuple[str, ...] = ()) -> None:
+        super().__init__(cause, remedy=remedy)
+        self.keys = keys
+
+
+def in_folder(path: Path | str, info: ValidationInfo) -> Path:
+    """A path as the study file means it: relative to its own folder."""
+    return (info.context or {}).get("folder", Path()) / Path(path).expanduser()
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    path = in_folder(path, info)
+    if not path.exists():
+        raise missing_file(path)
+    return path
+
+
+ExistingPath = Annotated[Path, AfterValidator(_existing)]
+
+
+class Options(BaseModel):
+    """A frozen group of settings that refuses unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class TableOptions(Options):
+    """How a user's table was saved, where the file itself does not tell."""
+
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    sheet: str | None = None
+
+    def read(self, path: Path, expected: Collection[str]) -> Source:
+        """Read a table with these settings."""
+        return read_source(path, expected, encoding=self.encoding, decimal=self.decimal, sheet=self.sheet)
+
+
+T = TypeVar("T", bound=Options)
+
+
+def parse_options(
+    kind: type[T], values: Mapping[str, Any], *, folder: Path = Path(), keys: tuple[str, ...] = (), also: Collection[str] = ()
+) -> T:
+    """Check settings against their type. `keys` is where they stand in the study, beside the keys `also`."""
+    section = f" in [{'.'.join(keys)}]" if keys else ""
+    try:
+        return kind.model_validate(values, context={"folder": folder})
+    except ValidationError as failure:
+        # A misspelt key is both unknown and missing; unknown is the one that helps.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    key = str(error["loc"][0]) if error["loc"] else ""
+    if error["type"] == "extra_forbidden":
+        cause, remedy = f"Unknown key {key!r}{section}.", suggest(key, [*kind.model_fields, *also])
+    elif error["type"] == "missing":
+        cause, remedy = f"The key {key!r} is missing{section}.", "Add it."
+    elif not key:
+        cause, remedy = f"These settings{section} cannot be used.", error["msg"].removeprefix("Value error, ")
+    else:
+        cause = f"{key} = {error['input']!r}{section} is not allowed."
+        remedy = error["msg"].removeprefix("Value error, ").replace("Input", "It").removesuffix(".")
+        remedy += "" if remedy.endswith("?") else "."
+    raise OptionError(cause, remedy=remedy, keys=(*keys, key) if key else keys)
+
+
+def choose(name: object, known: Mapping[str, Any], what: str, keys: tuple[str, ...] = ()) -> Any:
+    """Look a name up in a registry."""
+    if not isinstance(name, str) or name not in known:
+        raise OptionError(f"Unknown {what} {name!r}.", remedy=suggest(str(name), known), keys=keys)
+    return known[name]
+
+
+def check_roles(columns: dict[str, str], roles: Collection[str], *, others: bool = False) -> dict[str, str]:
+    """Check the keys of a `columns` setting. With `others`, a key that is no misspelling just renames a column."""
+    for key in columns:
+        hint = suggest(key, roles)
+        if key not in roles and (not others or difflib.get_close_matches(key.lower(), roles, cutoff=0.8)):
+            raise ValueError(f"wordcost has no column {key!r}. {hint}")
+    return columns
+
+
+def options_of(function: Callable[..., Any], base: type[T], *, skip: int = 0) -> type[T]:
+    """Settings made from a user's function: one key for each parameter. One annotated `Path` is a file."""
+    fields: dict[str, Any] = {
+        parameter.name: (
+            ExistingPath if parameter.annotation in (Path, "Path", "pathlib.Path") else Any,
+            ... if parameter.default is parameter.empty else parameter.default,
+        )
+        for parameter in list(inspect.signature(function).parameters.values())[skip:]
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+    }
+    return create_model(base.__name__, __base__=base, **fields)
+
+
+def as_list(value: Any) -> Any:
+    """Let one name or path stand for a list of one."""
+    return [value] if isinstance(value, str | os.PathLike) else value

@@ -1,0 +1,1 @@
+"""Thin adapters, each of which puts columns on the word table."""

@@ -1,0 +1,141 @@
+"""The user's own values: columns and cloze counts by position, and norms by spelling."""
+
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field, field_validator
+
+from wordcost.errors import warn
+from wordcost.files import Source
+from wordcost.options import ExistingPath, TableOptions, as_list, check_roles
+from wordcost.predictors.predictor import Predictor
+from wordcost.tables import WORD_KEY, Column, Combine, check_key, match_rows
+from wordcost.text import bare, fold
+
+
+class _FromFile(Predictor, TableOptions):
+    """`columns` maps the `roles` to the file's own headers."""
+
+    roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word")
+    path: ExistingPath
+    columns: dict[str, str] = {}
+
+    @field_validator("columns")
+    @classmethod
+    def _spelt_right(cls, columns: dict[str, str]) -> dict[str, str]:
+        return check_roles(columns, cls.roles)
+
+    def header(self, role: str) -> str:
+        return self.columns.get(role, role)
+
+    def open(self) -> Source:
+        return self.read(self.path, [self.header(role) for role in self.roles])
+
+    def by_position(self, source: Source, words: pd.DataFrame, values: dict[str, pd.Series]) -> pd.DataFrame:
+        """The file's rows for this corpus's texts, checked word by word."""
+        table = pd.DataFrame({"text_id": source.labels(self.header("text_id")), "position": source.integers(self.header("position"))})
+        check_key(table, WORD_KEY, self.path)
+        if "word" in self.columns or source.find("word"):
+            table["word"] = source.labels(self.header("word"))
+        else:
+            warn(f"{self.path.name} has no word column, so its positions cannot be checked against the text.")
+        ours = table["text_id"].isin(words["text_id"])
+        table = table[ours] if ours.any() else table
+        match_rows(table, words, WORD_KEY, self.path, "the corpus")
+        if len(table) < len(words):
+            warn(f"{self.path.name} has rows for {len(table):,} of {len(words):,} words; the rest are missing.")
+        return table[WORD_KEY].assign(**values)
+
+
+class _Values(_FromFile):
+    """`values` names the columns to take; the rest declares what they mean."""
+
+    values: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
+    unit: str = ""
+    description: str = ""
+    combine: Combine = "sum"
+
+    @field_validator("values")
+    @classmethod
+    def _not_keys(cls, values: list[str]) -> list[str]:
+        if {*WORD_KEY, "word"} & set(values):
+            raise ValueError("text_id, position and word identify a row, and are not values.")
+        return list(dict.fromkeys(values))
+
+    def column(self, name: str, *, incremental: bool) -> Column:
+        description = self.description or f"{name} from {self.path.name}."
+        return Column(name=name, unit=self.unit, description=description, combine=self.combine, incremental=incremental)
+
+
+class TablePredictor(_Values):
+    """Values computed elsewhere, with one row for each `text_id` and `position`."""
+
+    incremental: bool = False
+
+    def declare(self) -> list[Column]:
+        """The chosen columns."""
+        return [self.column(name, incremental=self.incremental) for name in self.values]
+
+    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Read the file and check it against the text."""
+        source = self.open()
+        return self.by_position(source, words, {name: source.numbers(name) for name in self.values})
+
+
+class NormsPredictor(_Values):
+    """Norms looked up by word, in lower case and without outer punctuation."""
+
+    roles: ClassVar[tuple[str, ...]] = ("word",)
+    combine: Combine = "mean"
+    duplicates: Literal["refuse", "sum", "mean", "max", "first"] = "refuse"
+    default: float | None = None
+
+    def declare(self) -> list[Column]:
+        """The chosen columns."""
+        return [self.column(name, incremental=True) for name in self.values]
+
+    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Look every word up, and report how many were found."""
+        source = self.read(self.path, [self.header("word"), *self.values])
+        norms = pd.DataFrame({name: source.numbers(name) for name in self.values})
+        norms = norms.assign(word=source.text(self.header("word")).map(fold)).query("word != ''")
+        spellings = words["word"].map(lambda word: bare(fold(word)))
+        norms = norms[norms["word"].isin(spellings)]
+        if self.duplicates == "refuse":
+            check_key(norms, ["word"], self.path, 'Keep one, or set duplicates = "sum", "mean", "max" or "first".')
+        by_word = norms.groupby("word")
+        merged = by_word.sum(min_count=1) if self.duplicates == "sum" else by_word.agg("first" if self.duplicates == "refuse" else self.duplicates)
+        values = merged.reindex(spellings).set_axis(words.index)
+        for name, found in values.count().items():
+            if not found:
+                raise source.error(f"No word of the corpus has a value for {name}.", "Check the language and the word column.")
+            if found < len(words):
+                rest = "are missing" if self.default is None else f"get {self.default:g}"
+                warn(f"{self.path.name} gives {name} for {found:,} of {len(words):,} words ({found / len(words):.1%}); the rest {rest}.")
+        return words[WORD_KEY].join(values if self.default is None else values.fillna(self.default))
+
+
+class ClozePredictor(_FromFile):
+    """For each word, how many people guessed it (`count`) of how many who tried (`total`)."""
+
+    roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word", "count", "total")
+    smoothing: float = Field(0.5, gt=0)
+
+    def declare(self) -> list[Column]:
+        """The probability on three scales."""
+        formula = f"(count + {self.smoothing:g}) / (total + {2 * self.smoothing:g})"
+        return [
+            Column(name="probability", description=f"Cloze probability, {formula}.", combine="mean", incremental=True),
+            Column(name="surprisal", unit="bit", description="-log2 of the cloze probability.", incremental=True),
+            Column(name="logit", description="Natural log-odds of the cloze probability.", combine="mean", incremental=True),
+        ]
+
+    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Smooth the counts, so that a word that nobody guessed has a finite surprisal."""
+        source = self.open()
+        count, total = source.numbers(self.header("count")), source.numbers(self.header("total"))
+        impossible = (count < 0) | (count > total) | (count % 1 > 0)
+        source.refuse(self.header("count"), impossible, "is not a whole number from 0 to the total", "Give counts, not proportions.")
+        p = ((count + self.smoothing) / (total + 2 * self.smoothing)).where(total > 0)
+        return self.by_position(source, words, {"probability": p, "surprisal": -np.log2(p), "logit": np.log(p / (1 - p))})

@@ -1,0 +1,92 @@
+"""Words, sentences and character offsets."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+Span = tuple[int, int]
+
+# French sets these marks off by a space, but they are no more words than a comma is.
+_WORD = re.compile(r"(?:[«‹]\s+)*\S+(?:\s+[»›!?;:][»›!?;:.,…)\]”\"]*(?!\S))*")
+_STOP = re.compile(r"[.!?…][\s'\"’”»›)\]]*$")
+_OPENING = "'\"‘“«‹([—–- "
+_TITLES = {
+    "en": "mr mrs ms dr prof st jr sr vs cf fig mt gen col capt lt sgt rev e.g i.e",
+    "fr": "m mm mme mlle dr pr st ste cf fig p pp av bd env ex j.-c",
+}
+_APOSTROPHES = str.maketrans("’ʼ", "''")
+
+
+def plain_spaces(text: str) -> str:
+    """Turn every run of line wraps, tabs and no-break spaces into one space; drop invisible breaks."""
+    return " ".join(re.sub("[\u00ad\u200b\u2060]", "", unicodedata.normalize("NFC", text)).split())
+
+
+def word_spans(text: str) -> list[Span]:
+    """Where each displayed word starts and ends, with its punctuation attached.
+
+    >>> text = "« Viens ! » dit-elle."
+    >>> [text[start:end] for start, end in word_spans(text)]
+    ['« Viens ! »', 'dit-elle.']
+    """
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def number_sentences(words: Sequence[str], language: str) -> list[int]:
+    """Each word's sentence, from 1. One ends at a stop before a capital, unless after a title or initial.
+
+    >>> number_sentences(["Dr.", "Lee", "left.", "'Why?'", "she", "asked."], "en")
+    [1, 1, 1, 2, 2, 2]
+    """
+    titles = set(_TITLES.get(language, "").split())
+    numbers = [1] if words else []
+    for i in range(1, len(words)):
+        before = words[i - 1].lstrip(_OPENING)
+        stem = before.removesuffix(".")
+        initial = len(stem) == 1 and stem.isupper() and stem != "I"
+        abbreviated = before.endswith(".") and (stem.lower() in titles or initial)
+        letter = "".join(words[i : i + 2]).lstrip(_OPENING)[:1]
+        starts = bool(_STOP.search(before)) and not abbreviated and (letter.isupper() or letter.isdigit())
+        numbers.append(numbers[-1] + starts)
+    return numbers
+
+
+def fold(text: str) -> str:
+    """Lower case, with one kind of apostrophe."""
+    return text.translate(_APOSTROPHES).lower()
+
+
+def bare(word: str) -> str:
+    """A word without its outer punctuation.
+
+    >>> bare("« l'été, »")
+    "l'été"
+    """
+    kept = [i for i, character in enumerate(word) if unicodedata.category(character)[0] in "LNM"]
+    return word[kept[0] : kept[-1] + 1] if kept else ""
+
+
+def same_spelling(one: str, other: str) -> bool:
+    """Whether two words differ in nothing but the shape of their spaces and apostrophes."""
+    return plain_spaces(one).translate(_APOSTROPHES) == plain_spaces(other).translate(_APOSTROPHES)
+
+
+def join_words(words: Sequence[str], starts: Sequence[int]) -> str:
+    """The text that words at these offsets make, from the first of them on.
+
+    >>> join_words(["anti-", "war", "song"], [10, 15, 19])
+    'anti-war song'
+    """
+    ends = [start + len(word) for word, start in zip(words, starts, strict=True)]
+    return "".join(" " * (start - end) + word for word, start, end in zip(words, starts, [*starts[:1], *ends], strict=False))
+
+
+def align(token_starts: Sequence[int], word_ends: Sequence[int]) -> np.ndarray:
+    """The index of the word that each token belongs to. A space belongs to the word after it.
+
+    >>> align([0, 2, 4, 5], [4, 9]).tolist()
+    [0, 0, 1, 1]
+    """
+    return np.minimum(np.searchsorted(word_ends, token_starts, side="right"), len(word_ends) - 1)
