@@ -1,0 +1,92 @@
+"""From models of language and reading times to mixed models and a report. docs/python.md describes each name."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from wordcost.errors import (
+    InputError,
+    ModelError,
+    StudyError,
+    UnavailableError,
+    WordcostError,
+    WordcostWarning,
+)
+from wordcost.version import __version__
+
+if TYPE_CHECKING:
+    from wordcost.corpora.corpus import Corpus
+    from wordcost.corpora.registry import load_corpus, register_corpus
+    from wordcost.corpora.words import read_words, split_words
+    from wordcost.models.comparison import compare, holm
+    from wordcost.models.contributions import linearity, unique_contributions
+    from wordcost.models.fitting import fit, fit_all
+    from wordcost.models.held_out import held_out_gain
+    from wordcost.models.result import Fit
+    from wordcost.models.simulation import bootstrap, bootstrap_test, power
+    from wordcost.predictors.ngram import train_ngram
+    from wordcost.predictors.registry import register_predictor, score
+    from wordcost.study.analysis import Analysis
+    from wordcost.study.pipeline import Results, run
+    from wordcost.tables import Column
+
+# Imported on first use, so that `wordcost --help` does not wait for pandas.
+_HOMES = {
+    "corpora.corpus": ("Corpus",),
+    "corpora.registry": ("load_corpus", "register_corpus"),
+    "corpora.words": ("read_words", "split_words"),
+    "models.comparison": ("compare", "holm"),
+    "models.contributions": ("linearity", "unique_contributions"),
+    "models.fitting": ("fit", "fit_all"),
+    "models.held_out": ("held_out_gain",),
+    "models.result": ("Fit",),
+    "models.simulation": ("bootstrap", "bootstrap_test", "power"),
+    "predictors.ngram": ("train_ngram",),
+    "predictors.registry": ("register_predictor", "score"),
+    "study.analysis": ("Analysis",),
+    "study.pipeline": ("Results", "run"),
+    "tables": ("Column",),
+}
+
+__all__ = [
+    "Analysis",
+    "Column",
+    "Corpus",
+    "Fit",
+    "InputError",
+    "ModelError",
+    "Results",
+    "StudyError",
+    "UnavailableError",
+    "WordcostError",
+    "WordcostWarning",
+    "__version__",
+    "bootstrap",
+    "bootstrap_test",
+    "compare",
+    "fit",
+    "fit_all",
+    "held_out_gain",
+    "holm",
+    "linearity",
+    "load_corpus",
+    "power",
+    "read_words",
+    "register_corpus",
+    "register_predictor",
+    "run",
+    "score",
+    "split_words",
+    "train_ngram",
+    "unique_contributions",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"wordcost.{module}"), name)
+    raise AttributeError(f"module 'wordcost' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

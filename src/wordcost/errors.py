@@ -45,14 +45,14 @@ class WordcostWarning(UserWarning):
     """Something that may change how a result should be read."""
 
 
-_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
+_notes: ContextVar[tuple[list[str], ...]] = ContextVar("notes", default=())
 
 
 @contextmanager
 def noting() -> Iterator[list[str]]:
     """Keep a copy of the warnings given inside the block, for a report."""
     notes: list[str] = []
-    token = _notes.set(notes)
+    token = _notes.set((*_notes.get(), notes))
     try:
         yield notes
     finally:
@@ -61,8 +61,9 @@ def noting() -> Iterator[list[str]]:
 
 def warn(message: str) -> None:
     """Warn the user; the command line prints this to standard error."""
-    if (notes := _notes.get()) is not None and message not in notes:
-        notes.append(message)
+    for notes in _notes.get():
+        if message not in notes:
+            notes.append(message)
     warnings.warn(message, WordcostWarning, stacklevel=3)
 
 

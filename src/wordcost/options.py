@@ -59,7 +59,12 @@ T = TypeVar("T", bound=Options)
 
 
 def parse_options(
-    kind: type[T], values: Mapping[str, Any], *, folder: Path = Path(), keys: tuple[str, ...] = (), also: Collection[str] = ()
+    kind: type[T],
+    values: Mapping[str, Any],
+    *,
+    folder: Path = Path(),
+    keys: tuple[str, ...] = (),
+    also: Collection[str] = (),
 ) -> T:
     """Check settings against their type. `keys` is where they stand in the study, beside the keys `also`."""
     section = f" in [{'.'.join(keys)}]" if keys else ""

@@ -16,7 +16,16 @@ WORD_KEY = ["text_id", "position"]
 TRIAL_KEY = ["participant", "text_id", "trial"]
 READING_KEY = [*TRIAL_KEY, "position"]
 
-DURATIONS = ("first_fixation", "single_fixation", "first_pass", "right_bounded", "go_past", "total", "rereading", "reading_time")
+DURATIONS = (
+    "first_fixation",
+    "single_fixation",
+    "first_pass",
+    "right_bounded",
+    "go_past",
+    "total",
+    "rereading",
+    "reading_time",
+)
 EVENTS = ("skipped", "regression_out", "regression_in")
 MEASURES = (*DURATIONS, *EVENTS, "n_fixations")
 Combine = Literal["sum", "mean", "min", "max", "first", "last", "anchor"]

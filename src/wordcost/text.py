@@ -80,7 +80,10 @@ def join_words(words: Sequence[str], starts: Sequence[int]) -> str:
     'anti-war song'
     """
     ends = [start + len(word) for word, start in zip(words, starts, strict=True)]
-    return "".join(" " * (start - end) + word for word, start, end in zip(words, starts, [*starts[:1], *ends], strict=False))
+    return "".join(
+        " " * (start - end) + word
+        for word, start, end in zip(words, starts, [*starts[:1], *ends], strict=False)
+    )
 
 
 def align(token_starts: Sequence[int], word_ends: Sequence[int]) -> np.ndarray:

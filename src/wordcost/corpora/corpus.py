@@ -10,7 +10,17 @@ import pandas as pd
 
 from wordcost.corpora.words import complete_words, texts_of
 from wordcost.errors import InputError
-from wordcost.tables import DURATIONS, EVENTS, READING_KEY, TRIAL_KEY, WORD_KEY, check_key, check_words, match_rows, row_error
+from wordcost.tables import (
+    DURATIONS,
+    EVENTS,
+    READING_KEY,
+    TRIAL_KEY,
+    WORD_KEY,
+    check_key,
+    check_words,
+    match_rows,
+    row_error,
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,7 +53,14 @@ class Corpus:
         simulated: bool = False,
     ) -> "Corpus":
         """Check readings (`participant`, `text_id`, `position`, measures) against the words, or take them from `word`."""
-        return assemble(readings, "the readings", words=words, participants=participants, language=language, simulated=simulated)
+        return assemble(
+            readings,
+            "the readings",
+            words=words,
+            participants=participants,
+            language=language,
+            simulated=simulated,
+        )
 
     def __repr__(self) -> str:
         return (
@@ -64,7 +81,9 @@ def assemble(
     """Check the tables and make the corpus. If `where` is a file, the readings are indexed by its lines."""
     readings = readings if "trial" in readings else readings.assign(trial="1")
     readings = readings.astype({name: "str" for name in TRIAL_KEY if name in readings})
-    check_key(readings, READING_KEY, where, "Keep one row for each; if a text was read twice, add a trial column.")
+    check_key(
+        readings, READING_KEY, where, "Keep one row for each; if a text was read twice, add a trial column."
+    )
     if words is None:
         words = _words_within(readings, language, where)
     else:
@@ -82,7 +101,9 @@ def assemble(
 def _words_within(readings: pd.DataFrame, language: str, where: Path | str) -> pd.DataFrame:
     own = [name for name in (*WORD_KEY, "word", "sentence") if name in readings]
     first = readings[own].drop_duplicates(WORD_KEY)
-    words = complete_words(first, language, where, "If some words have no row, give the whole texts with the texts option.")
+    words = complete_words(
+        first, language, where, "If some words have no row, give the whole texts with the texts option."
+    )
     rows = readings.groupby(WORD_KEY, sort=False).ngroup().to_numpy()
     check_words(readings, first["word"].iloc[rows], where, "an earlier row")
     return words
@@ -106,7 +127,9 @@ def _with_measures(readings: pd.DataFrame, where: Path | str) -> pd.DataFrame:
     return readings
 
 
-def split_trials(readings: pd.DataFrame, columns: list[str], where: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+def split_trials(
+    readings: pd.DataFrame, columns: list[str], where: Path
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Move columns that describe a whole trial into a table of their own."""
     trials = readings[[*TRIAL_KEY, *columns]].drop_duplicates()
     check_key(trials, TRIAL_KEY, where, f"{' and '.join(columns)} must be the same on every row of a trial.")

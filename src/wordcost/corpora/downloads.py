@@ -54,7 +54,10 @@ class Dataset:
         resource, path = self.resource(name), self.find(name, folder)
         if path is None and folder:
             raise InputError(f"There is no {name} here.", remedy="Name the corpus's own folder.", path=folder)
-        if path is not None and content_digest(path) in (resource.sha256, *(sha for _, sha in resource.others)):
+        if path is not None and content_digest(path) in (
+            resource.sha256,
+            *(sha for _, sha in resource.others),
+        ):
             return path
         if path is not None and path != self._cached(name):
             warn(f"{path.name} differs from the published file of {self.title}; it is read as it is.")
@@ -68,7 +71,9 @@ class Dataset:
     def _roots(self) -> list[Path]:
         mirror = os.environ.get("WORDCOST_DATA")
         if mirror and not Path(mirror).expanduser().is_dir():
-            raise InputError(f"WORDCOST_DATA is {mirror!r}, which is not a folder.", remedy="Correct it, or unset it.")
+            raise InputError(
+                f"WORDCOST_DATA is {mirror!r}, which is not a folder.", remedy="Correct it, or unset it."
+            )
         return [*([Path(mirror).expanduser() / self.folder] if mirror else []), self._cached("")]
 
     def _download(self, resource: Resource) -> None:
@@ -77,14 +82,26 @@ class Dataset:
 
         log.warning("Downloading %s.\nLicence: %s\nPlease cite: %s", self.title, self.licence, self.citation)
         pooch.get_logger().setLevel("WARNING")
-        remedy = f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
+        remedy = (
+            f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
+        )
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                fetched = Path(pooch.retrieve(resource.url, None, "download", scratch, downloader=pooch.HTTPDownloader(timeout=60)))
-                files = self._unpack(fetched, resource) if resource.url.endswith(".zip") else {resource: fetched.read_bytes()}
+                fetched = Path(
+                    pooch.retrieve(
+                        resource.url, None, "download", scratch, downloader=pooch.HTTPDownloader(timeout=60)
+                    )
+                )
+                files = (
+                    self._unpack(fetched, resource)
+                    if resource.url.endswith(".zip")
+                    else {resource: fetched.read_bytes()}
+                )
             except requests.HTTPError as error:
                 status = getattr(error.response, "status_code", "an error")
-                raise UnavailableError(f"{resource.url} is not available (the server says {status}).", remedy=remedy) from None
+                raise UnavailableError(
+                    f"{resource.url} is not available (the server says {status}).", remedy=remedy
+                ) from None
             except (requests.RequestException, zipfile.BadZipFile, KeyError) as error:
                 cause = f"The download of {resource.url} failed or was cut off ({type(error).__name__})."
                 raise UnavailableError(cause, remedy=remedy) from None

@@ -32,8 +32,17 @@ NATURAL_STORIES = Dataset(
     citation="Futrell, Gibson, Tily, Blank, Vishnevetsky, Piantadosi & Fedorenko (2021). "
     "The Natural Stories corpus. Language Resources and Evaluation 55(1), 63-77.",
     resources=(
-        Resource("all_stories.tok", f"{_ADDRESS}/all_stories.tok", "0e4e9bd4708aaa01d8bea342696bb83cedff679c09184545483f6f3f4ba8aca3"),
-        Resource("processed_RTs.tsv", f"{_ADDRESS}/processed_RTs.tsv", _CORRECTED, (("data_natural_spr.tsv", _ORIGINAL),)),
+        Resource(
+            "all_stories.tok",
+            f"{_ADDRESS}/all_stories.tok",
+            "0e4e9bd4708aaa01d8bea342696bb83cedff679c09184545483f6f3f4ba8aca3",
+        ),
+        Resource(
+            "processed_RTs.tsv",
+            f"{_ADDRESS}/processed_RTs.tsv",
+            _CORRECTED,
+            (("data_natural_spr.tsv", _ORIGINAL),),
+        ),
     ),
 )
 _QUESTIONS = 6
@@ -50,13 +59,21 @@ class NaturalStories(Reader):
     def load(self) -> Corpus:
         """Read the corpus, with every time on the word that it belongs to."""
         tokens = read_source(NATURAL_STORIES.get("all_stories.tok", self.path), ["word", "zone", "item"])
-        listed = pd.DataFrame({"text_id": tokens.labels("item"), "position": tokens.integers("zone"), "word": tokens.labels("word")})
+        listed = pd.DataFrame(
+            {
+                "text_id": tokens.labels("item"),
+                "position": tokens.integers("zone"),
+                "word": tokens.labels("word"),
+            }
+        )
         words = complete_words(listed, "en", tokens.path)
         path = NATURAL_STORIES.get("processed_RTs.tsv", self.path)
         readings, trials = split_trials(_read_times(path), ["accuracy"], path)
         rows = match_rows(readings, words, WORD_KEY, path, tokens.path.name)
         readings = readings.drop(columns="word")
-        alignment = self.alignment or _KNOWN.get(content_digest(path)) or infer_alignment(readings, words, rows, path)
+        alignment = (
+            self.alignment or _KNOWN.get(content_digest(path)) or infer_alignment(readings, words, rows, path)
+        )
         note = "The times were already in the authors' corrected alignment."
         if alignment == "original":
             readings["position"] += 1
@@ -103,7 +120,9 @@ def infer_alignment(readings: pd.DataFrame, words: pd.DataFrame, rows: np.ndarra
     times = np.log(readings["reading_time"].where(readings["reading_time"].between(100, 3000)))
     means = (times - times.groupby(readings["participant"]).transform("mean")).groupby(rows).mean()
     lengths = words["word"].str.len().groupby(words["text_id"])
-    table = pd.DataFrame({lag: lengths.shift(lag) for lag in (-1, 0, 1, 2)}).assign(one=1.0, time=means).dropna()
+    table = (
+        pd.DataFrame({lag: lengths.shift(lag) for lag in (-1, 0, 1, 2)}).assign(one=1.0, time=means).dropna()
+    )
     X, y = table.to_numpy(dtype=float)[:, :-1], table["time"].to_numpy()
     if len(y) > 50 and np.linalg.matrix_rank(X) == X.shape[1]:
         beta, squares = np.linalg.lstsq(X, y)[:2]

@@ -13,9 +13,7 @@ from wordcost.files import read_source
 from wordcost.options import ExistingPath
 from wordcost.tables import check_key
 
-_ARCHIVE = (
-    "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0313-y/MediaObjects/13428_2012_313_MOESM1_ESM.zip"
-)
+_ARCHIVE = "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0313-y/MediaObjects/13428_2012_313_MOESM1_ESM.zip"
 _CHECKSUMS = {
     "stimuli.txt": "fedf4067d6f03cf90eb90b473d2cb3ab8337f596eaec44f4cc6d60539200250f",
     "eyetracking.RT.txt": "350dee6598b18271a0bdd8cd2fda0b7ca11b205d306f43ce3319bc2df61ab42e",
@@ -32,7 +30,12 @@ UCL = Dataset(
     "broad-coverage models of English sentence processing. Behavior Research Methods 45, 1182-1190.",
     resources=tuple(Resource(name, _ARCHIVE, sha256) for name, sha256 in _CHECKSUMS.items()),
 )
-_EYE_MEASURES = {"first_fixation": "RTfirstfix", "first_pass": "RTfirstpass", "right_bounded": "RTrightbound", "go_past": "RTgopast"}
+_EYE_MEASURES = {
+    "first_fixation": "RTfirstfix",
+    "first_pass": "RTfirstpass",
+    "right_bounded": "RTrightbound",
+    "go_past": "RTgopast",
+}
 _EXCLUDE = {"sentence_first": True, "sentence_last": True, "punctuation": ",'"}
 # What the self-paced readers saw, where it is not what stimuli.txt has.
 _TYPOS = {("43", 1): "Sott", ("269", 15): "that", ("337", 3): "Margeret"}
@@ -74,7 +77,13 @@ class UclSelfPaced(Reader):
         )
 
 
-def _load(folder: Path | None, name: str, measures: dict[str, str], typos: dict[tuple[str, int], str], **details: Any) -> Corpus:
+def _load(
+    folder: Path | None,
+    name: str,
+    measures: dict[str, str],
+    typos: dict[tuple[str, int], str],
+    **details: Any,
+) -> Corpus:
     source = read_source(UCL.get(name, folder), ["subj_nr", "sent_nr", "word_pos"])
     readings = pd.DataFrame(
         {
@@ -90,13 +99,25 @@ def _load(folder: Path | None, name: str, measures: dict[str, str], typos: dict[
     )
     readings, trials = split_trials(readings, ["presentation_order", "accuracy"], source.path)
     words = _words(folder, set(trials["text_id"]), typos)
-    return assemble(readings, source.path, words=words, trials=trials, citation=UCL.citation, licence=UCL.licence, **details)
+    return assemble(
+        readings,
+        source.path,
+        words=words,
+        trials=trials,
+        citation=UCL.citation,
+        licence=UCL.licence,
+        **details,
+    )
 
 
 def _words(folder: Path | None, read: set[str], typos: dict[tuple[str, int], str]) -> pd.DataFrame:
     stimuli = read_source(UCL.get("stimuli.txt", folder), ["sent_nr", "sentence"], encoding="cp1252")
     check_key(stimuli.labels("sent_nr").to_frame("sent_nr"), ["sent_nr"], stimuli.path)
-    texts = {n: text for n, text in zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True) if n in read}
+    texts = {
+        n: text
+        for n, text in zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True)
+        if n in read
+    }
     words = split_words(texts, sentence_per_line=True)[["text_id", "position", "word", "sentence"]]
     words["word"] = [typos.get((text_id, position), word) for text_id, position, word, _ in words.to_numpy()]
     return complete_words(words, "en", "the stimuli")

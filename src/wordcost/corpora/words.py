@@ -32,7 +32,9 @@ def split_words(
     named = texts if isinstance(texts, Mapping) else dict(enumerate(texts, 1))
     rows = []
     for text_id, text in named.items():
-        parts = [line for line in map(plain_spaces, text.splitlines() if sentence_per_line else [text]) if line]
+        parts = [
+            line for line in map(plain_spaces, text.splitlines() if sentence_per_line else [text]) if line
+        ]
         found = [(line[a:b], number) for number, line in enumerate(parts, 1) for a, b in word_spans(line)]
         if not found:
             raise InputError(f"Text {text_id} has no words.", remedy="Remove it, or fill it in.")
@@ -40,15 +42,23 @@ def split_words(
     if not rows:
         raise InputError("There are no words.", remedy="Give some text.")
     words = pd.DataFrame(rows, columns=[*_WORD_COLUMNS, "sentence"])
-    return complete_words(words if sentence_per_line else words.drop(columns="sentence"), language, "the text")
+    return complete_words(
+        words if sentence_per_line else words.drop(columns="sentence"), language, "the text"
+    )
 
 
-def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_remedy: str = "") -> pd.DataFrame:
+def complete_words(
+    words: pd.DataFrame, language: str, where: Path | str, gap_remedy: str = ""
+) -> pd.DataFrame:
     """Check a table of `text_id`, `position` and `word`, and add offsets, sentences and the language."""
     check_key(words, WORD_KEY, where)
     if "word" not in words:
-        raise InputError("There is no column 'word'.", remedy="Add the words as they were displayed.", path=where)
-    words = words.assign(text_id=words["text_id"].astype("str"), word=words["word"].astype("str").fillna("").map(plain_spaces))
+        raise InputError(
+            "There is no column 'word'.", remedy="Add the words as they were displayed.", path=where
+        )
+    words = words.assign(
+        text_id=words["text_id"].astype("str"), word=words["word"].astype("str").fillna("").map(plain_spaces)
+    )
     words = words.iloc[np.lexsort([words["position"], pd.factorize(words["text_id"])[0]])]
     lengths = words["word"].str.len()
     if (bad := (lengths == 0) | (lengths > MAX_WORD_LENGTH)).any():
@@ -59,7 +69,9 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
     if (gap := words["position"] != expected).any():
         row = int(np.argmax(gap))
         cause = f"Text {words['text_id'].iloc[row]} has position {words['position'].iloc[row]} where {expected.iloc[row]} should come."
-        raise row_error(words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}")
+        raise row_error(
+            words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}"
+        )
     words = words.reset_index(drop=True)
     text_id, lengths = words["text_id"], words["word"].str.len()
     if "start" not in words:
@@ -67,11 +79,17 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
     if "language" not in words:
         words["language"] = language
     if "sentence" in words:
-        words["sentence"] = (words["sentence"] != words["sentence"].groupby(text_id).shift()).groupby(text_id).cumsum()
+        words["sentence"] = (
+            (words["sentence"] != words["sentence"].groupby(text_id).shift()).groupby(text_id).cumsum()
+        )
     else:
         texts = words.groupby("text_id", sort=False)
-        words["sentence"] = np.concatenate([number_sentences(t["word"].tolist(), t["language"].iloc[0]) for _, t in texts])
-    return words.assign(end=words["start"] + lengths, sentence_position=words.groupby(["text_id", "sentence"]).cumcount() + 1)
+        words["sentence"] = np.concatenate(
+            [number_sentences(t["word"].tolist(), t["language"].iloc[0]) for _, t in texts]
+        )
+    return words.assign(
+        end=words["start"] + lengths, sentence_position=words.groupby(["text_id", "sentence"]).cumcount() + 1
+    )
 
 
 def texts_of(words: pd.DataFrame) -> pd.DataFrame:
@@ -84,7 +102,11 @@ def texts_of(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_words(
-    path: str | os.PathLike[str], *, language: str = "en", sentence_per_line: bool = False, encoding: str | None = None
+    path: str | os.PathLike[str],
+    *,
+    language: str = "en",
+    sentence_per_line: bool = False,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read plain text, a table of `text_id`, `position` and `word`, or a table of `text_id` and `text`."""
     path = Path(path)

@@ -77,7 +77,9 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
         raise InputError("The file is binary, or UTF-16 without its mark.", remedy=remedy, path=path)
     # Files joined end to end carry a mark in the middle; DOS tools end a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return unicodedata.normalize("NFC", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"))
+    return unicodedata.normalize(
+        "NFC", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    )
 
 
 def read_text(path: Path, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:

@@ -22,7 +22,12 @@ def write_arpa(model: NgramModel, path: Path) -> None:
 
 
 def _lines(model: NgramModel) -> Iterator[str]:
-    header = {"format": FORMAT, "language": model.language, "tokenisation": TOKENISATION, "fingerprint": model.fingerprint}
+    header = {
+        "format": FORMAT,
+        "language": model.language,
+        "tokenisation": TOKENISATION,
+        "fingerprint": model.fingerprint,
+    }
     yield from (f"# wordcost {key}: {value}" for key, value in header.items())
     marks = sorted(model.sentences)
     yield from (f"# wordcost sentences: {' '.join(marks[i : i + 500])}" for i in range(0, len(marks), 500))
@@ -60,11 +65,19 @@ def read_arpa(path: Path) -> NgramModel:
             if backoff:
                 backoffs[gram] = backoff
     else:
-        raise InputError("The model stops before its \\end\\ line.", remedy="Copy the whole file again.", path=path)
+        raise InputError(
+            "The model stops before its \\end\\ line.", remedy="Copy the whole file again.", path=path
+        )
     if found != Counter(declared) or not found[1]:
-        raise InputError("The number of n-grams is not what the file declares.", remedy="Copy or train it again.", path=path)
+        raise InputError(
+            "The number of n-grams is not what the file declares.",
+            remedy="Copy or train it again.",
+            path=path,
+        )
     language, fingerprint = header.get("language", [None])[0], "".join(header.get("fingerprint", []))
-    return NgramModel(max(declared), probabilities, backoffs, language, fingerprint, frozenset(header.get("sentences", [])))
+    return NgramModel(
+        max(declared), probabilities, backoffs, language, fingerprint, frozenset(header.get("sentences", []))
+    )
 
 
 def _header(lines: Iterator[tuple[int, str]], path: Path) -> dict[str, list[str]]:
@@ -75,15 +88,26 @@ def _header(lines: Iterator[tuple[int, str]], path: Path) -> dict[str, list[str]
         if comment := re.fullmatch(r"# wordcost (\w+): +(\S.*)", line):
             header.setdefault(comment[1], []).extend(comment[2].split())
             if comment[1] == "format" and comment[2] != str(FORMAT):
-                raise InputError(f"This model has format {comment[2]}.", remedy="Upgrade wordcost.", path=path, line=number)
-    raise InputError("This is not an ARPA file: it has no \\data\\ line.", remedy="Make one with wordcost ngram.", path=path)
+                raise InputError(
+                    f"This model has format {comment[2]}.", remedy="Upgrade wordcost.", path=path, line=number
+                )
+    raise InputError(
+        "This is not an ARPA file: it has no \\data\\ line.",
+        remedy="Make one with wordcost ngram.",
+        path=path,
+    )
 
 
 def _entry(line: str, n: int, path: Path, number: int) -> tuple[Gram, float, float]:
     fields = re.split("[ \t]+", line)
     try:
         probability, backoff = float(fields[0]), float(fields[n + 1]) if len(fields) == n + 2 else 0.0
-        if not n or len(fields) not in (n + 1, n + 2) or not probability <= 1e-6 or not math.isfinite(backoff):
+        if (
+            not n
+            or len(fields) not in (n + 1, n + 2)
+            or not probability <= 1e-6
+            or not math.isfinite(backoff)
+        ):
             raise ValueError
     except ValueError:
         cause = f"This line is not a log probability, {n} words and an optional back-off weight."

@@ -24,13 +24,19 @@ def resolve_model(name: str, revision: str | None = None) -> ModelVersion:
     folder = Path(name)
     if folder.is_dir():
         if not (folder / "config.json").is_file():
-            raise UnavailableError("There is no config.json here.", remedy="Name a folder that save_pretrained wrote.", path=folder)
+            raise UnavailableError(
+                "There is no config.json here.",
+                remedy="Name a folder that save_pretrained wrote.",
+                path=folder,
+            )
         files = sorted(path for path in folder.iterdir() if path.suffix in _MODEL_FILES and path.is_file())
         return ModelVersion(name, digest(*(f"{path.name} {digest_file(path)}" for path in files)), True)
     from huggingface_hub import hf_hub_download
 
     try:
-        return ModelVersion(name, Path(hf_hub_download(name, "config.json", revision=revision)).parent.name, False)
+        return ModelVersion(
+            name, Path(hf_hub_download(name, "config.json", revision=revision)).parent.name, False
+        )
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         raise UnavailableError(
             f"The language model {name!r} is not a folder, and cannot be had from the model hub ({type(error).__name__}).",

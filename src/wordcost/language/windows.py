@@ -54,11 +54,15 @@ def windows(whole: Window, capacity: int) -> Iterator[Window]:
         yield whole
         return
     if np.diff(edges).max() > capacity // 2:
-        raise InputError(f"A word has over {capacity // 2} tokens, half the model's window.", remedy="Use a larger window.")
+        raise InputError(
+            f"A word has over {capacity // 2} tokens, half the model's window.", remedy="Use a larger window."
+        )
     while word < len(whole.rows):
         fits = edges[word + 1] <= capacity
         start = 0 if fits else int(edges[np.searchsorted(edges, edges[word] - capacity // 2)])
         stop = int(np.searchsorted(edges, start + capacity, side="right")) - 1
         kept = slice(word, stop + 1)
-        yield Window(whole.tokens[start : edges[stop]], whole.rows[word:stop], edges[kept] - start, whole.spaced[kept])
+        yield Window(
+            whole.tokens[start : edges[stop]], whole.rows[word:stop], edges[kept] - start, whole.spaced[kept]
+        )
         word = stop

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from wordcost.errors import ModelError, suggest, warn
+from wordcost.models.formula import Formula
 from wordcost.models.result import Fit
 
 
@@ -20,16 +21,31 @@ def check_comparable(one: Fit, other: Fit) -> None:
             remedy="Fit them together with fit_all, which uses identical rows.",
         )
     if a.signature.response != b.signature.response:
-        raise different_responses(f"{a.formula.response}, {one.family}", f"{b.formula.response}, {other.family}")
-    if one.reml != other.reml or (one.reml and not a.signature.has_fixed_part_of(b.signature)):
-        raise ModelError(
-            "A REML fit can be compared only with another that has the same fixed effects.",
-            remedy="Fit by maximum likelihood, which is the default.",
+        raise _different_responses(
+            f"{a.formula.response}, {one.family}", f"{b.formula.response}, {other.family}"
         )
+    if one.reml != other.reml or (one.reml and not a.signature.has_fixed_part_of(b.signature)):
+        raise _different_fixed_effects()
 
 
-def different_responses(one: object, other: object) -> ModelError:
-    """The refusal to compare likelihoods on two scales."""
+def check_formulas(formulas: Sequence[Formula], *, reml: bool = False) -> None:
+    """Refuse, before any fitting, what the formulas alone show to be incomparable."""
+    first = formulas[0]
+    for other in formulas:
+        if other.response != first.response:
+            raise _different_responses(first.response, other.response)
+        if reml and set(other.fixed.columns) != set(first.fixed.columns):
+            raise _different_fixed_effects()
+
+
+def _different_fixed_effects() -> ModelError:
+    return ModelError(
+        "A REML fit can be compared only with another that has the same fixed effects.",
+        remedy="Fit by maximum likelihood, which is the default.",
+    )
+
+
+def _different_responses(one: object, other: object) -> ModelError:
     return ModelError(
         f"The responses differ ({one}; {other}), so the likelihoods and AICs cannot be compared.",
         remedy="Fit and report each response on its own.",
@@ -38,7 +54,9 @@ def different_responses(one: object, other: object) -> ModelError:
 
 def is_nested(small: Fit, large: Fit) -> bool:
     """Whether `small` is a special case of `large`, judged by their columns and not by their spelling."""
-    return small.n_parameters < large.n_parameters and small._fitted.signature.is_within(large._fitted.signature)
+    return small.n_parameters < large.n_parameters and small._fitted.signature.is_within(
+        large._fitted.signature
+    )
 
 
 def likelihood_ratio(small: Fit, large: Fit) -> dict[str, Any]:

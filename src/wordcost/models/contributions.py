@@ -50,9 +50,15 @@ def bend_each(fit: Fit, fitter: Fitter, predictors: Sequence[str] | None, df: in
 def linear_terms(fit: Fit) -> list[str]:
     """The columns that enter as plain slopes and have enough distinct values to bend."""
     rows = fit._fitted.rows
-    plain = [term[0].value for term in fit._fitted.formula.fixed.terms if len(term) == 1 and term[0].kind == "name"]
+    plain = [
+        term[0].value for term in fit._fitted.formula.fixed.terms if len(term) == 1 and term[0].kind == "name"
+    ]
     numbers = [name for name in plain if rows[name].dtype.kind in "iuf"]
-    return [name for name in numbers if rows[name].min() < rows[name].quantile(0.25) <= rows[name].quantile(0.75) < rows[name].max()]
+    return [
+        name
+        for name in numbers
+        if rows[name].min() < rows[name].quantile(0.25) <= rows[name].quantile(0.75) < rows[name].max()
+    ]
 
 
 def _uses(node: Node, predictor: str) -> bool:
@@ -63,7 +69,9 @@ def _chosen(predictors: Sequence[str] | None, columns: list[str]) -> list[str]:
     known = list(dict.fromkeys(lag_of(column)[0] for column in columns))
     for name in predictors or ():
         if name not in known and name not in columns:
-            raise ModelError(f"{name!r} is not a predictor that this test applies to.", remedy=suggest(name, known))
+            raise ModelError(
+                f"{name!r} is not a predictor that this test applies to.", remedy=suggest(name, known)
+            )
     return known if predictors is None else list(predictors)
 
 
@@ -76,12 +84,18 @@ def _refit(fit: Fit, fitter: Fitter, terms: list[Term]) -> Fit:
 
 
 def _test(name: str, small: Fit, large: Fit) -> dict[str, Any]:
-    test = likelihood_ratio(small, large) if is_nested(small, large) else {"chi_square": np.nan, "df": 0, "p_value": np.nan}
+    test = (
+        likelihood_ratio(small, large)
+        if is_nested(small, large)
+        else {"chi_square": np.nan, "df": 0, "p_value": np.nan}
+    )
     flags = {"converged": small.converged and large.converged, "singular": small.singular or large.singular}
     return {"predictor": name, "aic_gain": small.aic - large.aic} | test | flags
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=["predictor", "aic_gain", "chi_square", "df", "p_value", "converged", "singular"])
+    table = pd.DataFrame(
+        rows, columns=["predictor", "aic_gain", "chi_square", "df", "p_value", "converged", "singular"]
+    )
     table.insert(5, "p_holm", holm(table["p_value"]))
     return table

@@ -37,13 +37,19 @@ def is_separated(model: Model, estimate: Estimate) -> bool:
     return not variances.max() < _SEPARATED_LOG_ODDS**2
 
 
-def describe(model: Model, inflation: np.ndarray, *, converged: bool, singular: bool, separated: bool) -> list[str]:
+def describe(
+    model: Model, inflation: np.ndarray, *, converged: bool, singular: bool, separated: bool
+) -> list[str]:
     """One sentence or two for each thing that is amiss."""
     design, kept, notes = model.design, model.scaling.kept, []
     if separated:
-        notes.append("The fit did not converge: the predictors separate the 0s from the 1s, so a coefficient has no finite value.")
+        notes.append(
+            "The fit did not converge: the predictors separate the 0s from the 1s, so a coefficient has no finite value."
+        )
     elif not converged:
-        notes.append("The fit did not converge, so its numbers may be wrong. Try simpler random effects, or another engine.")
+        notes.append(
+            "The fit did not converge, so its numbers may be wrong. Try simpler random effects, or another engine."
+        )
     if singular:
         notes.append(
             "The fit is singular: a random effect has no variance, or some are perfectly correlated. "
@@ -51,7 +57,9 @@ def describe(model: Model, inflation: np.ndarray, *, converged: bool, singular: 
         )
     for i, name in enumerate(design.names):
         if i not in kept:
-            why = "constant" if np.ptp(design.X[:, i]) == 0 else "aliased (the columns before it determine it)"
+            why = (
+                "constant" if np.ptp(design.X[:, i]) == 0 else "aliased (the columns before it determine it)"
+            )
             notes.append(f"{name} is {why}, so it was left out.")
     # Products and splines are collinear with their own parts by construction, which does no harm.
     terms = model.formula.fixed.terms

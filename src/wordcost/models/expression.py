@@ -76,7 +76,8 @@ def quote(column: str) -> str:
 def formula_error(text: str, cause: str, remedy: str = "") -> ModelError:
     """An error that shows the formula."""
     return ModelError(
-        f"In the formula {text[:200]!r}: {cause}", remedy=remedy or "A formula looks like y ~ x + (1 | group)."
+        f"In the formula {text[:200]!r}: {cause}",
+        remedy=remedy or "A formula looks like y ~ x + (1 | group).",
     )
 
 
@@ -113,7 +114,9 @@ class _Parser:
 
     def unexpected(self) -> ModelError:
         kind, value = self.tokens[self.at]
-        return formula_error(self.text, "it ends too early." if kind == "end" else f"{value!r} is out of place.")
+        return formula_error(
+            self.text, "it ends too early." if kind == "end" else f"{value!r} is out of place."
+        )
 
     def take(self, mark: str) -> bool:
         found = self.tokens[self.at] == ("mark", mark)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-
 from functools import partial
 
 import numpy as np
@@ -50,11 +49,15 @@ class Fitter:
             separated = diagnostics.is_separated(model, estimate)
             marginal, conditional = diagnostics.r_squared(model, estimate)
         kept, binomial = model.scaling.kept, self.family == "binomial"
-        fixed = infer_contrasts(estimate, np.eye(len(kept))).assign(per_sd=estimate.beta * spreads, vif=inflation)
+        fixed = infer_contrasts(estimate, np.eye(len(kept))).assign(
+            per_sd=estimate.beta * spreads, vif=inflation
+        )
         fixed.insert(0, "term", [model.design.names[i] for i in kept])
         blocks = [(block.group, block.names, block.levels) for block in model.design.blocks]
         random, correlations = random_tables(blocks, estimate)
-        notes = diagnostics.describe(model, inflation, converged=estimate.converged, singular=singular, separated=separated)
+        notes = diagnostics.describe(
+            model, inflation, converged=estimate.converged, singular=singular, separated=separated
+        )
         return Fit(
             formula=formula.text,
             engine=self.engine,
@@ -77,7 +80,9 @@ class Fitter:
             _fitted=Fitted(formula, rows, model.coder, kept, estimate, Signature.of(model), blocks),
         )
 
-    def fit_all(self, rows: pd.DataFrame, formulas: Mapping[str, Formula], *, simplify: bool = False, jobs: int = 1) -> dict[str, Fit]:
+    def fit_all(
+        self, rows: pd.DataFrame, formulas: Mapping[str, Formula], *, simplify: bool = False, jobs: int = 1
+    ) -> dict[str, Fit]:
         """Fit each formula. A simplification applies to all, so that they stay comparable."""
         steps: list[str] = []
         while True:
@@ -103,7 +108,9 @@ def fit_all(
     The fits are returned under the names given, or else as `model1`, `model2`, ...
     """
     if isinstance(formulas, str) or not formulas:
-        raise ModelError("fit_all takes several formulas.", remedy="Give a list, or a dictionary of named formulas.")
+        raise ModelError(
+            "fit_all takes several formulas.", remedy="Give a list, or a dictionary of named formulas."
+        )
     named = formulas if isinstance(formulas, Mapping) else {f"model{i}": f for i, f in enumerate(formulas, 1)}
     parsed = {name: parse_formula(text) for name, text in named.items()}
     fitter = Fitter(engine, load_engine(engine), family, reml)

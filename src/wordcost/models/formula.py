@@ -74,8 +74,14 @@ class Formula:
     @property
     def uncoded_variables(self) -> list[str]:
         """The variables that are used, somewhere, without being declared a factor."""
-        terms = [(self.response,), *self.fixed.terms, *(t for term in self.random for t in term.effects.terms)]
-        nodes = [node for term in terms for node in term if node.kind != "call" or node.value not in FACTOR_MAKERS]
+        terms = [
+            (self.response,),
+            *self.fixed.terms,
+            *(t for term in self.random for t in term.effects.terms),
+        ]
+        nodes = [
+            node for term in terms for node in term if node.kind != "call" or node.value not in FACTOR_MAKERS
+        ]
         return [name for node in nodes for name in node.columns()]
 
     @property
@@ -178,7 +184,11 @@ def _placeholders(node: Node, variables: dict[Node, str]) -> tuple[str, int]:
     if node.kind in ("group", "sign"):
         text, size = _placeholders(node.children[0], variables)
         return (f"({text})" if node.kind == "group" else node.value + text), size
-    if node.is_operator("^") and node.children[0].kind == "group" and node.children[1].value in tuple("123456"):
+    if (
+        node.is_operator("^")
+        and node.children[0].kind == "group"
+        and node.children[1].value in tuple("123456")
+    ):
         text, size = _placeholders(node.children[0], variables)
         return f"{text}**{node.children[1].value}", size ** int(node.children[1].value)
     if node.is_operator("+", "-", "*", "/", ":", "%in%"):

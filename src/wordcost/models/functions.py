@@ -120,9 +120,17 @@ def _elementwise(function: Callable[[np.ndarray], np.ndarray]) -> Callable[..., 
     return lambda state, x: function(numeric(x))
 
 
-FACTOR_MAKERS: dict[str, Callable[..., Value]] = {"factor": _factor, "as.factor": _factor, "relevel": _relevel, "C": _contrasts}
+FACTOR_MAKERS: dict[str, Callable[..., Value]] = {
+    "factor": _factor,
+    "as.factor": _factor,
+    "relevel": _relevel,
+    "C": _contrasts,
+}
 FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **{name: _elementwise(getattr(np, name)) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")},
+    **{
+        name: _elementwise(getattr(np, name))
+        for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")
+    },
     "I": lambda state, x: x,
     "scale": _scale,
     "center": lambda state, x: _scale(state, x, 1.0, 0.0),
@@ -134,7 +142,10 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = dict(
     zip(
         ("+", "-", "*", "/", "^", *COMPARISONS),
-        (getattr(operator, name) for name in "add sub mul truediv pow eq ne lt le gt ge".split()),
+        (
+            getattr(operator, name)
+            for name in ["add", "sub", "mul", "truediv", "pow", "eq", "ne", "lt", "le", "gt", "ge"]
+        ),
         strict=True,
     )
 )
@@ -159,7 +170,9 @@ def _check(node: Node) -> None:
             signature.bind({}, *[None] * (len(node.children) - len(keywords)), **keywords)
         except TypeError:
             takes = ", ".join(list(signature.parameters)[1:])
-            raise ModelError(f"{node} has wrong arguments.", remedy=f"{node.value}() takes: {takes}.") from None
+            raise ModelError(
+                f"{node} has wrong arguments.", remedy=f"{node.value}() takes: {takes}."
+            ) from None
     for child in node.children:
         _check(child)
 

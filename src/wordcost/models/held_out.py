@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from wordcost.errors import ModelError, warn
-from wordcost.models.comparison import different_responses
+from wordcost.models.comparison import check_formulas
 from wordcost.models.engines import Engine, load_engine
 from wordcost.models.fitting import Fitter
 from wordcost.models.formula import Formula, parse_formula
@@ -51,11 +51,17 @@ class Folds:
                 remedy="Hold out smaller units, such as sentences.",
             )
         k = min(n_folds, n)
-        fold = np.random.default_rng(seed).permutation(n) % k if shuffle else np.maximum(-(-np.arange(n) * k // (n - 1)), 1) - 1
+        fold = (
+            np.random.default_rng(seed).permutation(n) % k
+            if shuffle
+            else np.maximum(-(-np.arange(n) * k // (n - 1)), 1) - 1
+        )
         return cls(units, fold[units])
 
 
-def held_out_scores(rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, jobs: int) -> tuple[np.ndarray, bool]:
+def held_out_scores(
+    rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, jobs: int
+) -> tuple[np.ndarray, bool]:
     """Each row's log-likelihood under the fit to the other folds, and whether all those fits converged."""
     masks = [folds.folds == fold for fold in np.unique(folds.folds)]
     results = spread(partial(_score_fold, rows, formula, fitter), masks, jobs)
@@ -65,7 +71,9 @@ def held_out_scores(rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds:
     return scores, all(converged for _, converged in results)
 
 
-def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.ndarray) -> tuple[np.ndarray, bool]:
+def _score_fold(
+    rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.ndarray
+) -> tuple[np.ndarray, bool]:
     try:
         model = fitter.model(rows[~held], formula)
         estimate, _ = model.estimate(fitter.estimator, inference=False)
@@ -76,12 +84,16 @@ def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.n
     if fitter.family == "binomial":
         nodes, weights = np.polynomial.hermite_e.hermegauss(31)
         log_odds = (mean[:, None] + np.sqrt(np.maximum(unseen, 0))[:, None] * nodes) * (2 * y - 1)[:, None]
-        return special.logsumexp(special.log_expit(log_odds), b=weights / weights.sum(), axis=1), estimate.converged
+        return special.logsumexp(
+            special.log_expit(log_odds), b=weights / weights.sum(), axis=1
+        ), estimate.converged
     variance = estimate.sigma**2 + unseen
     return -(np.log(2 * np.pi * variance) + (y - mean) ** 2 / variance) / 2, estimate.converged
 
 
-def judge_gain(baseline: tuple[np.ndarray, bool], model: tuple[np.ndarray, bool], folds: Folds, seed: int) -> HeldOutGain:
+def judge_gain(
+    baseline: tuple[np.ndarray, bool], model: tuple[np.ndarray, bool], folds: Folds, seed: int
+) -> HeldOutGain:
     """A paired permutation test that swaps the two models over whole units.
 
     It is one-sided: a useless predictor makes held-out predictions worse on average, not equally good.
@@ -95,7 +107,10 @@ def judge_gain(baseline: tuple[np.ndarray, bool], model: tuple[np.ndarray, bool]
     else:
         random, batch = np.random.default_rng(seed), 99
         draws = (random.integers(0, 2, (batch, n), dtype=np.int8) for _ in range(_PERMUTATIONS // batch))
-        count, trials = 1 + sum(int(((1 - 2 * d) @ totals >= observed).sum()) for d in draws), _PERMUTATIONS + 1
+        count, trials = (
+            1 + sum(int(((1 - 2 * d) @ totals >= observed).sum()) for d in draws),
+            _PERMUTATIONS + 1,
+        )
     return HeldOutGain(
         gain=float(gains.mean()),
         std_error=float(np.sqrt(((totals - sizes * gains.mean()) ** 2).sum() * n / (n - 1)) / len(gains)),
@@ -126,11 +141,12 @@ def held_out_gain(
     are contiguous runs in the table's order.
     """
     formulas = [parse_formula(baseline), parse_formula(model)]
-    if formulas[0].response != formulas[1].response:
-        raise different_responses(formulas[0].response, formulas[1].response)
+    check_formulas(formulas)
     fitter = Fitter(engine, load_engine(engine), family)
     rows = complete_rows(table, formulas, [by] if by else [])
-    split = Folds.of(pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed)
+    split = Folds.of(
+        pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed
+    )
     small, large = (held_out_scores(rows, formula, fitter, split, jobs) for formula in formulas)
     result = judge_gain(small, large, split, seed)
     if not result.converged:

@@ -2,8 +2,8 @@
 
 import copy
 from collections.abc import Collection
-from dataclasses import replace
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, get_args
 
@@ -29,7 +29,9 @@ def one_thread() -> AbstractContextManager[Any]:
 class Model:
     """`rows` must be complete. The design is kept, so that simulated responses are cheap to refit."""
 
-    def __init__(self, rows: pd.DataFrame, formula: Formula, *, family: str, reml: bool, coder: Coder | None = None) -> None:
+    def __init__(
+        self, rows: pd.DataFrame, formula: Formula, *, family: str, reml: bool, coder: Coder | None = None
+    ) -> None:
         if family not in get_args(Family):
             raise ModelError(f"Unknown family {family!r}.", remedy=suggest(family, get_args(Family)))
         if reml and family == "binomial":
@@ -50,7 +52,9 @@ class Model:
         other.scaling = Scaling(other.design, binomial=self.family == "binomial", reml=self.reml)
         return other
 
-    def estimate(self, estimator: Estimator, y: np.ndarray | None = None, *, inference: bool = True) -> tuple[Estimate, bool]:
+    def estimate(
+        self, estimator: Estimator, y: np.ndarray | None = None, *, inference: bool = True
+    ) -> tuple[Estimate, bool]:
         """The estimate in the user's units, and whether it is singular."""
         y = self.y if y is None else y
         try:

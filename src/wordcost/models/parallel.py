@@ -9,10 +9,15 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+def check_jobs(jobs: int) -> None:
+    """Stop unless this is a number of processes."""
+    if jobs != -1 and not 1 <= jobs <= 1024:
+        raise ModelError(f"jobs cannot be {jobs}.", remedy="Give a number of cores, or -1 for all.")
+
+
 def spread(work: Callable[[T], R], items: Iterable[T], jobs: int) -> list[R]:
     """`work` on each item, in order. `jobs` is the number of processes; -1 uses every core."""
-    if jobs == 0 or jobs < -1:
-        raise ModelError(f"jobs cannot be {jobs}.", remedy="Give a number of cores, or -1 for all.")
+    check_jobs(jobs)
     if jobs == 1:
         return [work(item) for item in items]
     from joblib import Parallel, delayed

@@ -76,7 +76,9 @@ def linear_predictor(
     return mean, unseen
 
 
-def random_tables(blocks: list[tuple[str, list[str], pd.Index]], estimate: Estimate) -> tuple[pd.DataFrame, pd.DataFrame]:
+def random_tables(
+    blocks: list[tuple[str, list[str], pd.Index]], estimate: Estimate
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The standard deviations and the correlations of the random effects."""
     deviations, correlations = [], []
     for (group, names, levels), covariance in zip(blocks, estimate.covariances, strict=True):
@@ -138,7 +140,9 @@ class Fit:
         """The conditional mode of each random effect: `group`, `level`, `term`, `mode`."""
         rows = [
             (group, ":".join(level), name, value)
-            for (group, names, levels), modes in zip(self._fitted.blocks, self._fitted.estimate.modes, strict=True)
+            for (group, names, levels), modes in zip(
+                self._fitted.blocks, self._fitted.estimate.modes, strict=True
+            )
             for level, values in zip(levels, modes, strict=True)
             for name, value in zip(names, values, strict=True)
         ]
@@ -153,7 +157,9 @@ class Fit:
         complete = table[names].notna().all(axis=1).to_numpy()
         values = np.full(len(table), np.nan)
         if complete.any():
-            values[complete] = linear_predictor(fitted.coder, fitted.kept, fitted.estimate, table[complete], random=random)[0]
+            values[complete] = linear_predictor(
+                fitted.coder, fitted.kept, fitted.estimate, table[complete], random=random
+            )[0]
         return pd.Series(special.expit(values) if self.family == "binomial" else values, index=table.index)
 
     def residuals(self) -> pd.Series:
@@ -169,9 +175,13 @@ class Fit:
 
     def __repr__(self) -> str:
         def show(table: pd.DataFrame) -> str:
-            return table.dropna(axis=1, how="all").to_string(index=False, float_format="{:.5g}".format, na_rep="")
+            return table.dropna(axis=1, how="all").to_string(
+                index=False, float_format="{:.5g}".format, na_rep=""
+            )
 
-        method = "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
+        method = (
+            "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
+        )
         residual = "" if self.sigma is None else f"residual SD {self.sigma:.5g}, "
         parts = [
             f"{self.formula}\n{self.n_rows:,} rows, {self.engine} engine, {method}: "

@@ -22,7 +22,9 @@ class Step:
         """The formula after this step, if it has the term."""
         if self.term not in formula.random:
             return formula
-        return formula.with_random([new for old in formula.random for new in (self.replacement if old == self.term else [old])])
+        return formula.with_random(
+            [new for old in formula.random for new in (self.replacement if old == self.term else [old])]
+        )
 
 
 def next_step(fit: Fit) -> Step | None:
@@ -32,10 +34,14 @@ def next_step(fit: Fit) -> Step | None:
         return None
     reason = "The fit was singular" if fit.singular else "The fit did not converge"
     shares = {}
-    for term, block, covariance in zip(fitted.formula.random, rebuild(fit).design.blocks, fitted.estimate.covariances, strict=True):
+    for term, block, covariance in zip(
+        fitted.formula.random, rebuild(fit).design.blocks, fitted.estimate.covariances, strict=True
+    ):
         root = np.linalg.qr(block.Z, mode="r") / np.sqrt(fit.n_rows) / fitted.estimate.sigma
         shares[term] = np.linalg.eigvalsh(root @ covariance @ root.T)[0]
-    at_fault = [term for term in shares if not fit.singular or shares[term] <= max(_NO_VARIANCE, min(shares.values()))]
+    at_fault = [
+        term for term in shares if not fit.singular or shares[term] <= max(_NO_VARIANCE, min(shares.values()))
+    ]
     correlated = [term for term in at_fault if len(term.uncorrelated()) > 1]
     if correlated:
         term = min(correlated, key=shares.__getitem__)

@@ -43,11 +43,26 @@ class LanguageModelPredictor(Predictor):
 
     def declare(self) -> list[Column]:
         """Surprisal and entropy."""
-        seen = f"the last {self.context} words" if isinstance(self.context, int) else f"the {self.context} so far"
+        seen = (
+            f"the last {self.context} words"
+            if isinstance(self.context, int)
+            else f"the {self.context} so far"
+        )
         method = "with the word-boundary correction" if self.boundary_correction else "summed over sub-words"
         return [
-            Column(name="surprisal", unit="bit", description=f"Surprisal given {seen}, {method}.", incremental=True),
-            Column(name="entropy", unit="bit", description="Token entropy: Shannon entropy of the next token, before the word.", combine="first", incremental=True),
+            Column(
+                name="surprisal",
+                unit="bit",
+                description=f"Surprisal given {seen}, {method}.",
+                incremental=True,
+            ),
+            Column(
+                name="entropy",
+                unit="bit",
+                description="Token entropy: Shannon entropy of the next token, before the word.",
+                combine="first",
+                incremental=True,
+            ),
         ]
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
@@ -59,5 +74,7 @@ class LanguageModelPredictor(Predictor):
         version = self._version  # It names the extra to install if torch is absent.
         from wordcost.language.neural import CausalModel
 
-        values = CausalModel(version).score(words, context=self.context, window=self.window, correct=self.boundary_correction)
+        values = CausalModel(version).score(
+            words, context=self.context, window=self.window, correct=self.boundary_correction
+        )
         return words[WORD_KEY].join(values)

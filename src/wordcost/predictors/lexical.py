@@ -11,7 +11,12 @@ from wordcost.text import bare
 # The rarest words that wordfreq lists have a Zipf value just above this.
 ZIPF_FLOOR = 1.0
 LEXICAL = [
-    Column(name="length", unit="character", description="Displayed characters, punctuation included.", incremental=True),
+    Column(
+        name="length",
+        unit="character",
+        description="Displayed characters, punctuation included.",
+        incremental=True,
+    ),
     Column(
         name="log_frequency",
         unit="Zipf",
@@ -21,8 +26,20 @@ LEXICAL = [
     ),
 ]
 POSITIONS = [
-    Column(name="position", unit="word", description="Place in the text, from 1.", combine="anchor", incremental=True),
-    Column(name="sentence_position", unit="word", description="Place in the sentence, from 1.", combine="anchor", incremental=True),
+    Column(
+        name="position",
+        unit="word",
+        description="Place in the text, from 1.",
+        combine="anchor",
+        incremental=True,
+    ),
+    Column(
+        name="sentence_position",
+        unit="word",
+        description="Place in the sentence, from 1.",
+        combine="anchor",
+        incremental=True,
+    ),
 ]
 
 
@@ -33,9 +50,19 @@ def lexical_values(words: pd.DataFrame) -> pd.DataFrame:
     known = wordfreq.available_languages()
     for language in words["language"].unique():
         if language not in known:
-            raise InputError(f"There are no word frequencies for the language {language!r}.", remedy=suggest(language, known))
+            raise InputError(
+                f"There are no word frequencies for the language {language!r}.",
+                remedy=suggest(language, known),
+            )
     zipf = cache(lambda word, language: wordfreq.zipf_frequency(bare(word), language))
     values = pd.Series(map(zipf, words["word"], words["language"]), index=words.index)
     if unseen := int((values == 0).sum()):
-        warn(f"{unseen:,} of {len(words):,} words are not in the frequency list, and get a log_frequency of {ZIPF_FLOOR:g}.")
-    return pd.DataFrame({"length": words["word"].str.replace(" ", "").str.len(), "log_frequency": values.clip(lower=ZIPF_FLOOR)})
+        warn(
+            f"{unseen:,} of {len(words):,} words are not in the frequency list, and get a log_frequency of {ZIPF_FLOOR:g}."
+        )
+    return pd.DataFrame(
+        {
+            "length": words["word"].str.replace(" ", "").str.len(),
+            "log_frequency": values.clip(lower=ZIPF_FLOOR),
+        }
+    )

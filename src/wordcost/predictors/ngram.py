@@ -33,11 +33,21 @@ class NgramPredictor(Predictor):
 
     def declare(self) -> list[Column]:
         """Surprisal."""
-        return [Column(name="surprisal", unit="bit", description="N-gram surprisal within the sentence.", incremental=True)]
+        return [
+            Column(
+                name="surprisal",
+                unit="bit",
+                description="N-gram surprisal within the sentence.",
+                incremental=True,
+            )
+        ]
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files."""
-        return {f"{i}. {path.name}": digest_file(path) for i, path in enumerate([self.model] if self.model else self.train, 1)}
+        return {
+            f"{i}. {path.name}": digest_file(path)
+            for i, path in enumerate([self.model] if self.model else self.train, 1)
+        }
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Score every sentence."""
@@ -45,7 +55,11 @@ class NgramPredictor(Predictor):
         if self.model:
             model = read_arpa(self.model)
         else:
-            model = estimate_ngram([s for path in self.train for s in _sentences(read_words(path, language=language))], language, self.order)
+            model = estimate_ngram(
+                [s for path in self.train for s in _sentences(read_words(path, language=language))],
+                language,
+                self.order,
+            )
         if others or model.language not in (None, language):
             raise InputError(
                 f"The n-gram model is for {model.language or 'one language'}, and the text is in {', '.join([language, *others])}.",
@@ -76,6 +90,13 @@ def train_ngram(
     """Estimate an interpolated modified Kneser-Ney model from text files, and save it as an ARPA file."""
     paths = [Path(file) for file in as_list(files)]
     if not paths or Path(out).resolve() in [path.resolve() for path in paths]:
-        raise InputError("The model needs training text, and must not overwrite it.", remedy="Name another file for it.", path=out)
-    tables = (read_words(path, language=language, sentence_per_line=sentence_per_line, encoding=encoding) for path in paths)
+        raise InputError(
+            "The model needs training text, and must not overwrite it.",
+            remedy="Name another file for it.",
+            path=out,
+        )
+    tables = (
+        read_words(path, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
+        for path in paths
+    )
     write_arpa(estimate_ngram([s for words in tables for s in _sentences(words)], language, order), Path(out))

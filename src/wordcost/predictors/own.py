@@ -34,7 +34,12 @@ class _FromFile(Predictor, TableOptions):
 
     def by_position(self, source: Source, words: pd.DataFrame, values: dict[str, pd.Series]) -> pd.DataFrame:
         """The file's rows for this corpus's texts, checked word by word."""
-        table = pd.DataFrame({"text_id": source.labels(self.header("text_id")), "position": source.integers(self.header("position"))})
+        table = pd.DataFrame(
+            {
+                "text_id": source.labels(self.header("text_id")),
+                "position": source.integers(self.header("position")),
+            }
+        )
         check_key(table, WORD_KEY, self.path)
         if "word" in self.columns or source.find("word"):
             table["word"] = source.labels(self.header("word"))
@@ -44,7 +49,9 @@ class _FromFile(Predictor, TableOptions):
         table = table[ours] if ours.any() else table
         match_rows(table, words, WORD_KEY, self.path, "the corpus")
         if len(table) < len(words):
-            warn(f"{self.path.name} has rows for {len(table):,} of {len(words):,} words; the rest are missing.")
+            warn(
+                f"{self.path.name} has rows for {len(table):,} of {len(words):,} words; the rest are missing."
+            )
         return table[WORD_KEY].assign(**values)
 
 
@@ -65,7 +72,9 @@ class _Values(_FromFile):
 
     def column(self, name: str, *, incremental: bool) -> Column:
         description = self.description or f"{name} from {self.path.name}."
-        return Column(name=name, unit=self.unit, description=description, combine=self.combine, incremental=incremental)
+        return Column(
+            name=name, unit=self.unit, description=description, combine=self.combine, incremental=incremental
+        )
 
 
 class TablePredictor(_Values):
@@ -103,16 +112,27 @@ class NormsPredictor(_Values):
         spellings = words["word"].map(lambda word: bare(fold(word)))
         norms = norms[norms["word"].isin(spellings)]
         if self.duplicates == "refuse":
-            check_key(norms, ["word"], self.path, 'Keep one, or set duplicates = "sum", "mean", "max" or "first".')
+            check_key(
+                norms, ["word"], self.path, 'Keep one, or set duplicates = "sum", "mean", "max" or "first".'
+            )
         by_word = norms.groupby("word")
-        merged = by_word.sum(min_count=1) if self.duplicates == "sum" else by_word.agg("first" if self.duplicates == "refuse" else self.duplicates)
+        merged = (
+            by_word.sum(min_count=1)
+            if self.duplicates == "sum"
+            else by_word.agg("first" if self.duplicates == "refuse" else self.duplicates)
+        )
         values = merged.reindex(spellings).set_axis(words.index)
         for name, found in values.count().items():
             if not found:
-                raise source.error(f"No word of the corpus has a value for {name}.", "Check the language and the word column.")
+                raise source.error(
+                    f"No word of the corpus has a value for {name}.",
+                    "Check the language and the word column.",
+                )
             if found < len(words):
                 rest = "are missing" if self.default is None else f"get {self.default:g}"
-                warn(f"{self.path.name} gives {name} for {found:,} of {len(words):,} words ({found / len(words):.1%}); the rest {rest}.")
+                warn(
+                    f"{self.path.name} gives {name} for {found:,} of {len(words):,} words ({found / len(words):.1%}); the rest {rest}."
+                )
         return words[WORD_KEY].join(values if self.default is None else values.fillna(self.default))
 
 
@@ -126,9 +146,21 @@ class ClozePredictor(_FromFile):
         """The probability on three scales."""
         formula = f"(count + {self.smoothing:g}) / (total + {2 * self.smoothing:g})"
         return [
-            Column(name="probability", description=f"Cloze probability, {formula}.", combine="mean", incremental=True),
-            Column(name="surprisal", unit="bit", description="-log2 of the cloze probability.", incremental=True),
-            Column(name="logit", description="Natural log-odds of the cloze probability.", combine="mean", incremental=True),
+            Column(
+                name="probability",
+                description=f"Cloze probability, {formula}.",
+                combine="mean",
+                incremental=True,
+            ),
+            Column(
+                name="surprisal", unit="bit", description="-log2 of the cloze probability.", incremental=True
+            ),
+            Column(
+                name="logit",
+                description="Natural log-odds of the cloze probability.",
+                combine="mean",
+                incremental=True,
+            ),
         ]
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
@@ -136,6 +168,13 @@ class ClozePredictor(_FromFile):
         source = self.open()
         count, total = source.numbers(self.header("count")), source.numbers(self.header("total"))
         impossible = (count < 0) | (count > total) | (count % 1 > 0)
-        source.refuse(self.header("count"), impossible, "is not a whole number from 0 to the total", "Give counts, not proportions.")
+        source.refuse(
+            self.header("count"),
+            impossible,
+            "is not a whole number from 0 to the total",
+            "Give counts, not proportions.",
+        )
         p = ((count + self.smoothing) / (total + 2 * self.smoothing)).where(total > 0)
-        return self.by_position(source, words, {"probability": p, "surprisal": -np.log2(p), "logit": np.log(p / (1 - p))})
+        return self.by_position(
+            source, words, {"probability": p, "surprisal": -np.log2(p), "logit": np.log(p / (1 - p))}
+        )

@@ -39,17 +39,27 @@ def checked_values(name: str, predictor: Predictor, words: pd.DataFrame) -> pd.D
     """Compute a predictor and join it to the words by key. The result is in the words' order."""
     values, where = predictor.compute(words.copy()), f"the predictor {name!r}"
     if not isinstance(values, pd.DataFrame):
-        raise InputError("It returned no table.", remedy="Return text_id, position and its columns.", path=where)
+        raise InputError(
+            "It returned no table.", remedy="Return text_id, position and its columns.", path=where
+        )
     check_key(values, WORD_KEY, where)
     rows = match_rows(values, words, WORD_KEY, where, "the corpus")
     joined = {}
     for column in predictor.declare():
         if column.name not in values or not pd.api.types.is_numeric_dtype(values[column.name]):
-            raise InputError(f"It gave no numbers called {column.name!r}.", remedy="Return every declared column.", path=where)
+            raise InputError(
+                f"It gave no numbers called {column.name!r}.",
+                remedy="Return every declared column.",
+                path=where,
+            )
         joined[column.name] = np.full(len(words), np.nan)
         joined[column.name][rows] = values[column.name].to_numpy(dtype=float, na_value=np.nan)
         if np.isinf(joined[column.name]).any():
-            raise InputError(f"{column.name} is infinite for some words.", remedy="Smooth it, or leave them missing.", path=where)
+            raise InputError(
+                f"{column.name} is infinite for some words.",
+                remedy="Smooth it, or leave them missing.",
+                path=where,
+            )
     for column in predictor.declare():
         if column.applies:
             joined[column.name][joined[column.applies] == 0] = 0

@@ -28,14 +28,18 @@ KINDS: dict[str, type[Predictor]] = {
 _BUILT_IN = frozenset(KINDS)
 
 
-def parse_predictor(name: str, section: Mapping[str, Any], folder: Path = Path(), keys: tuple[str, ...] = ()) -> Predictor:
+def parse_predictor(
+    name: str, section: Mapping[str, Any], folder: Path = Path(), keys: tuple[str, ...] = ()
+) -> Predictor:
     """The predictor for a `[predictors.NAME]` section."""
     if not re.fullmatch(r"[^\W\d]\w*", name) or re.fullmatch(r"prev[0-9]+(_.*)?", name):
         remedy = "Its name starts its columns' names: use letters, digits and _, and leave prev1 and the like to lags."
         raise OptionError(f"A predictor cannot be called {name!r}.", remedy=remedy, keys=keys)
     settings = dict(section)
     if "kind" not in settings:
-        raise OptionError(f"The key 'kind' is missing for the predictor {name!r}.", remedy=suggest("", KINDS), keys=keys)
+        raise OptionError(
+            f"The key 'kind' is missing for the predictor {name!r}.", remedy=suggest("", KINDS), keys=keys
+        )
     kind = choose(settings.pop("kind"), KINDS, "kind of predictor", (*keys, "kind"))
     return parse_options(kind, settings, folder=folder, keys=keys)
 
@@ -71,7 +75,9 @@ def register_predictor(
     names = [column.name for column in columns]
     for column in columns:
         if column.applies and column.applies not in names:
-            raise StudyError(f"{column.name} applies where {column.applies!r} is 1.", remedy="Declare that column too.")
+            raise StudyError(
+                f"{column.name} applies where {column.applies!r} is 1.", remedy="Declare that column too."
+            )
 
     class Custom(Predictor):
         def declare(self) -> list[Column]:

@@ -124,13 +124,17 @@ class Elimination:
         for grouping, span in zip(self.layout.dense, self.layout.spans, strict=True):
             by_level = (grouping.n_levels, grouping.width)
             determinant = np.einsum(
-                "qja,qjb->ab", self._scaled[:, span].reshape(q, *by_level), inverse[:, span].reshape(q, *by_level)
+                "qja,qjb->ab",
+                self._scaled[:, span].reshape(q, *by_level),
+                inverse[:, span].reshape(q, *by_level),
             )
             shape = (*by_level, len(seed))
             fit = np.einsum("jap,jbp->ab", residual[span].reshape(shape), self._solved[span].reshape(shape))
             gradients.append(2 * (determinant - fit))
         side = -effects @ seed
-        return gradients, np.block([[self._apply(self._apply(inverse).T) - side @ effects.T, side], [side.T, seed]])
+        return gradients, np.block(
+            [[self._apply(self._apply(inverse).T) - side @ effects.T, side], [side.T, seed]]
+        )
 
     def _chain_gradient(self, i: int, adjoint: Adjoint, *, keep: bool) -> np.ndarray:
         coupling, weights, own = self.couplings[i], self.weights[i], self.cross[i, i]

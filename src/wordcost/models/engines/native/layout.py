@@ -101,9 +101,13 @@ class Layout:
         return tuple([found[number][part] for number in range(self.n_blocks)] for part in (0, 1))
 
     def _check_size(self) -> None:
-        size = f"Besides its largest factor and those around it, this model has {self.n_dense:,} random effects"
+        size = (
+            f"Besides its largest factor and those around it, this model has {self.n_dense:,} random effects"
+        )
         if self.n_dense > MAX_DENSE:
-            raise ModelError(f"{size}; the limit is {MAX_DENSE:,}.", remedy="Drop slopes or a crossed factor.")
+            raise ModelError(
+                f"{size}; the limit is {MAX_DENSE:,}.", remedy="Drop slopes or a crossed factor."
+            )
         if self.n_dense > _SLOW_DENSE:
             warn(f"{size}, so the fit will take minutes or more.")
 
@@ -123,5 +127,7 @@ def _groupings(blocks: list[Block]) -> list[Grouping]:
         edges = [0, *accumulate(block.Z.shape[1] for block in own.values())]
         terms = {number: slice(*pair) for number, pair in zip(own, pairwise(edges), strict=True)}
         first = next(iter(own.values()))
-        groupings.append(Grouping(first.codes, len(first.levels), np.hstack([b.Z for b in own.values()]), terms))
+        groupings.append(
+            Grouping(first.codes, len(first.levels), np.hstack([b.Z for b in own.values()]), terms)
+        )
     return groupings

@@ -24,7 +24,9 @@ class Coupling:
         if isinstance(self.matrix, sparse.csr_array):
             scaled = block_matrix(roots.mT, np.arange(len(roots)), len(roots)) @ self.matrix
             return (scaled.T @ scaled).toarray()
-        scaled = (roots * self.blocks if self.width == 1 else roots.mT @ self.blocks).reshape(self.array.shape)
+        scaled = (roots * self.blocks if self.width == 1 else roots.mT @ self.blocks).reshape(
+            self.array.shape
+        )
         return scaled.T @ scaled
 
     def times(self, right: np.ndarray) -> np.ndarray:
@@ -91,7 +93,9 @@ def cross_products(layout: Layout, extra: np.ndarray, weights: np.ndarray | None
         else:
             matrix = np.hstack([left.toarray(), right])
         classes = _classes(cross[0, 0], len(dense)) if i == 0 and weights is None else None
-        couplings.append(Coupling(matrix, inner.width) if classes is None else PooledCoupling(matrix, classes))
+        couplings.append(
+            Coupling(matrix, inner.width) if classes is None else PooledCoupling(matrix, classes)
+        )
     return Products(layout, cross, couplings, dense)
 
 

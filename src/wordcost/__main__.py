@@ -1,0 +1,6 @@
+"""`python -m wordcost`."""
+
+from wordcost.cli import main
+
+if __name__ == "__main__":
+    main()

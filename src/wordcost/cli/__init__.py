@@ -1,0 +1,64 @@
+"""The command line: argument parsing and printing only. Commands import what they need when they run."""
+
+import io
+import logging
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+from wordcost.cli import data, models, studies, words
+from wordcost.errors import WordcostError, WordcostWarning
+from wordcost.version import __version__
+
+app = typer.Typer(
+    help="Does a model's measure of difficulty explain reading times? Start with: wordcost demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (studies.demo, studies.init, studies.run, models.fit, words.score, words.ngram):
+    app.command()(command)
+app.add_typer(data.app, name="data")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"wordcost {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A user's mistake gives one message and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log, handler, shown = logging.getLogger("wordcost"), logging.StreamHandler(), set()
+
+    def show_warning(message: Warning | str, *_: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            print(f"Warning: {message}", file=sys.stderr)
+
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings(action="always", category=WordcostWarning):
+            warnings.showwarning = show_warning
+            app(arguments, prog_name="wordcost")
+    except WordcostError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,38 @@
+"""`demo`, `init` and `run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def demo(out: Annotated[Path, Option(help="The folder for the report.")] = Path("wordcost-demo")) -> None:
+    """Run the whole pipeline, offline, on bundled texts and simulated readers."""
+    from wordcost.demo.example import recovery, run_demo
+
+    results = run_demo(out)
+    table = recovery(results).to_string(index=False, float_format="{:.2f}".format)
+    print(
+        f"The readers are simulated. Planted and recovered effects, in ms for each unit:\n{table}\n\n{results}"
+    )
+
+
+def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the study.")]) -> None:
+    """Write a commented study that runs, with simulated data to replace."""
+    from wordcost.demo.example import write_example
+
+    study = write_example(folder, overwrite=False)
+    print(f'Wrote {study}, with simulated data. Run it with:\n  wordcost run "{study}"')
+
+
+def run(
+    study: Annotated[Path, Argument(metavar="STUDY.toml", help="The study file.")],
+    out: Annotated[
+        Path | None, Option(help="The folder for the results, in place of the study's own.")
+    ] = None,
+    jobs: Annotated[int, Option(help="How many fits to run at once; -1 for one on each core.")] = 1,
+) -> None:
+    """Run a study, and write its report, results, figures and tables."""
+    from wordcost.study import pipeline
+
+    print(pipeline.run(study, out=out, jobs=jobs))

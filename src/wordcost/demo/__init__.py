@@ -1,0 +1,1 @@
+"""The demo, and the study that `wordcost init` writes: texts written for wordcost, and simulated readers."""

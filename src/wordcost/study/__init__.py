@@ -1,0 +1,1 @@
+"""The study file, the pipeline and its cache."""

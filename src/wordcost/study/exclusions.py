@@ -1,0 +1,140 @@
+"""Which readings leave an analysis, and why. A row is counted once, under the first reason that applies."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from wordcost.errors import ModelError, suggest
+from wordcost.models.functions import level_name
+from wordcost.options import OptionError
+from wordcost.study.join import Join
+from wordcost.study.settings import Exclusions
+from wordcost.tables import DURATIONS, Ledger
+from wordcost.text import fold
+
+Rule = tuple[str, pd.Series | np.ndarray]
+_NEEDS = {
+    "min_participant_accuracy": "accuracy",
+    "min_accuracy": "accuracy",
+    "blinks": "blink",
+    **{f"{unit}_{end}": unit for unit in ("line", "screen") for end in ("first", "last")},
+}
+
+
+def check_exclusions(options: Exclusions, join: Join) -> None:
+    """Stop if an exclusion needs a column, or names a value, that the corpus lacks."""
+    keys = ("analysis", "exclude")
+    for key, column in _NEEDS.items():
+        if getattr(options, key) and not (
+            join.has(column) or (key == "min_participant_accuracy" and join.has(key[4:]))
+        ):
+            raise OptionError(
+                f"{key} needs a column {column!r}, which the corpus lacks.",
+                remedy="Add the column, or remove the key.",
+                keys=(*keys, key),
+            )
+    for key, rules in (("where", options.where), ("unless", options.unless)):
+        for column, values in rules.items():
+            join.check(column, (*keys, key))
+            if column in join.predictors or pd.api.types.is_numeric_dtype(found := join.column(column)):
+                continue
+            levels = [level_name(value) for value in found.dropna().unique()]
+            for value in map(level_name, values):
+                if value not in levels:
+                    raise OptionError(
+                        f"{column} is never {value!r}.", remedy=suggest(value, levels), keys=(*keys, key)
+                    )
+
+
+def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) -> tuple[np.ndarray, Ledger]:
+    """Which readings are used, and the ledger of the others. `needed` are the columns of all the models."""
+    corpus, values = join.corpus, join.column(measure)
+    ledger = Ledger(len(values) + sum(rows for _, rows in corpus.dropped))
+    for reason, rows in corpus.dropped:
+        ledger = ledger.add(reason, rows)
+    used = np.ones(len(values), dtype=bool)
+
+    def rules() -> Iterator[Rule]:
+        yield f"no {measure}" + " (the word was skipped)" * (measure == "first_pass"), values.isna()
+        yield from _by_reader(join, options)
+        if measure in DURATIONS and options.min_duration:
+            yield f"shorter than {options.min_duration:g} ms", values < options.min_duration
+        if measure in DURATIONS and options.max_duration:
+            yield f"longer than {options.max_duration:g} ms", values > options.max_duration
+        if options.blinks:
+            yield "next to a blink", join.column("blink") > 0
+        yield from _by_word(join, options)
+        if options.outlier_sd and values.nunique() > 2:
+            remaining = values.where(used).groupby(join.column("participant"))
+            distance = (values - remaining.transform("mean")).abs() / remaining.transform("std")
+            yield f"over {options.outlier_sd:g} SD from the participant's mean", distance > options.outlier_sd
+        yield from ((f"no value for {name}", join.column(name).isna()) for name in needed)
+
+    for reason, applies in rules():
+        leaving = used & np.asarray(applies, dtype=bool)
+        ledger = ledger.add(reason, int(leaving.sum()))
+        used &= ~leaving
+    if not used.any():
+        reasons = "; ".join(f"{rows:,} {reason}" for reason, rows in ledger.entries)
+        raise ModelError(
+            f"No row of {measure} is left to analyse: {reasons}.", remedy="Relax [analysis.exclude]."
+        )
+    return used, ledger
+
+
+def _by_reader(join: Join, options: Exclusions) -> Iterator[Rule]:
+    for verb, rules in (("is", options.where), ("is not", options.unless)):
+        for column, values in rules.items():
+            codes, seen = pd.factorize(join.column(column))
+            wanted = {_spelling(value) for value in values}
+            matches = np.array([*(_spelling(value) in wanted for value in seen), False])[codes]
+            yield f"{column} {verb} {' or '.join(map(level_name, values))}", matches == (verb == "is")
+    if options.min_participant_accuracy:
+        yield (
+            f"participant's accuracy below {options.min_participant_accuracy:g}",
+            _participant_accuracy(join) < options.min_participant_accuracy,
+        )
+    if options.min_accuracy:
+        yield (
+            f"accuracy on this text below {options.min_accuracy:g}",
+            join.column("accuracy") < options.min_accuracy,
+        )
+
+
+def _spelling(value: object) -> str:
+    """true, 1 and "1" are one value, however the table and the study happen to write it."""
+    return {"TRUE": "1", "FALSE": "0"}.get(level_name(value), level_name(value))
+
+
+def _participant_accuracy(join: Join) -> pd.Series:
+    if join.has("participant_accuracy"):
+        return join.column("participant_accuracy")
+    table = pd.DataFrame(
+        {name: join.column(name) for name in ("participant", "text_id", "trial", "accuracy")}
+    )
+    by_trial = table.groupby(["participant", "text_id", "trial"])["accuracy"].mean()
+    return table["participant"].map(by_trial.groupby("participant").mean()).astype(float)
+
+
+def _by_word(join: Join, options: Exclusions) -> Iterator[Rule]:
+    for unit in ("sentence", "line", "screen"):
+        for end, back in (("first", 1), ("last", -1)):
+            if getattr(options, f"{unit}_{end}"):
+                # Lines may be numbered afresh on each screen.
+                columns = [unit, "screen"] if unit == "line" and join.has("screen") else [unit]
+                yield (
+                    f"{end} word of a {unit}",
+                    np.any([join.shifted(c, back) != join.column(c) for c in columns], axis=0),
+                )
+
+    def having(test: Callable[[str], bool]) -> np.ndarray:
+        return np.array([any(map(test, fold(word))) for word in join.corpus.words["word"]])[join.word_rows]
+
+    if options.punctuation is True:
+        yield "word with punctuation", having(lambda character: unicodedata.category(character)[0] == "P")
+    elif marks := options.punctuation:
+        yield f"word with {' or '.join(marks)}", having(fold(marks).__contains__)
+    if options.digits:
+        yield "word with a digit", having(str.isdigit)

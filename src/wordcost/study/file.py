@@ -1,0 +1,148 @@
+"""Reading a study and checking every key, before any corpus is opened."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wordcost.corpora.reader import Reader
+from wordcost.corpora.registry import parse_reader
+from wordcost.errors import StudyError
+from wordcost.files import read_text
+from wordcost.models.engines import check_engine
+from wordcost.options import OptionError, choose, parse_options
+from wordcost.predictors.predictor import Predictor
+from wordcost.predictors.registry import parse_predictor
+from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, StudyOptions
+
+MAX_STUDY_BYTES = 2**20
+_OVERRIDES = ("predictors", "analysis")
+
+
+@dataclass(frozen=True)
+class Section:
+    """One corpus with the predictors and analysis that apply to it."""
+
+    name: str
+    reader: Reader
+    predictors: dict[str, Predictor]
+    analysis: AnalysisOptions
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a study came from, so that an error can point at a line."""
+
+    path: Path | None = None
+    text: str = ""
+
+    @contextmanager
+    def pointing(self, corpus: str | None = None) -> Iterator[None]:
+        """Add the file and line to an error about a key. A corpus's own setting comes before the general one."""
+        try:
+            yield
+        except OptionError as error:
+            own = self._line(("corpora", corpus, *error.keys), exact=True) if corpus else None
+            raise StudyError(
+                error.cause, remedy=error.remedy, path=self.path, line=own or self._line(error.keys)
+            ) from None
+
+    def _line(self, keys: tuple[str, ...], *, exact: bool = False) -> int | None:
+        section: tuple[str, ...] = ()
+        found: dict[tuple[str, ...], int] = {}
+        for number, line in enumerate(self.text.split("\n"), 1):
+            if match := re.match(r"\s*(?:\[([^\]=]+)\]|([^=#]+)=)", line):
+                parts = tuple(part.strip(" \t\"'") for part in (match[1] or match[2]).split("."))
+                section, full = (parts, parts) if match[1] else (section, section + parts)
+                for length in range(1, len(full) + 1):
+                    found.setdefault(full[:length], number)
+        lengths = [len(keys)] if exact else range(len(keys), 0, -1)
+        return next((found[keys[:length]] for length in lengths if keys[:length] in found), None)
+
+
+@dataclass(frozen=True)
+class Study:
+    """A checked study."""
+
+    options: StudyOptions
+    sections: list[Section]
+    output: Path
+    origin: Origin
+
+
+def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
+    """Check a study file, or the same settings as a dictionary."""
+    if isinstance(study, Mapping):
+        origin, values, folder = Origin(), study, Path()
+    else:
+        path = Path(study) / "study.toml" if Path(study).is_dir() else Path(study)
+        origin, folder = Origin(path, read_text(path, limit=MAX_STUDY_BYTES)), path.parent
+        values = _parse(origin)
+    with origin.pointing():
+        if values.get("format", FORMAT) != FORMAT:
+            cause = f"This study has format {values['format']!r}, and this wordcost reads format {FORMAT}."
+            raise OptionError(cause, remedy="Upgrade wordcost, or correct the number.", keys=("format",))
+        options = parse_options(StudyOptions, values)
+    sections = []
+    for name in options.corpora:
+        with origin.pointing(name):
+            sections.append(_section(name, options, folder))
+    return Study(options, sections, folder / options.output.expanduser(), origin)
+
+
+def _parse(origin: Origin) -> dict[str, Any]:
+    try:
+        return tomllib.loads(origin.text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = re.match(r"line ([0-9]+)", place)
+        if "overwrite" in cause or "twice" in cause or "Duplicate" in cause:
+            cause, remedy = "Duplicate key: this key or section is given twice", "Remove one of the two."
+        else:
+            remedy = 'Write key = "text", with straight quotes, and / in paths.'
+        number = int(line[1]) if line else origin.text.rstrip().count("\n") + 1
+        raise StudyError(f"{cause}.", remedy=remedy, path=origin.path, line=number) from None
+
+
+def _section(name: str, options: StudyOptions, folder: Path) -> Section:
+    keys, settings = ("corpora", name), dict(options.corpora[name])
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise OptionError(
+            f"A corpus cannot be called {name!r}.", remedy="Use letters, digits, - and _.", keys=keys
+        )
+    own_predictors, own_analysis = (_subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES)
+    reader = parse_reader(settings, folder, keys, _OVERRIDES)
+    for key in own_predictors:
+        if "kind" not in _subsection(own_predictors[key], (*keys, "predictors", key)):
+            choose(key, options.predictors, "predictor", (*keys, "predictors", key))
+    predictors = {
+        key: parse_predictor(
+            key, options.predictors.get(key, {}) | own_predictors.get(key, {}), folder, ("predictors", key)
+        )
+        for key in options.predictors | own_predictors
+    }
+    general, own = (
+        _subsection(part.get("exclude", {}), ("analysis", "exclude"))
+        for part in (options.analysis, own_analysis)
+    )
+    analysis = parse_options(
+        AnalysisOptions, options.analysis | own_analysis | {"exclude": general | own}, keys=("analysis",)
+    )
+    parse_options(Exclusions, analysis.exclude, keys=("analysis", "exclude"))
+    for engine in filter(None, (analysis.engine, analysis.check_engine)):
+        check_engine(engine)
+    return Section(name, reader, predictors, analysis)
+
+
+def _subsection(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise OptionError(
+            f"{keys[-1]} is a section, not a value.",
+            remedy=f"Write [{'.'.join(keys)}] above its keys.",
+            keys=keys,
+        )
+    return dict(value)
