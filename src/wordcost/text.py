@@ -81,8 +81,7 @@ def join_words(words: Sequence[str], starts: Sequence[int]) -> str:
     """
     ends = [start + len(word) for word, start in zip(words, starts, strict=True)]
     return "".join(
-        " " * (start - end) + word
-        for word, start, end in zip(words, starts, [*starts[:1], *ends], strict=False)
+        " " * (start - end) + word for word, start, end in zip(words, starts, [*starts[:1], *ends], strict=False)
     )
 
 

@@ -46,7 +46,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     log, handler, shown = logging.getLogger("wordcost"), logging.StreamHandler(), set()
 
-    def show_warning(message: Warning | str, *_: Any) -> None:
+    def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
         if str(message) not in shown:
             shown.add(str(message))
             print(f"Warning: {message}", file=sys.stderr)

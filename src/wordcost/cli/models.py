@@ -11,15 +11,11 @@ from wordcost.cli.common import Decimal, Encoding, Sheet
 
 def fit(
     table: Annotated[Path, Argument(help="A CSV, TSV, Excel or Parquet file.")],
-    formulas: Annotated[
-        list[str], Argument(metavar="FORMULA...", help='Such as "rt ~ x + (1 + x | participant)".')
-    ],
+    formulas: Annotated[list[str], Argument(metavar="FORMULA...", help='Such as "rt ~ x + (1 + x | participant)".')],
     engine: Annotated[str, Option(help="native, statsmodels or pymer4.")] = "native",
     reml: Annotated[bool, Option("--reml", help="Use restricted maximum likelihood.")] = False,
     family: Annotated[str, Option(help="gaussian or binomial.")] = "gaussian",
-    simplify: Annotated[
-        bool, Option("--simplify", help="Remove random effects until no fit is singular.")
-    ] = False,
+    simplify: Annotated[bool, Option("--simplify", help="Remove random effects until no fit is singular.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     encoding: Encoding = None,
     decimal: Decimal = None,
@@ -36,23 +32,15 @@ def fit(
     parsed = [parse_formula(formula) for formula in formulas]
     check_formulas(parsed, reml=reml)
     source = read_source(table, needed_columns(parsed), encoding=encoding, decimal=decimal, sheet=sheet)
-    fits = fit_all(
-        source, formulas, engine=cast(Any, engine), reml=reml, family=cast(Any, family), simplify=simplify
-    )
+    fits = fit_all(source, formulas, engine=cast(Any, engine), reml=reml, family=cast(Any, family), simplify=simplify)
     comparison = compare(fits)
     if as_json:
         models = [{"name": name} | one.to_dict() for name, one in fits.items()]
         counts = {"n_rows_read": len(source.cells), "n_rows": fits["model1"].n_rows}
-        print(
-            json.dumps(
-                counts | {"models": models, "comparison": records(comparison)}, indent=1, allow_nan=False
-            )
-        )
+        print(json.dumps(counts | {"models": models, "comparison": records(comparison)}, indent=1, allow_nan=False))
         return
     print("\n\n".join(f"{name}: {one}" for name, one in fits.items()))
     if len(fits) > 1:
         formats = dict.fromkeys(["p_value", "p_holm"], "{:.2g}".format) | {"df": "{:.0f}".format}
         shown = comparison.drop(columns="formula").astype({"df": float})
-        print(
-            "\n" + shown.to_string(index=False, na_rep="", float_format="{:.2f}".format, formatters=formats)
-        )
+        print("\n" + shown.to_string(index=False, na_rep="", float_format="{:.2f}".format, formatters=formats))

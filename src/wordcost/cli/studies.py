@@ -12,9 +12,7 @@ def demo(out: Annotated[Path, Option(help="The folder for the report.")] = Path(
 
     results = run_demo(out)
     table = recovery(results).to_string(index=False, float_format="{:.2f}".format)
-    print(
-        f"The readers are simulated. Planted and recovered effects, in ms for each unit:\n{table}\n\n{results}"
-    )
+    print(f"The readers are simulated. Planted and recovered effects, in ms for each unit:\n{table}\n\n{results}")
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the study.")]) -> None:
@@ -27,9 +25,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write th
 
 def run(
     study: Annotated[Path, Argument(metavar="STUDY.toml", help="The study file.")],
-    out: Annotated[
-        Path | None, Option(help="The folder for the results, in place of the study's own.")
-    ] = None,
+    out: Annotated[Path | None, Option(help="The folder for the results, in place of the study's own.")] = None,
     jobs: Annotated[int, Option(help="How many fits to run at once; -1 for one on each core.")] = 1,
 ) -> None:
     """Run a study, and write its report, results, figures and tables."""

@@ -16,9 +16,7 @@ def score(
         Argument(help="Plain text (a blank line separates texts), or a table of text_id, position, word."),
     ],
     language: Language = "en",
-    lm: Annotated[
-        str | None, Option(metavar="NAME", help="A causal language model: a hub name or a folder.")
-    ] = None,
+    lm: Annotated[str | None, Option(metavar="NAME", help="A causal language model: a hub name or a folder.")] = None,
     ngram: Annotated[Path | None, Option(metavar="FILE", help="An n-gram model in ARPA format.")] = None,
     lexical: Annotated[bool, Option("--lexical", help="Add length and log_frequency.")] = False,
     sentence_per_line: SentencePerLine = False,
@@ -54,9 +52,7 @@ def score(
 
 def ngram(
     files: Annotated[list[Path], Argument(metavar="FILES...", help="Training text.")],
-    out: Annotated[
-        Path, Option(metavar="FILE", help="The ARPA file to write; compressed if it ends in .gz.")
-    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The ARPA file to write; compressed if it ends in .gz.")],
     order: Annotated[int, Option(help="The n, from 1 to 6.")] = 3,
     language: Language = "en",
     sentence_per_line: SentencePerLine = False,
@@ -65,7 +61,5 @@ def ngram(
     """Estimate a Kneser-Ney n-gram model from text."""
     from wordcost.predictors.ngram import train_ngram
 
-    train_ngram(
-        files, out, language=language, order=order, sentence_per_line=sentence_per_line, encoding=encoding
-    )
+    train_ngram(files, out, language=language, order=order, sentence_per_line=sentence_per_line, encoding=encoding)
     print(f"Wrote {out}")

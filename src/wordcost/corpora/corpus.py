@@ -52,7 +52,7 @@ class Corpus:
         language: str = "en",
         simulated: bool = False,
     ) -> "Corpus":
-        """Check readings (`participant`, `text_id`, `position`, measures) against the words, or take them from `word`."""
+        """Check readings against the words, or take the words from the readings' `word` column."""
         return assemble(
             readings,
             "the readings",
@@ -81,9 +81,7 @@ def assemble(
     """Check the tables and make the corpus. If `where` is a file, the readings are indexed by its lines."""
     readings = readings if "trial" in readings else readings.assign(trial="1")
     readings = readings.astype({name: "str" for name in TRIAL_KEY if name in readings})
-    check_key(
-        readings, READING_KEY, where, "Keep one row for each; if a text was read twice, add a trial column."
-    )
+    check_key(readings, READING_KEY, where, "Keep one row for each; if a text was read twice, add a trial column.")
     if words is None:
         words = _words_within(readings, language, where)
     else:
@@ -127,9 +125,7 @@ def _with_measures(readings: pd.DataFrame, where: Path | str) -> pd.DataFrame:
     return readings
 
 
-def split_trials(
-    readings: pd.DataFrame, columns: list[str], where: Path
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def split_trials(readings: pd.DataFrame, columns: list[str], where: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Move columns that describe a whole trial into a table of their own."""
     trials = readings[[*TRIAL_KEY, *columns]].drop_duplicates()
     check_key(trials, TRIAL_KEY, where, f"{' and '.join(columns)} must be the same on every row of a trial.")

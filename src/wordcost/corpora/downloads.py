@@ -71,9 +71,7 @@ class Dataset:
     def _roots(self) -> list[Path]:
         mirror = os.environ.get("WORDCOST_DATA")
         if mirror and not Path(mirror).expanduser().is_dir():
-            raise InputError(
-                f"WORDCOST_DATA is {mirror!r}, which is not a folder.", remedy="Correct it, or unset it."
-            )
+            raise InputError(f"WORDCOST_DATA is {mirror!r}, which is not a folder.", remedy="Correct it, or unset it.")
         return [*([Path(mirror).expanduser() / self.folder] if mirror else []), self._cached("")]
 
     def _download(self, resource: Resource) -> None:
@@ -82,15 +80,11 @@ class Dataset:
 
         log.warning("Downloading %s.\nLicence: %s\nPlease cite: %s", self.title, self.licence, self.citation)
         pooch.get_logger().setLevel("WARNING")
-        remedy = (
-            f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
-        )
+        remedy = f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 fetched = Path(
-                    pooch.retrieve(
-                        resource.url, None, "download", scratch, downloader=pooch.HTTPDownloader(timeout=60)
-                    )
+                    pooch.retrieve(resource.url, None, "download", scratch, downloader=pooch.HTTPDownloader(timeout=60))
                 )
                 files = (
                     self._unpack(fetched, resource)

@@ -71,9 +71,7 @@ class NaturalStories(Reader):
         readings, trials = split_trials(_read_times(path), ["accuracy"], path)
         rows = match_rows(readings, words, WORD_KEY, path, tokens.path.name)
         readings = readings.drop(columns="word")
-        alignment = (
-            self.alignment or _KNOWN.get(content_digest(path)) or infer_alignment(readings, words, rows, path)
-        )
+        alignment = self.alignment or _KNOWN.get(content_digest(path)) or infer_alignment(readings, words, rows, path)
         note = "The times were already in the authors' corrected alignment."
         if alignment == "original":
             readings["position"] += 1
@@ -120,9 +118,7 @@ def infer_alignment(readings: pd.DataFrame, words: pd.DataFrame, rows: np.ndarra
     times = np.log(readings["reading_time"].where(readings["reading_time"].between(100, 3000)))
     means = (times - times.groupby(readings["participant"]).transform("mean")).groupby(rows).mean()
     lengths = words["word"].str.len().groupby(words["text_id"])
-    table = (
-        pd.DataFrame({lag: lengths.shift(lag) for lag in (-1, 0, 1, 2)}).assign(one=1.0, time=means).dropna()
-    )
+    table = pd.DataFrame({lag: lengths.shift(lag) for lag in (-1, 0, 1, 2)}).assign(one=1.0, time=means).dropna()
     X, y = table.to_numpy(dtype=float)[:, :-1], table["time"].to_numpy()
     if len(y) > 50 and np.linalg.matrix_rank(X) == X.shape[1]:
         beta, squares = np.linalg.lstsq(X, y)[:2]
@@ -131,7 +127,8 @@ def infer_alignment(readings: pd.DataFrame, words: pd.DataFrame, rows: np.ndarra
         if abs(contrast @ beta) > 3 * error:
             return "original" if contrast @ beta > 0 else "corrected"
     raise InputError(
-        "It is not clear whether these times are in the original alignment, which is one word early, or the corrected one.",
+        "It is not clear whether these times are in the original alignment, which is one word early, "
+        "or the corrected one.",
         remedy='Set alignment = "original" (published before May 2025) or "corrected".',
         path=path,
     )

@@ -26,21 +26,13 @@ CATALOGUE: dict[str, tuple[Dataset, tuple[str, ...]]] = {
 }
 
 
-def parse_reader(
-    section: Mapping[str, Any], folder: Path, keys: tuple[str, ...], also: tuple[str, ...] = ()
-) -> Reader:
+def parse_reader(section: Mapping[str, Any], folder: Path, keys: tuple[str, ...], also: tuple[str, ...] = ()) -> Reader:
     """The reader for a `[corpora.NAME]` section. With neither `name` nor `format`, it is a table."""
     settings = dict(section)
     given = [key for key in ("name", "format") if key in settings]
     if len(given) > 1:
-        raise OptionError(
-            "A corpus has a name or a format, not both.", remedy="Remove one.", keys=(*keys, "format")
-        )
-    kind = (
-        choose(settings.pop(given[0]), READERS, "corpus or format", (*keys, given[0]))
-        if given
-        else TableReader
-    )
+        raise OptionError("A corpus has a name or a format, not both.", remedy="Remove one.", keys=(*keys, "format"))
+    kind = choose(settings.pop(given[0]), READERS, "corpus or format", (*keys, given[0])) if given else TableReader
     return parse_options(kind, settings, folder=folder, keys=keys, also=("name", "format", *also))
 
 

@@ -39,11 +39,7 @@ class TableReader(Reader, TableOptions):
         source = self.read(self.path, [self.columns.get(role, role) for role in (*_REQUIRED, "word")])
         readings = self._named(source, self.columns, required)
         readings["position"] += 1 - self.first_position
-        words = (
-            None
-            if self.texts is None
-            else read_words(self.texts, language=self.language, encoding=self.encoding)
-        )
+        words = None if self.texts is None else read_words(self.texts, language=self.language, encoding=self.encoding)
         details = {"simulated": self.simulated, "citation": self.citation}
         return assemble(
             readings,
@@ -73,19 +69,18 @@ class TableReader(Reader, TableOptions):
                 headers[role] = found
         for role in required:
             if role not in headers:
-                remedy = f'Name yours with columns = {{ {role} = "..." }}. The file has: {", ".join(source.cells.columns[:30])}.'
+                remedy = (
+                    f'Name yours with columns = {{ {role} = "..." }}. The file has: '
+                    f"{', '.join(source.cells.columns[:30])}."
+                )
                 raise source.error(f"There is no column {role!r}.", remedy)
         used = {source.find(header) for header in headers.values()}
         headers |= {
-            header: header
-            for header in source.cells
-            if header not in used and header not in (*headers, *ROLES)
+            header: header for header in source.cells if header not in used and header not in (*headers, *ROLES)
         }
         readers = (
             dict.fromkeys(_LABELS, source.labels)
             | dict.fromkeys(_NUMBERS, source.numbers)
             | {"position": source.integers}
         )
-        return pd.DataFrame(
-            {name: readers.get(name, source.extra)(header) for name, header in headers.items()}
-        )
+        return pd.DataFrame({name: readers.get(name, source.extra)(header) for name, header in headers.items()})

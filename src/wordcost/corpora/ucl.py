@@ -65,7 +65,10 @@ class UclSelfPaced(Reader):
             participant_accuracy=source.numbers("correct"),
         )
         check_key(participants, ["participant"], source.path)
-        note = f"{(participants['native'] == 0).sum()} of {len(participants)} readers are not native speakers (native = 0)."
+        note = (
+            f"{(participants['native'] == 0).sum()} of {len(participants)} readers are not native speakers (native "
+            "= 0)."
+        )
         return _load(
             self.path,
             "selfpacedreading.RT.txt",
@@ -114,9 +117,7 @@ def _words(folder: Path | None, read: set[str], typos: dict[tuple[str, int], str
     stimuli = read_source(UCL.get("stimuli.txt", folder), ["sent_nr", "sentence"], encoding="cp1252")
     check_key(stimuli.labels("sent_nr").to_frame("sent_nr"), ["sent_nr"], stimuli.path)
     texts = {
-        n: text
-        for n, text in zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True)
-        if n in read
+        n: text for n, text in zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True) if n in read
     }
     words = split_words(texts, sentence_per_line=True)[["text_id", "position", "word", "sentence"]]
     words["word"] = [typos.get((text_id, position), word) for text_id, position, word, _ in words.to_numpy()]

@@ -32,9 +32,7 @@ def split_words(
     named = texts if isinstance(texts, Mapping) else dict(enumerate(texts, 1))
     rows = []
     for text_id, text in named.items():
-        parts = [
-            line for line in map(plain_spaces, text.splitlines() if sentence_per_line else [text]) if line
-        ]
+        parts = [line for line in map(plain_spaces, text.splitlines() if sentence_per_line else [text]) if line]
         found = [(line[a:b], number) for number, line in enumerate(parts, 1) for a, b in word_spans(line)]
         if not found:
             raise InputError(f"Text {text_id} has no words.", remedy="Remove it, or fill it in.")
@@ -42,20 +40,14 @@ def split_words(
     if not rows:
         raise InputError("There are no words.", remedy="Give some text.")
     words = pd.DataFrame(rows, columns=[*_WORD_COLUMNS, "sentence"])
-    return complete_words(
-        words if sentence_per_line else words.drop(columns="sentence"), language, "the text"
-    )
+    return complete_words(words if sentence_per_line else words.drop(columns="sentence"), language, "the text")
 
 
-def complete_words(
-    words: pd.DataFrame, language: str, where: Path | str, gap_remedy: str = ""
-) -> pd.DataFrame:
+def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_remedy: str = "") -> pd.DataFrame:
     """Check a table of `text_id`, `position` and `word`, and add offsets, sentences and the language."""
     check_key(words, WORD_KEY, where)
     if "word" not in words:
-        raise InputError(
-            "There is no column 'word'.", remedy="Add the words as they were displayed.", path=where
-        )
+        raise InputError("There is no column 'word'.", remedy="Add the words as they were displayed.", path=where)
     words = words.assign(
         text_id=words["text_id"].astype("str"), word=words["word"].astype("str").fillna("").map(plain_spaces)
     )
@@ -68,10 +60,11 @@ def complete_words(
     expected = by_text.cumcount() + 1
     if (gap := words["position"] != expected).any():
         row = int(np.argmax(gap))
-        cause = f"Text {words['text_id'].iloc[row]} has position {words['position'].iloc[row]} where {expected.iloc[row]} should come."
-        raise row_error(
-            words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}"
+        cause = (
+            f"Text {words['text_id'].iloc[row]} has position {words['position'].iloc[row]} where "
+            f"{expected.iloc[row]} should come."
         )
+        raise row_error(words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}")
     words = words.reset_index(drop=True)
     text_id, lengths = words["text_id"], words["word"].str.len()
     if "start" not in words:
@@ -79,9 +72,7 @@ def complete_words(
     if "language" not in words:
         words["language"] = language
     if "sentence" in words:
-        words["sentence"] = (
-            (words["sentence"] != words["sentence"].groupby(text_id).shift()).groupby(text_id).cumsum()
-        )
+        words["sentence"] = (words["sentence"] != words["sentence"].groupby(text_id).shift()).groupby(text_id).cumsum()
     else:
         texts = words.groupby("text_id", sort=False)
         words["sentence"] = np.concatenate(

@@ -55,11 +55,7 @@ def run_demo(out: Path) -> Results:
 def recovery(results: Results) -> pd.DataFrame:
     """Each planted effect beside its estimate in the model that has them all."""
     tables = [
-        analysis.fits["both"].fixed.assign(
-            analysis=analysis.id, planted=lambda table: table["term"].map(PLANTED)
-        )
+        analysis.fits["both"].fixed.assign(analysis=analysis.id, planted=lambda table: table["term"].map(PLANTED))
         for analysis in results.analyses
     ]
-    return pd.concat(tables).dropna(subset="planted")[
-        ["analysis", "term", "planted", "estimate", "lower", "upper"]
-    ]
+    return pd.concat(tables).dropna(subset="planted")[["analysis", "term", "planted", "estimate", "lower", "upper"]]

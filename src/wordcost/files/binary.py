@@ -71,7 +71,5 @@ def parquet_cells(data: bytes, path: Path) -> pd.DataFrame:
             if not pa.types.is_nested(field.type)
         }
     except (pa.ArrowException, OSError) as error:
-        raise InputError(
-            f"The Parquet file cannot be read ({error}).", remedy="Export it again.", path=path
-        ) from None
+        raise InputError(f"The Parquet file cannot be read ({error}).", remedy="Export it again.", path=path) from None
     return pa.table(columns).to_pandas().set_axis(pd.RangeIndex(1, table.num_rows + 1))

@@ -34,17 +34,13 @@ def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
     except FileNotFoundError:
         raise missing_file(path) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(
-            f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path
-        ) from None
+        raise InputError(f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path) from None
     except OSError as error:
         raise InputError(
             f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path
         ) from None
     if too_large or len(data) > limit:
-        raise InputError(
-            f"The file is over the limit of {limit // 2**20:,} MB.", remedy="Split it.", path=path
-        )
+        raise InputError(f"The file is over the limit of {limit // 2**20:,} MB.", remedy="Split it.", path=path)
     return data
 
 
@@ -52,9 +48,7 @@ def missing_file(path: Path) -> InputError:
     """The error for a path that leads nowhere."""
     neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
     hint = suggest(path.name, neighbours)
-    return InputError(
-        "There is no such file.", remedy=hint if hint.endswith("?") else "Check the path.", path=path
-    )
+    return InputError("There is no such file.", remedy=hint if hint.endswith("?") else "Check the path.", path=path)
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
@@ -70,16 +64,12 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
         raise InputError(f"{encoding!r} is not an encoding.", remedy=remedy, path=path) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"The file is not {encoding or 'UTF-8'} text.", remedy=remedy, path=path, line=line
-        ) from None
+        raise InputError(f"The file is not {encoding or 'UTF-8'} text.", remedy=remedy, path=path, line=line) from None
     if "\0" in text:
         raise InputError("The file is binary, or UTF-16 without its mark.", remedy=remedy, path=path)
     # Files joined end to end carry a mark in the middle; DOS tools end a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return unicodedata.normalize(
-        "NFC", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    return unicodedata.normalize("NFC", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def read_text(path: Path, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:

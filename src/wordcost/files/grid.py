@@ -35,9 +35,7 @@ def assemble(rows: Iterable[Row], path: Path, expected: Collection[str]) -> pd.D
     if not lines:
         raise InputError("The table has a header and no rows.", remedy="Add the data.", path=path)
     everything = pc.utf8_trim_whitespace(pa.concat_arrays([*blocks, pa.array(flat, pa.large_string())]))
-    columns = {
-        name: everything.take(np.arange(i, len(everything), width)) for i, name in enumerate(header) if name
-    }
+    columns = {name: everything.take(np.arange(i, len(everything), width)) for i, name in enumerate(header) if name}
     return pa.table(columns).to_pandas().set_axis(pd.Index(lines))
 
 

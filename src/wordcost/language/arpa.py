@@ -65,9 +65,7 @@ def read_arpa(path: Path) -> NgramModel:
             if backoff:
                 backoffs[gram] = backoff
     else:
-        raise InputError(
-            "The model stops before its \\end\\ line.", remedy="Copy the whole file again.", path=path
-        )
+        raise InputError("The model stops before its \\end\\ line.", remedy="Copy the whole file again.", path=path)
     if found != Counter(declared) or not found[1]:
         raise InputError(
             "The number of n-grams is not what the file declares.",
@@ -102,12 +100,7 @@ def _entry(line: str, n: int, path: Path, number: int) -> tuple[Gram, float, flo
     fields = re.split("[ \t]+", line)
     try:
         probability, backoff = float(fields[0]), float(fields[n + 1]) if len(fields) == n + 2 else 0.0
-        if (
-            not n
-            or len(fields) not in (n + 1, n + 2)
-            or not probability <= 1e-6
-            or not math.isfinite(backoff)
-        ):
+        if not n or len(fields) not in (n + 1, n + 2) or not probability <= 1e-6 or not math.isfinite(backoff):
             raise ValueError
     except ValueError:
         cause = f"This line is not a log probability, {n} words and an optional back-off weight."

@@ -34,11 +34,10 @@ def resolve_model(name: str, revision: str | None = None) -> ModelVersion:
     from huggingface_hub import hf_hub_download
 
     try:
-        return ModelVersion(
-            name, Path(hf_hub_download(name, "config.json", revision=revision)).parent.name, False
-        )
+        return ModelVersion(name, Path(hf_hub_download(name, "config.json", revision=revision)).parent.name, False)
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         raise UnavailableError(
-            f"The language model {name!r} is not a folder, and cannot be had from the model hub ({type(error).__name__}).",
+            f"The language model {name!r} is not a folder, "
+            f"and cannot be had from the model hub ({type(error).__name__}).",
             remedy="Check the name (such as openai-community/gpt2) and the connection.",
         ) from None

@@ -20,9 +20,7 @@ def estimate_ngram(sentences: Sequence[Sequence[str]], language: str, order: int
     if not 1 <= order <= MAX_ORDER:
         raise InputError(f"An n-gram's order cannot be {order}.", remedy=f"Choose 1 to {MAX_ORDER}.")
     if sum(map(len, sentences)) > MAX_WORDS:
-        raise InputError(
-            f"The text has over {MAX_WORDS:,} words.", remedy="Train with KenLM, and load its ARPA file."
-        )
+        raise InputError(f"The text has over {MAX_WORDS:,} words.", remedy="Train with KenLM, and load its ARPA file.")
     counts = _adjusted_counts(sentences, language, order)
     counts[0][UNKNOWN,] = 0
     probabilities: dict[Gram, float] = {(): 1 / len(counts[0])}
@@ -37,9 +35,7 @@ def estimate_ngram(sentences: Sequence[Sequence[str]], language: str, order: int
         for gram, count in level.items():
             own = count - discounts[min(count, 3)]
             probabilities[gram] = (own + freed[gram[:-1]] * probabilities[gram[1:]]) / totals[gram[:-1]]
-        backoffs |= {
-            context: math.log10(freed[context] / total) for context, total in totals.items() if context
-        }
+        backoffs |= {context: math.log10(freed[context] / total) for context, total in totals.items() if context}
     logs = {(START,): _NEVER} | {gram: math.log10(value) for gram, value in probabilities.items() if gram}
     fingerprint = digest("\n".join(map(" ".join, sentences)))
     return NgramModel(order, logs, backoffs, language, fingerprint, frozenset(map(sentence_mark, sentences)))

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -36,20 +37,12 @@ class CausalModel:
         size = self._check_direction()
         self.spaced = np.zeros(size, dtype=bool)
         self.spaced[
-            [
-                i
-                for token, i in self.tokenizer.get_vocab().items()
-                if token.startswith(_SPACE_MARKS) and i < size
-            ]
+            [i for token, i in self.tokenizer.get_vocab().items() if token.startswith(_SPACE_MARKS) and i < size]
         ] = True
         ended = self.spaced | (np.arange(size) == self.tokenizer.eos_token_id)
-        self._sets = torch.tensor(
-            np.column_stack([ended, ~self.spaced]), dtype=torch.float32, device=self.device
-        )
+        self._sets = torch.tensor(np.column_stack([ended, ~self.spaced]), dtype=torch.float32, device=self.device)
 
-    def score(
-        self, words: pd.DataFrame, *, context: Context, window: int | None, correct: bool
-    ) -> pd.DataFrame:
+    def score(self, words: pd.DataFrame, *, context: Context, window: int | None, correct: bool) -> pd.DataFrame:
         """`surprisal` and `entropy` in bits, for a word table in text order."""
         if correct and not self.spaced.any():
             raise UnavailableError(
@@ -57,15 +50,11 @@ class CausalModel:
                 remedy="Turn the boundary correction off.",
             )
         if window and self.limit and window > self.limit:
-            raise UnavailableError(
-                f"{self.name} reads at most {self.limit} tokens.", remedy="Use a smaller window."
-            )
+            raise UnavailableError(f"{self.name} reads at most {self.limit} tokens.", remedy="Use a smaller window.")
         capacity = (window or min(self.limit or DEFAULT_WINDOW, DEFAULT_WINDOW)) - len(self.start)
         values = np.full((len(words), 2), np.nan)
         done, reported = 0, time.monotonic()
-        for batch in _batches(
-            [part for whole in self._encode(words, context) for part in windows(whole, capacity)]
-        ):
+        for batch in _batches([part for whole in self._encode(words, context) for part in windows(whole, capacity)]):
             for one, summary in zip(batch, self._read(batch), strict=True):
                 values[one.rows] = self._word_values(one, summary, correct)
                 done += len(one.rows)
@@ -93,9 +82,7 @@ class CausalModel:
                     split_special_tokens=True,
                     verbose=False,
                 )
-                owners = align(
-                    [start for start, _ in encoded["offset_mapping"]], (ends[own] - starts[own[0]]).tolist()
-                )
+                owners = align([start for start, _ in encoded["offset_mapping"]], (ends[own] - starts[own[0]]).tolist())
                 edges = np.searchsorted(owners, np.arange(len(own) + 1))
                 after = rows[min(passage.stop, len(rows) - 1)]
                 spaced = np.r_[True, starts[own[1:]] > ends[own[:-1]], starts[after] != ends[own[-1]]]
@@ -104,24 +91,18 @@ class CausalModel:
 
     @torch.inference_mode()
     def _read(self, batch: list[Window]) -> Iterator[np.ndarray]:
-        """For each prefix of each window, in nats: the next token's log probability, the entropy, log P(B), log P(F)."""
+        """For each prefix, in nats: log P(next token), the entropy, log P(a word has ended), log P(no space)."""
         inputs = [self.start + one.tokens for one in batch]
         width = max(1, *map(len, inputs))
         # Padding on the right cannot reach a causal model's earlier positions.
-        ids = torch.tensor(
-            [tokens + [0] * (width + 1 - len(tokens)) for tokens in inputs], device=self.device
-        )
+        ids = torch.tensor([tokens + [0] * (width + 1 - len(tokens)) for tokens in inputs], device=self.device)
         logits = self._logits(ids[:, :-1]).flatten(0, 1)
         parts = []
-        for rows, following in zip(
-            logits.split(_ROWS_AT_ONCE), ids[:, 1:].flatten().split(_ROWS_AT_ONCE), strict=True
-        ):
+        for rows, following in zip(logits.split(_ROWS_AT_ONCE), ids[:, 1:].flatten().split(_ROWS_AT_ONCE), strict=True):
             logs = torch.log_softmax(rows, dim=-1)
             chances = logs.exp()
             entropy = -(chances * logs).nansum(dim=-1, keepdim=True)
-            parts.append(
-                torch.cat([logs.gather(1, following[:, None]), entropy, (chances @ self._sets).log()], dim=1)
-            )
+            parts.append(torch.cat([logs.gather(1, following[:, None]), entropy, (chances @ self._sets).log()], dim=1))
         for summary in torch.cat(parts).double().cpu().numpy().reshape(len(batch), width, -1):
             yield summary if self.start else np.vstack([np.full(summary.shape[1], np.nan), summary])
 
@@ -131,9 +112,7 @@ class CausalModel:
         token = token[: len(tokens)]
         if self.tokenizer.unk_token_id not in (None, self.tokenizer.eos_token_id):
             token = np.where(tokens == self.tokenizer.unk_token_id, np.nan, token)
-        surprisal = np.array(
-            [-token[a:b].sum() if b > a else np.nan for a, b in zip(first, stop, strict=True)]
-        )
+        surprisal = np.array([-token[a:b].sum() if b > a else np.nan for a, b in zip(first, stop, strict=True)])
         if correct:
             # A word's probability includes that of its ending, and not that of the word before's.
             boundary = np.where(one.spaced, ended[one.edges], 0.0)
@@ -163,7 +142,8 @@ def _load(version: ModelVersion) -> tuple[Any, Any]:
         {} if version.is_local else {"revision": version.revision}
     )
     transformers.logging.set_verbosity_error()
-    if version.is_local or not log.isEnabledFor(logging.INFO):
+    # Only a download is worth a progress bar.
+    if version.is_local or not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
     remedy = "Use a causal language model that transformers supports without code of its own."
     try:
@@ -178,9 +158,7 @@ def _load(version: ModelVersion) -> tuple[Any, Any]:
     if report["missing_keys"]:
         raise UnavailableError(f"{version.name} lacks the weights that predict words.", remedy=remedy)
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise UnavailableError(
-            f"{version.name} has no tokeniser that gives character offsets.", remedy=remedy
-        )
+        raise UnavailableError(f"{version.name} has no tokeniser that gives character offsets.", remedy=remedy)
     return tokenizer, model
 
 

@@ -67,9 +67,7 @@ class NgramModel:
         for sentence in sentences:
             context: Gram = (START,)
             for word in sentence:
-                tokens = [
-                    t if (t,) in self.probabilities else self._unknown for t in self.tokens(word, language)
-                ]
+                tokens = [t if (t,) in self.probabilities else self._unknown for t in self.tokens(word, language)]
                 n_unknown += self._unknown in tokens
                 total = 0.0
                 for token in tokens:
@@ -80,17 +78,14 @@ class NgramModel:
                 n_seen, longest_seen = n_seen + len(sentence), max(longest_seen, len(sentence))
         if longest_seen >= 8 or n_seen > len(values) / 10:
             warn(
-                f"The n-gram model was trained on the text that it scores ({n_seen:,} of {len(values):,} words), so its surprisal is too low."
+                f"The n-gram model was trained on the text that it scores ({n_seen:,} of {len(values):,} "
+                "words), so its surprisal is too low."
             )
         if n_unknown:
             outcome = (
-                "get the probability of an unknown word"
-                if (self._unknown,) in self.probabilities
-                else "are missing"
+                "get the probability of an unknown word" if (self._unknown,) in self.probabilities else "are missing"
             )
-            warn(
-                f"{n_unknown:,} of {len(values):,} words are not in the n-gram model's vocabulary, and {outcome}."
-            )
+            warn(f"{n_unknown:,} of {len(values):,} words are not in the n-gram model's vocabulary, and {outcome}.")
         return values
 
     @cached_property
@@ -99,6 +94,4 @@ class NgramModel:
 
     @cached_property
     def _is_cased(self) -> bool:
-        return any(
-            len(gram) == 1 and gram[0] != gram[0].lower() and gram[0][0] != "<" for gram in self.probabilities
-        )
+        return any(len(gram) == 1 and gram[0] != gram[0].lower() and gram[0][0] != "<" for gram in self.probabilities)

@@ -62,7 +62,5 @@ def windows(whole: Window, capacity: int) -> Iterator[Window]:
         start = 0 if fits else int(edges[np.searchsorted(edges, edges[word] - capacity // 2)])
         stop = int(np.searchsorted(edges, start + capacity, side="right")) - 1
         kept = slice(word, stop + 1)
-        yield Window(
-            whole.tokens[start : edges[stop]], whole.rows[word:stop], edges[kept] - start, whole.spaced[kept]
-        )
+        yield Window(whole.tokens[start : edges[stop]], whole.rows[word:stop], edges[kept] - start, whole.spaced[kept])
         word = stop

@@ -21,9 +21,7 @@ def check_comparable(one: Fit, other: Fit) -> None:
             remedy="Fit them together with fit_all, which uses identical rows.",
         )
     if a.signature.response != b.signature.response:
-        raise _different_responses(
-            f"{a.formula.response}, {one.family}", f"{b.formula.response}, {other.family}"
-        )
+        raise _different_responses(f"{a.formula.response}, {one.family}", f"{b.formula.response}, {other.family}")
     if one.reml != other.reml or (one.reml and not a.signature.has_fixed_part_of(b.signature)):
         raise _different_fixed_effects()
 
@@ -54,9 +52,7 @@ def _different_responses(one: object, other: object) -> ModelError:
 
 def is_nested(small: Fit, large: Fit) -> bool:
     """Whether `small` is a special case of `large`, judged by their columns and not by their spelling."""
-    return small.n_parameters < large.n_parameters and small._fitted.signature.is_within(
-        large._fitted.signature
-    )
+    return small.n_parameters < large.n_parameters and small._fitted.signature.is_within(large._fitted.signature)
 
 
 def likelihood_ratio(small: Fit, large: Fit) -> dict[str, Any]:

@@ -50,9 +50,7 @@ def bend_each(fit: Fit, fitter: Fitter, predictors: Sequence[str] | None, df: in
 def linear_terms(fit: Fit) -> list[str]:
     """The columns that enter as plain slopes and have enough distinct values to bend."""
     rows = fit._fitted.rows
-    plain = [
-        term[0].value for term in fit._fitted.formula.fixed.terms if len(term) == 1 and term[0].kind == "name"
-    ]
+    plain = [term[0].value for term in fit._fitted.formula.fixed.terms if len(term) == 1 and term[0].kind == "name"]
     numbers = [name for name in plain if rows[name].dtype.kind in "iuf"]
     return [
         name
@@ -69,9 +67,7 @@ def _chosen(predictors: Sequence[str] | None, columns: list[str]) -> list[str]:
     known = list(dict.fromkeys(lag_of(column)[0] for column in columns))
     for name in predictors or ():
         if name not in known and name not in columns:
-            raise ModelError(
-                f"{name!r} is not a predictor that this test applies to.", remedy=suggest(name, known)
-            )
+            raise ModelError(f"{name!r} is not a predictor that this test applies to.", remedy=suggest(name, known))
     return known if predictors is None else list(predictors)
 
 

@@ -93,9 +93,7 @@ class Coder:
         codes = keys.ngroup().to_numpy()
         first = np.empty(codes.max() + 1, dtype=int)
         first[codes[::-1]] = np.arange(len(codes))[::-1]
-        seen = pd.MultiIndex.from_arrays(
-            [[level_name(v) for v in table[c].iloc[first].tolist()] for c in group]
-        )
+        seen = pd.MultiIndex.from_arrays([[level_name(v) for v in table[c].iloc[first].tolist()] for c in group])
         levels = self._groups.setdefault(group, seen.unique().sort_values())
         return levels.get_indexer(seen)[codes], levels
 
@@ -136,9 +134,7 @@ class Coder:
                 else:
                     own = [(f"{node}{i}", column) for i, column in enumerate(value.T, 1)]
                 if len(columns) + len(own) * max(len(product), 1) > MAX_COLUMNS:
-                    raise ModelError(
-                        f"The model has over {MAX_COLUMNS:,} columns.", remedy="Use fewer terms."
-                    )
+                    raise ModelError(f"The model has over {MAX_COLUMNS:,} columns.", remedy="Use fewer terms.")
                 product = [(f"{a}:{b}", x * y) for b, y in own for a, x in product] or own
             columns += product
             owners += [index] * len(product)
@@ -162,15 +158,11 @@ class Coder:
 
 def _ordered_levels(node: Node, factor: Factor, seen: pd.Index) -> list[str]:
     # Categories keep an order that someone chose, but not the one that pandas gives them unasked.
-    arranged = isinstance(seen, pd.CategoricalIndex) and (
-        seen.ordered or not seen.categories.is_monotonic_increasing
-    )
+    arranged = isinstance(seen, pd.CategoricalIndex) and (seen.ordered or not seen.categories.is_monotonic_increasing)
     if arranged or np.asarray(seen).dtype.kind in "biuf":
         levels = [level_name(value) for value in seen.sort_values()]
     else:
-        levels = sorted(
-            {level_name(value) for value in seen}, key=lambda name: (name.casefold(), name.swapcase())
-        )
+        levels = sorted({level_name(value) for value in seen}, key=lambda name: (name.casefold(), name.swapcase()))
         _refuse_numbers_as_text(node, levels)
     if len(levels) < 2:
         raise ModelError(f"{node} is constant: it is {levels[0]!r} on every row.", remedy="Remove it.")
@@ -182,9 +174,7 @@ def _ordered_levels(node: Node, factor: Factor, seen: pd.Index) -> list[str]:
     if factor.reference is None:
         return levels
     if factor.reference not in levels:
-        raise ModelError(
-            f"{node} has no level {factor.reference!r}.", remedy=suggest(factor.reference, levels)
-        )
+        raise ModelError(f"{node} has no level {factor.reference!r}.", remedy=suggest(factor.reference, levels))
     return sorted(levels, key=lambda level: level != factor.reference)
 
 

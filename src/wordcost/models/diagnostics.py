@@ -37,14 +37,13 @@ def is_separated(model: Model, estimate: Estimate) -> bool:
     return not variances.max() < _SEPARATED_LOG_ODDS**2
 
 
-def describe(
-    model: Model, inflation: np.ndarray, *, converged: bool, singular: bool, separated: bool
-) -> list[str]:
+def describe(model: Model, inflation: np.ndarray, *, converged: bool, singular: bool, separated: bool) -> list[str]:
     """One sentence or two for each thing that is amiss."""
     design, kept, notes = model.design, model.scaling.kept, []
     if separated:
         notes.append(
-            "The fit did not converge: the predictors separate the 0s from the 1s, so a coefficient has no finite value."
+            "The fit did not converge: the predictors separate the 0s from the 1s, "
+            "so a coefficient has no finite value."
         )
     elif not converged:
         notes.append(
@@ -57,20 +56,18 @@ def describe(
         )
     for i, name in enumerate(design.names):
         if i not in kept:
-            why = (
-                "constant" if np.ptp(design.X[:, i]) == 0 else "aliased (the columns before it determine it)"
-            )
+            why = "constant" if np.ptp(design.X[:, i]) == 0 else "aliased (the columns before it determine it)"
             notes.append(f"{name} is {why}, so it was left out.")
     # Products and splines are collinear with their own parts by construction, which does no harm.
     terms = model.formula.fixed.terms
     uses = [name for term in terms for name in {name for node in term for name in node.columns()}]
     for i, factor in zip(kept, inflation, strict=True):
-        if factor > HIGH_INFLATION and design.terms.count(design.terms[i]) == 1:
-            if all(uses.count(name) == 1 for node in terms[design.terms[i]] for name in node.columns()):
-                notes.append(
-                    f"{design.names[i]} has a variance inflation of {factor:.0f}: "
-                    "the other predictors nearly determine it, so its estimate is unstable."
-                )
+        alone = factor > HIGH_INFLATION and design.terms.count(design.terms[i]) == 1
+        if alone and all(uses.count(name) == 1 for node in terms[design.terms[i]] for name in node.columns()):
+            notes.append(
+                f"{design.names[i]} has a variance inflation of {factor:.0f}: "
+                "the other predictors nearly determine it, so its estimate is unstable."
+            )
     for group in dict.fromkeys(block.group for block in design.blocks):
         own = [block.Z for block in design.blocks if block.group == group]
         if len(own) > 1 and len(independent_columns(np.hstack(own))[0]) < sum(Z.shape[1] for Z in own):

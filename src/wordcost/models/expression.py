@@ -25,7 +25,7 @@ _SIGN_BINDING = 8
 class Node:
     """One piece of an expression. A `keyword` is the `df = 3` of a call; a `group` is a pair of brackets."""
 
-    kind: Literal["name", "number", "text", "call", "keyword", "operator", "sign", "group"]
+    kind: Literal["name", "number", "text", "symbol", "call", "keyword", "operator", "sign", "group"]
     value: str = ""
     children: tuple["Node", ...] = ()
 
@@ -114,9 +114,7 @@ class _Parser:
 
     def unexpected(self) -> ModelError:
         kind, value = self.tokens[self.at]
-        return formula_error(
-            self.text, "it ends too early." if kind == "end" else f"{value!r} is out of place."
-        )
+        return formula_error(self.text, "it ends too early." if kind == "end" else f"{value!r} is out of place.")
 
     def take(self, mark: str) -> bool:
         found = self.tokens[self.at] == ("mark", mark)
@@ -149,7 +147,7 @@ class _Parser:
             while self.take(","):
                 arguments.append(self.argument(depth))
             if value == "C":  # Its second argument names a coding, not a column.
-                arguments[1:] = [Node("text", a.value) if a.kind == "name" else a for a in arguments[1:]]
+                arguments[1:] = [Node("symbol", a.value) if a.kind == "name" else a for a in arguments[1:]]
             return self.closed(Node("call", value, tuple(arguments)))
         if kind == "number" or (kind == "name" and value in ("TRUE", "FALSE")):
             return Node("number", value)

@@ -49,9 +49,7 @@ class Fitter:
             separated = diagnostics.is_separated(model, estimate)
             marginal, conditional = diagnostics.r_squared(model, estimate)
         kept, binomial = model.scaling.kept, self.family == "binomial"
-        fixed = infer_contrasts(estimate, np.eye(len(kept))).assign(
-            per_sd=estimate.beta * spreads, vif=inflation
-        )
+        fixed = infer_contrasts(estimate, np.eye(len(kept))).assign(per_sd=estimate.beta * spreads, vif=inflation)
         fixed.insert(0, "term", [model.design.names[i] for i in kept])
         blocks = [(block.group, block.names, block.levels) for block in model.design.blocks]
         random, correlations = random_tables(blocks, estimate)
@@ -108,9 +106,7 @@ def fit_all(
     The fits are returned under the names given, or else as `model1`, `model2`, ...
     """
     if isinstance(formulas, str) or not formulas:
-        raise ModelError(
-            "fit_all takes several formulas.", remedy="Give a list, or a dictionary of named formulas."
-        )
+        raise ModelError("fit_all takes several formulas.", remedy="Give a list, or a dictionary of named formulas.")
     named = formulas if isinstance(formulas, Mapping) else {f"model{i}": f for i, f in enumerate(formulas, 1)}
     parsed = {name: parse_formula(text) for name, text in named.items()}
     fitter = Fitter(engine, load_engine(engine), family, reml)

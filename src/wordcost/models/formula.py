@@ -79,9 +79,7 @@ class Formula:
             *self.fixed.terms,
             *(t for term in self.random for t in term.effects.terms),
         ]
-        nodes = [
-            node for term in terms for node in term if node.kind != "call" or node.value not in FACTOR_MAKERS
-        ]
+        nodes = [node for term in terms for node in term if node.kind != "call" or node.value not in FACTOR_MAKERS]
         return [name for node in nodes for name in node.columns()]
 
     @property
@@ -184,16 +182,13 @@ def _placeholders(node: Node, variables: dict[Node, str]) -> tuple[str, int]:
     if node.kind in ("group", "sign"):
         text, size = _placeholders(node.children[0], variables)
         return (f"({text})" if node.kind == "group" else node.value + text), size
-    if (
-        node.is_operator("^")
-        and node.children[0].kind == "group"
-        and node.children[1].value in tuple("123456")
-    ):
+    if node.is_operator("^") and node.children[0].kind == "group" and node.children[1].value in tuple("123456"):
         text, size = _placeholders(node.children[0], variables)
         return f"{text}**{node.children[1].value}", size ** int(node.children[1].value)
     if node.is_operator("+", "-", "*", "/", ":", "%in%"):
         (left, a), (right, b) = (_placeholders(child, variables) for child in node.children)
-        return f"{left} {node.value} {right}", {"*": a * b + a + b, ":": a * b}.get(node.value, a + b)
+        mark = node.value.replace("%in%", ":")  # formulaic's %in% adds a main effect, and R's does not.
+        return f"{left} {mark} {right}", {"*": a * b + a + b, ":": a * b}.get(mark, a + b)
     if node.is_operator("|", "||"):
         raise ModelError("a random term is out of place.", remedy="Add it in brackets: + (1 | group).")
     raise ModelError(f"{node} is not a term.", remedy="Put arithmetic inside I(), as in I(x^2).")

@@ -127,10 +127,7 @@ FACTOR_MAKERS: dict[str, Callable[..., Value]] = {
     "C": _contrasts,
 }
 FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **{
-        name: _elementwise(getattr(np, name))
-        for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")
-    },
+    **{name: _elementwise(getattr(np, name)) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")},
     "I": lambda state, x: x,
     "scale": _scale,
     "center": lambda state, x: _scale(state, x, 1.0, 0.0),
@@ -170,9 +167,7 @@ def _check(node: Node) -> None:
             signature.bind({}, *[None] * (len(node.children) - len(keywords)), **keywords)
         except TypeError:
             takes = ", ".join(list(signature.parameters)[1:])
-            raise ModelError(
-                f"{node} has wrong arguments.", remedy=f"{node.value}() takes: {takes}."
-            ) from None
+            raise ModelError(f"{node} has wrong arguments.", remedy=f"{node.value}() takes: {takes}.") from None
     for child in node.children:
         _check(child)
 
@@ -185,7 +180,7 @@ def evaluate(node: Node, table: pd.DataFrame, states: dict[str, State]) -> Value
         return column.to_numpy(dtype=float) if is_number else Factor(column)
     if node.kind == "number":
         return float({"TRUE": "1", "FALSE": "0"}.get(node.value, node.value))
-    if node.kind == "text":
+    if node.kind in ("text", "symbol"):
         return node.value
     values = [evaluate(child, table, states) for child in node.children]
     if node.kind == "call":

@@ -71,9 +71,7 @@ def held_out_scores(
     return scores, all(converged for _, converged in results)
 
 
-def _score_fold(
-    rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.ndarray
-) -> tuple[np.ndarray, bool]:
+def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.ndarray) -> tuple[np.ndarray, bool]:
     try:
         model = fitter.model(rows[~held], formula)
         estimate, _ = model.estimate(fitter.estimator, inference=False)
@@ -84,9 +82,7 @@ def _score_fold(
     if fitter.family == "binomial":
         nodes, weights = np.polynomial.hermite_e.hermegauss(31)
         log_odds = (mean[:, None] + np.sqrt(np.maximum(unseen, 0))[:, None] * nodes) * (2 * y - 1)[:, None]
-        return special.logsumexp(
-            special.log_expit(log_odds), b=weights / weights.sum(), axis=1
-        ), estimate.converged
+        return special.logsumexp(special.log_expit(log_odds), b=weights / weights.sum(), axis=1), estimate.converged
     variance = estimate.sigma**2 + unseen
     return -(np.log(2 * np.pi * variance) + (y - mean) ** 2 / variance) / 2, estimate.converged
 
@@ -144,9 +140,7 @@ def held_out_gain(
     check_formulas(formulas)
     fitter = Fitter(engine, load_engine(engine), family)
     rows = complete_rows(table, formulas, [by] if by else [])
-    split = Folds.of(
-        pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed
-    )
+    split = Folds.of(pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed)
     small, large = (held_out_scores(rows, formula, fitter, split, jobs) for formula in formulas)
     result = judge_gain(small, large, split, seed)
     if not result.converged:

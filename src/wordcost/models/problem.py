@@ -49,14 +49,19 @@ class Estimate:
         return any(np.linalg.eigvalsh(matrix)[0] < floor for matrix in self.covariances)
 
 
+def triangular(matrix: np.ndarray) -> np.ndarray:
+    """The R of a QR decomposition."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def independent_columns(X: np.ndarray) -> tuple[list[int], np.ndarray]:
     """The columns that earlier ones do not determine, and a triangular `R` with `R'R = X'X / n` for them."""
     R = np.zeros((0, X.shape[1]))
     for start in range(0, len(X) if X.shape[1] else 0, 8192):  # In pieces that stay in the processor's cache.
-        R = np.linalg.qr(np.vstack([R, X[start : start + 8192]]), mode="r")
+        R = triangular(np.vstack([R, X[start : start + 8192]]))
     sizes, kept = np.linalg.norm(R, axis=0), list(range(X.shape[1]))
     while kept:
-        part = np.linalg.qr(R[:, kept], mode="r")
+        part = triangular(R[:, kept])
         novelty = np.zeros(len(kept))
         novelty[: len(part)] = np.abs(np.diag(part))
         lost = np.flatnonzero(novelty <= ALIAS_TOLERANCE * sizes[kept])

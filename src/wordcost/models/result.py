@@ -140,9 +140,7 @@ class Fit:
         """The conditional mode of each random effect: `group`, `level`, `term`, `mode`."""
         rows = [
             (group, ":".join(level), name, value)
-            for (group, names, levels), modes in zip(
-                self._fitted.blocks, self._fitted.estimate.modes, strict=True
-            )
+            for (group, names, levels), modes in zip(self._fitted.blocks, self._fitted.estimate.modes, strict=True)
             for level, values in zip(levels, modes, strict=True)
             for name, value in zip(names, values, strict=True)
         ]
@@ -175,13 +173,9 @@ class Fit:
 
     def __repr__(self) -> str:
         def show(table: pd.DataFrame) -> str:
-            return table.dropna(axis=1, how="all").to_string(
-                index=False, float_format="{:.5g}".format, na_rep=""
-            )
+            return table.dropna(axis=1, how="all").to_string(index=False, float_format="{:.5g}".format, na_rep="")
 
-        method = (
-            "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
-        )
+        method = "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
         residual = "" if self.sigma is None else f"residual SD {self.sigma:.5g}, "
         parts = [
             f"{self.formula}\n{self.n_rows:,} rows, {self.engine} engine, {method}: "

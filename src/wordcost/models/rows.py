@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from wordcost.errors import ModelError, suggest, warn
 from wordcost.files import Source, read_source
 from wordcost.models.formula import Formula
 
-Table = pd.DataFrame | Source | str | os.PathLike[str]
+Table: TypeAlias = pd.DataFrame | Source | str | os.PathLike[str]
 
 
 def needed_columns(formulas: Sequence[Formula]) -> list[str]:
@@ -22,9 +23,7 @@ def complete_rows(table: Table, formulas: Sequence[Formula], also: Sequence[str]
     """The rows that have a value in every column of every formula, and of `also`."""
     names = list(dict.fromkeys([*needed_columns(formulas), *also]))
     if not isinstance(table, pd.DataFrame):
-        table = _typed(
-            table if isinstance(table, Source) else read_source(Path(table), names), formulas, names
-        )
+        table = _typed(table if isinstance(table, Source) else read_source(Path(table), names), formulas, names)
     require_columns(table, names)
     missing = table[names].isna()
     incomplete = missing.any(axis=1)
@@ -32,12 +31,8 @@ def complete_rows(table: Table, formulas: Sequence[Formula], also: Sequence[str]
         return table[names]
     counts = ", ".join(f"{name}: {count:,}" for name, count in missing.sum().items() if count)
     if incomplete.all():
-        raise ModelError(
-            f"No row has every value that is needed ({counts or 'no rows'}).", remedy="Check the table."
-        )
-    warn(
-        f"{incomplete.sum():,} of {len(table):,} rows lack a value ({counts}) and are left out of every model."
-    )
+        raise ModelError(f"No row has every value that is needed ({counts or 'no rows'}).", remedy="Check the table.")
+    warn(f"{incomplete.sum():,} of {len(table):,} rows lack a value ({counts}) and are left out of every model.")
     return table.loc[~incomplete, names]
 
 
@@ -45,9 +40,7 @@ def require_columns(table: pd.DataFrame, names: Sequence[str]) -> None:
     """Stop unless each name is exactly one column."""
     for name in names:
         if name not in table:
-            raise ModelError(
-                f"The table has no column {name!r}.", remedy=suggest(name, map(str, table.columns))
-            )
+            raise ModelError(f"The table has no column {name!r}.", remedy=suggest(name, map(str, table.columns)))
         if list(table.columns).count(name) > 1:
             raise ModelError(f"Two columns are called {name!r}.", remedy="Rename one.")
 
@@ -67,8 +60,6 @@ def _typed(source: Source, formulas: Sequence[Formula], names: list[str]) -> pd.
             else text.mask(text == "")
         )
         if pd.api.types.is_string_dtype(values) and (count := int((values == "NA").sum())):
-            warn(
-                f"{name} is 'NA' on {count:,} rows, which counts as a level. If it means missing, empty those cells."
-            )
+            warn(f"{name} is 'NA' on {count:,} rows, which counts as a level. If it means missing, empty those cells.")
         columns[name] = values
     return pd.DataFrame(columns)

@@ -42,8 +42,7 @@ class Signature:
     def is_within(self, other: "Signature") -> bool:
         """Whether the other model can express everything that this one can."""
         return _spans(other.fixed, self.fixed) and all(
-            any(group == own_group and _spans(Z, own) for group, Z in other.random)
-            for own_group, own in self.random
+            any(group == own_group and _spans(Z, own) for group, Z in other.random) for own_group, own in self.random
         )
 
     def has_fixed_part_of(self, other: "Signature") -> bool:

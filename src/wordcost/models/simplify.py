@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordcost.models.formula import Formula, RandomTerm
+from wordcost.models.problem import triangular
 from wordcost.models.result import Fit, rebuild
 
 _NO_VARIANCE = 1e-8
@@ -37,11 +38,9 @@ def next_step(fit: Fit) -> Step | None:
     for term, block, covariance in zip(
         fitted.formula.random, rebuild(fit).design.blocks, fitted.estimate.covariances, strict=True
     ):
-        root = np.linalg.qr(block.Z, mode="r") / np.sqrt(fit.n_rows) / fitted.estimate.sigma
+        root = triangular(block.Z) / np.sqrt(fit.n_rows) / fitted.estimate.sigma
         shares[term] = np.linalg.eigvalsh(root @ covariance @ root.T)[0]
-    at_fault = [
-        term for term in shares if not fit.singular or shares[term] <= max(_NO_VARIANCE, min(shares.values()))
-    ]
+    at_fault = [term for term in shares if not fit.singular or shares[term] <= max(_NO_VARIANCE, min(shares.values()))]
     correlated = [term for term in at_fault if len(term.uncorrelated()) > 1]
     if correlated:
         term = min(correlated, key=shares.__getitem__)

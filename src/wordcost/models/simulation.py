@@ -57,25 +57,19 @@ def _truth(fit: Fit, model: Model) -> _Truth:
 def _refit(truth: _Truth, models: list[Model], engine: str, seed: np.random.SeedSequence) -> list[Estimate]:
     y = truth.draw(np.random.default_rng(seed))
     try:
-        return [
-            replace(model.estimate(load_engine(engine), y, inference=False)[0], modes=[]) for model in models
-        ]
+        return [replace(model.estimate(load_engine(engine), y, inference=False)[0], modes=[]) for model in models]
     except ModelError:
         return []
 
 
-def _simulate(
-    truth: _Truth, models: list[Model], engine: str, n: int, seed: int, jobs: int
-) -> list[list[Estimate]]:
+def _simulate(truth: _Truth, models: list[Model], engine: str, n: int, seed: int, jobs: int) -> list[list[Estimate]]:
     """Each simulation has its own stream of random numbers, so `jobs` cannot change the result."""
     if not 2 <= n <= MAX_SIMULATIONS:
         raise ModelError(f"{n} simulations cannot be run.", remedy=f"Ask for 2 to {MAX_SIMULATIONS:,}.")
     results = spread(partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), jobs)
     usable = [fits for fits in results if fits and all(estimate.converged for estimate in fits)]
     if len(usable) < n / 2:
-        raise ModelError(
-            f"Only {len(usable)} of {n} simulated fits converged.", remedy="Use a simpler model."
-        )
+        raise ModelError(f"Only {len(usable)} of {n} simulated fits converged.", remedy="Use a simpler model.")
     if len(usable) < n:
         warn(f"{n - len(usable)} of {n} simulated fits did not converge and are left out.")
     return usable
@@ -95,13 +89,9 @@ def bootstrap(fit: Fit, *, n: int = 1000, level: float = 0.95, seed: int = 0, jo
         return np.r_[estimate.beta, deviations, [estimate.sigma] * (fit.sigma is not None)]
 
     model = rebuild(fit)
-    draws = np.array(
-        [parameters(one) for (one,) in _simulate(_truth(fit, model), [model], fit.engine, n, seed, jobs)]
-    )
-    labels = [("fixed", None, term) for term in fit.fixed["term"]]
-    labels += [
-        ("sd", group, term) for group, term in zip(fit.random["group"], fit.random["term"], strict=True)
-    ]
+    draws = np.array([parameters(one) for (one,) in _simulate(_truth(fit, model), [model], fit.engine, n, seed, jobs)])
+    labels: list[tuple[str | None, ...]] = [("fixed", None, term) for term in fit.fixed["term"]]
+    labels += [("sd", group, term) for group, term in zip(fit.random["group"], fit.random["term"], strict=True)]
     labels += [("sd", "Residual", None)] * (fit.sigma is not None)
     lower, upper = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
     return pd.DataFrame(labels, columns=["kind", "group", "term"]).assign(
@@ -137,9 +127,7 @@ def power(
     """
     terms = list(fit.fixed["term"])
     if not effects or not 0 < alpha < 1:
-        raise ModelError(
-            "Power needs an effect, and an alpha between 0 and 1.", remedy='Write {"surprisal": 2.0}.'
-        )
+        raise ModelError("Power needs an effect, and an alpha between 0 and 1.", remedy='Write {"surprisal": 2.0}.')
     fit.contrast(effects)  # Stops at a name that is not a coefficient.
     fitted = fit._fitted
     rows = fitted.rows
@@ -147,12 +135,8 @@ def power(
         rows = _resize(rows, fit, column, count)
     large = Model(rows, fitted.formula, family=fit.family, reml=False, coder=fitted.coder.with_new_groups())
     if large.scaling.kept != fitted.kept:
-        raise ModelError(
-            "With so few levels, some coefficient cannot be estimated.", remedy="Ask for more levels."
-        )
-    beta = np.array(
-        [effects.get(term, value) for term, value in zip(terms, fitted.estimate.beta, strict=True)]
-    )
+        raise ModelError("With so few levels, some coefficient cannot be estimated.", remedy="Ask for more levels.")
+    beta = np.array([effects.get(term, value) for term, value in zip(terms, fitted.estimate.beta, strict=True)])
     truth = replace(_truth(fit, large), estimate=replace(fitted.estimate, beta=beta))
     statistics = _statistics(_simulate(truth, [large.without(effects), large], fit.engine, n, seed, jobs))
     hits, total = int((special.chdtrc(len(effects), statistics) < alpha).sum()), len(statistics)

@@ -43,11 +43,7 @@ class LanguageModelPredictor(Predictor):
 
     def declare(self) -> list[Column]:
         """Surprisal and entropy."""
-        seen = (
-            f"the last {self.context} words"
-            if isinstance(self.context, int)
-            else f"the {self.context} so far"
-        )
+        seen = f"the last {self.context} words" if isinstance(self.context, int) else f"the {self.context} so far"
         method = "with the word-boundary correction" if self.boundary_correction else "summed over sub-words"
         return [
             Column(

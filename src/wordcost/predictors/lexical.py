@@ -58,7 +58,8 @@ def lexical_values(words: pd.DataFrame) -> pd.DataFrame:
     values = pd.Series(map(zipf, words["word"], words["language"]), index=words.index)
     if unseen := int((values == 0).sum()):
         warn(
-            f"{unseen:,} of {len(words):,} words are not in the frequency list, and get a log_frequency of {ZIPF_FLOOR:g}."
+            f"{unseen:,} of {len(words):,} words are not in the frequency list, "
+            f"and get a log_frequency of {ZIPF_FLOOR:g}."
         )
     return pd.DataFrame(
         {

@@ -62,7 +62,8 @@ class NgramPredictor(Predictor):
             )
         if others or model.language not in (None, language):
             raise InputError(
-                f"The n-gram model is for {model.language or 'one language'}, and the text is in {', '.join([language, *others])}.",
+                f"The n-gram model is for {model.language or 'one language'}, "
+                f"and the text is in {', '.join([language, *others])}.",
                 remedy="Set the text's language, or use another model.",
                 path=self.model,
             )
@@ -96,7 +97,6 @@ def train_ngram(
             path=out,
         )
     tables = (
-        read_words(path, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
-        for path in paths
+        read_words(path, language=language, sentence_per_line=sentence_per_line, encoding=encoding) for path in paths
     )
     write_arpa(estimate_ngram([s for words in tables for s in _sentences(words)], language, order), Path(out))

@@ -49,9 +49,7 @@ class _FromFile(Predictor, TableOptions):
         table = table[ours] if ours.any() else table
         match_rows(table, words, WORD_KEY, self.path, "the corpus")
         if len(table) < len(words):
-            warn(
-                f"{self.path.name} has rows for {len(table):,} of {len(words):,} words; the rest are missing."
-            )
+            warn(f"{self.path.name} has rows for {len(table):,} of {len(words):,} words; the rest are missing.")
         return table[WORD_KEY].assign(**values)
 
 
@@ -72,9 +70,7 @@ class _Values(_FromFile):
 
     def column(self, name: str, *, incremental: bool) -> Column:
         description = self.description or f"{name} from {self.path.name}."
-        return Column(
-            name=name, unit=self.unit, description=description, combine=self.combine, incremental=incremental
-        )
+        return Column(name=name, unit=self.unit, description=description, combine=self.combine, incremental=incremental)
 
 
 class TablePredictor(_Values):
@@ -112,9 +108,7 @@ class NormsPredictor(_Values):
         spellings = words["word"].map(lambda word: bare(fold(word)))
         norms = norms[norms["word"].isin(spellings)]
         if self.duplicates == "refuse":
-            check_key(
-                norms, ["word"], self.path, 'Keep one, or set duplicates = "sum", "mean", "max" or "first".'
-            )
+            check_key(norms, ["word"], self.path, 'Keep one, or set duplicates = "sum", "mean", "max" or "first".')
         by_word = norms.groupby("word")
         merged = (
             by_word.sum(min_count=1)
@@ -131,7 +125,8 @@ class NormsPredictor(_Values):
             if found < len(words):
                 rest = "are missing" if self.default is None else f"get {self.default:g}"
                 warn(
-                    f"{self.path.name} gives {name} for {found:,} of {len(words):,} words ({found / len(words):.1%}); the rest {rest}."
+                    f"{self.path.name} gives {name} for {found:,} of {len(words):,} words "
+                    f"({found / len(words):.1%}); the rest {rest}."
                 )
         return words[WORD_KEY].join(values if self.default is None else values.fillna(self.default))
 
@@ -152,9 +147,7 @@ class ClozePredictor(_FromFile):
                 combine="mean",
                 incremental=True,
             ),
-            Column(
-                name="surprisal", unit="bit", description="-log2 of the cloze probability.", incremental=True
-            ),
+            Column(name="surprisal", unit="bit", description="-log2 of the cloze probability.", incremental=True),
             Column(
                 name="logit",
                 description="Natural log-odds of the cloze probability.",

@@ -39,9 +39,7 @@ def checked_values(name: str, predictor: Predictor, words: pd.DataFrame) -> pd.D
     """Compute a predictor and join it to the words by key. The result is in the words' order."""
     values, where = predictor.compute(words.copy()), f"the predictor {name!r}"
     if not isinstance(values, pd.DataFrame):
-        raise InputError(
-            "It returned no table.", remedy="Return text_id, position and its columns.", path=where
-        )
+        raise InputError("It returned no table.", remedy="Return text_id, position and its columns.", path=where)
     check_key(values, WORD_KEY, where)
     rows = match_rows(values, words, WORD_KEY, where, "the corpus")
     joined = {}

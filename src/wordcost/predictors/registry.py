@@ -75,9 +75,7 @@ def register_predictor(
     names = [column.name for column in columns]
     for column in columns:
         if column.applies and column.applies not in names:
-            raise StudyError(
-                f"{column.name} applies where {column.applies!r} is 1.", remedy="Declare that column too."
-            )
+            raise StudyError(f"{column.name} applies where {column.applies!r} is 1.", remedy="Declare that column too.")
 
     class Custom(Predictor):
         def declare(self) -> list[Column]:

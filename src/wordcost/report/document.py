@@ -15,9 +15,7 @@ from wordcost.report.figures import Figure, figures
 
 def write_report(results: dict[str, Any], folder: Path) -> None:
     """Write `report.html`, and each figure again under `figures/`."""
-    units = {
-        corpus["name"]: {c["name"]: c["unit"] for c in corpus["columns"]} for corpus in results["corpora"]
-    }
+    units = {corpus["name"]: {c["name"]: c["unit"] for c in corpus["columns"]} for corpus in results["corpora"]}
     images: dict[str, dict[str, dict[str, str]]] = {}
     (folder / "figures").mkdir()
     for analysis in results["analyses"]:
@@ -37,8 +35,7 @@ def write_report(results: dict[str, Any], folder: Path) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        name: getattr(wording, name)
-        for name in ("number", "decimals", "p_value", "flags", "finding", "response_unit")
+        name: getattr(wording, name) for name in ("number", "decimals", "p_value", "flags", "finding", "response_unit")
     }
     page = environment.get_template("report.html").render(results | {"images": images, "units": units})
     (folder / "report.html").write_text(page, encoding="utf-8")

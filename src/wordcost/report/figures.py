@@ -66,9 +66,7 @@ def _aic(analysis: dict[str, Any]) -> Figure | None:
         + p9.labs(x="ΔAIC from the best model", y="")
         + _theme(0.9 + 0.33 * len(rows))
     )
-    return Figure(
-        "aic", plot, "Lower is better. Models within about 2 of each other are equally well supported."
-    )
+    return Figure("aic", plot, "Lower is better. Models within about 2 of each other are equally well supported.")
 
 
 def _coefficients(analysis: dict[str, Any]) -> Figure | None:
@@ -78,13 +76,9 @@ def _coefficients(analysis: dict[str, Any]) -> Figure | None:
         return None
     table, baseline = pd.DataFrame(rows), {row["term"] for row in analysis["models"][0]["fixed"]}
     sd = table["per_sd"] / table["estimate"]
-    table = table.assign(
-        lower=table["lower"] * sd, upper=table["upper"] * sd, tested=~table["term"].isin(baseline)
-    )
+    table = table.assign(lower=table["lower"] * sd, upper=table["upper"] * sd, tested=~table["term"].isin(baseline))
     plot = (
-        p9.ggplot(
-            table.assign(term=_top_down(table["term"].tolist())), p9.aes("per_sd", "term", color="tested")
-        )
+        p9.ggplot(table.assign(term=_top_down(table["term"].tolist())), p9.aes("per_sd", "term", color="tested"))
         + p9.geom_vline(xintercept=0, color=_GREY, linetype="dashed")
         + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="term"), size=0.8)
         + p9.geom_point(size=2.2)
@@ -103,9 +97,7 @@ def _partial_effects(analysis: dict[str, Any], units: dict[str, str]) -> Figure 
     if not analysis["partial_effects"]:
         return None
     table = pd.DataFrame(analysis["partial_effects"])
-    table["panel"] = [
-        fill(f"{name} ({units[name]})" if units.get(name) else name, 32) for name in table["predictor"]
-    ]
+    table["panel"] = [fill(f"{name} ({units[name]})" if units.get(name) else name, 32) for name in table["predictor"]]
     n_panels = table["panel"].nunique()
     plot = (
         p9.ggplot(table, p9.aes("x"))

@@ -55,11 +55,13 @@ def finding(test: dict[str, Any]) -> str:
     evidence = f"AIC {'lower' if test['aic_gain'] >= 0 else 'higher'} by {decimals(abs(test['aic_gain']))}"
     caution = f" Caution: {flags(test)}." if flags(test) else ""
     if test["p_holm"] is None:
-        return f"{model} has an {evidence} than {against}. Neither model contains the other, so there is no test.{caution}"
+        return (
+            f"{model} has an {evidence} than {against}. Neither model contains the other, so there is no test.{caution}"
+        )
     p = p_value(test["p_holm"])
-    evidence += f"; χ²({test['df']}) = {decimals(test['chi_square'])}, corrected p {p if p.startswith('<') else f'= {p}'}"
+    evidence += (
+        f"; χ²({test['df']}) = {decimals(test['chi_square'])}, corrected p {p if p.startswith('<') else f'= {p}'}"
+    )
     if test["p_holm"] >= ALPHA:
         return f"There is no reliable difference between {model} and {against} ({evidence}).{caution}"
-    return (
-        f"{model} fits {'better' if test['aic_gain'] > 0 else 'worse'} than {against} ({evidence}).{caution}"
-    )
+    return f"{model} fits {'better' if test['aic_gain'] > 0 else 'worse'} than {against} ({evidence}).{caution}"

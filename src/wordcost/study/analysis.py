@@ -75,7 +75,10 @@ class Analysis:
             index=False, na_rep="", float_format="{:.2f}".format, formatters={"p_holm": "{:.2g}".format}
         )
         label = " (simulated data)" * self._fields["simulated"]
-        return f"{self.id}{label}: {len(self.table):,} of {self._fields['n_rows_read']:,} rows\n{table.replace('<NA>', '    ')}"
+        return (
+            f"{self.id}{label}: "
+            f"{len(self.table):,} of {self._fields['n_rows_read']:,} rows\n{table.replace('<NA>', '    ')}"
+        )
 
 
 def analyse(
@@ -128,9 +131,7 @@ def analyse(
 def _pairs(fits: dict[str, Fit]) -> list[tuple[str, str]]:
     """Each model against the baseline, and against every other that lies directly inside it."""
     others = [name for name in fits if name != BASELINE]
-    nested = [
-        (large, small) for large, small in permutations(others, 2) if is_nested(fits[small], fits[large])
-    ]
+    nested = [(large, small) for large, small in permutations(others, 2) if is_nested(fits[small], fits[large])]
     direct = [(a, c) for a, c in nested if not any((a, b) in nested and (b, c) in nested for b in others)]
     return [(name, BASELINE) for name in others] + direct
 
@@ -138,15 +139,6 @@ def _pairs(fits: dict[str, Fit]) -> list[tuple[str, str]]:
 def _test(model: str, against: str, fits: dict[str, Fit]) -> dict[str, Any]:
     one, other = fits[model], fits[against]
     small, large = sorted((one, other), key=lambda fit: fit.n_parameters)
-    test = (
-        likelihood_ratio(small, large)
-        if is_nested(small, large)
-        else dict.fromkeys(("chi_square", "df", "p_value"))
-    )
+    test = likelihood_ratio(small, large) if is_nested(small, large) else dict.fromkeys(("chi_square", "df", "p_value"))
     flags = {"converged": one.converged and other.converged, "singular": one.singular or other.singular}
-    return (
-        {"model": model, "against": against, "aic_gain": other.aic - one.aic}
-        | test
-        | {"p_holm": None}
-        | flags
-    )
+    return {"model": model, "against": against, "aic_gain": other.aic - one.aic} | test | {"p_holm": None} | flags

@@ -63,11 +63,9 @@ def remember(stage: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
         arrays = compute()
     try:
         with writing(path) as scratch:
-            np.savez(scratch, _notes=np.array(notes, dtype=str), **arrays)
+            np.savez(scratch, **dict[str, Any](arrays, _notes=np.array(notes, dtype=str)))
     except InputError:
-        warn(
-            "The cache cannot be written, so nothing is kept for the next run. Set WORDCOST_CACHE to another folder."
-        )
+        warn("The cache cannot be written, so nothing is kept for the next run. Set WORDCOST_CACHE to another folder.")
     return arrays
 
 
@@ -101,7 +99,7 @@ class CachedEngine:
 
 
 def _pack(estimate: Estimate) -> Arrays:
-    arrays = {}
+    arrays: Arrays = {}
     for name, value in vars(estimate).items():
         arrays |= (
             {f"{name}.{i}": one for i, one in enumerate(value)}

@@ -67,8 +67,7 @@ class Checks:
             for name, fit in self.fits.items()
         }
         return [
-            {"model": a, "against": b} | asdict(judge_gain(scores[b], scores[a], folds, self.seed))
-            for a, b in pairs
+            {"model": a, "against": b} | asdict(judge_gain(scores[b], scores[a], folds, self.seed)) for a, b in pairs
         ]
 
     def _unique(self) -> Rows:
@@ -99,17 +98,13 @@ class Checks:
 
     def _power_for(self, predictor: str, effect: float) -> dict[str, Any]:
         """The test is the study's own: of the predictor with its lags, which are given no effect."""
-        model = next(
-            name for name, fit in self.fits.items() if predictor in fit._fitted.formula.fixed.columns
-        )
+        model = next(name for name, fit in self.fits.items() if predictor in fit._fitted.formula.fixed.columns)
         fit = self.fits[model]
         lags = [quote(name) for name in fit._fitted.formula.fixed.columns if lag_of(name)[0] == predictor]
         effects = {name: 0.0 for name in lags if name in set(fit.fixed["term"])} | {quote(predictor): effect}
         result = remember_json(
             self._key(repr(effects), fit),
-            lambda: asdict(
-                simulation.power(fit, effects, n=self.options.simulations, seed=self.seed, jobs=self.jobs)
-            ),
+            lambda: asdict(simulation.power(fit, effects, n=self.options.simulations, seed=self.seed, jobs=self.jobs)),
         )
         return {"model": model, "predictor": predictor, "effect": effect} | result
 
@@ -131,9 +126,7 @@ class Checks:
             self.rows, first._fitted.formula
         )
         likelihood = second.log_likelihood - first.log_likelihood
-        estimates = float(
-            ((second.fixed["estimate"] - first.fixed["estimate"]).abs() / first.fixed["std_error"]).max()
-        )
+        estimates = float(((second.fixed["estimate"] - first.fixed["estimate"]).abs() / first.fixed["std_error"]).max())
         agrees = abs(likelihood) < 0.01 and estimates < 0.01
         if not agrees:
             warn(f"The {engine} engine does not agree with {first.engine} on the model {self.chosen!r}.")

@@ -22,9 +22,7 @@ def total_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame) -> pd.Da
             terms = [term for term in fits[model].fixed["term"] if term in own]
             total = fits[model].contrast(dict.fromkeys(terms, 1.0))
             per_sd = total["estimate"] * rows[predictor].std()
-            effects.append(
-                {"model": model, "predictor": predictor, "terms": terms} | total | {"per_sd": per_sd}
-            )
+            effects.append({"model": model, "predictor": predictor, "terms": terms} | total | {"per_sd": per_sd})
     return pd.DataFrame(effects)
 
 
@@ -51,8 +49,4 @@ def _slopes(plan: Plan, model: str, fit: Fit) -> list[str]:
     """Predictors with one slope. Within an interaction a coefficient is not the effect, so those are left out."""
     terms = plan.formulas[model].fixed.terms
     uses = [name for term in terms for node in term for name in node.columns()]
-    return [
-        name
-        for name in plan.predictors(model)
-        if quote(name) in set(fit.fixed["term"]) and uses.count(name) == 1
-    ]
+    return [name for name in plan.predictors(model) if quote(name) in set(fit.fixed["term"]) and uses.count(name) == 1]

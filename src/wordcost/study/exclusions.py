@@ -43,9 +43,7 @@ def check_exclusions(options: Exclusions, join: Join) -> None:
             levels = [level_name(value) for value in found.dropna().unique()]
             for value in map(level_name, values):
                 if value not in levels:
-                    raise OptionError(
-                        f"{column} is never {value!r}.", remedy=suggest(value, levels), keys=(*keys, key)
-                    )
+                    raise OptionError(f"{column} is never {value!r}.", remedy=suggest(value, levels), keys=(*keys, key))
 
 
 def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) -> tuple[np.ndarray, Ledger]:
@@ -78,9 +76,7 @@ def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) ->
         used &= ~leaving
     if not used.any():
         reasons = "; ".join(f"{rows:,} {reason}" for reason, rows in ledger.entries)
-        raise ModelError(
-            f"No row of {measure} is left to analyse: {reasons}.", remedy="Relax [analysis.exclude]."
-        )
+        raise ModelError(f"No row of {measure} is left to analyse: {reasons}.", remedy="Relax [analysis.exclude].")
     return used, ledger
 
 
@@ -111,9 +107,7 @@ def _spelling(value: object) -> str:
 def _participant_accuracy(join: Join) -> pd.Series:
     if join.has("participant_accuracy"):
         return join.column("participant_accuracy")
-    table = pd.DataFrame(
-        {name: join.column(name) for name in ("participant", "text_id", "trial", "accuracy")}
-    )
+    table = pd.DataFrame({name: join.column(name) for name in ("participant", "text_id", "trial", "accuracy")})
     by_trial = table.groupby(["participant", "text_id", "trial"])["accuracy"].mean()
     return table["participant"].map(by_trial.groupby("participant").mean()).astype(float)
 

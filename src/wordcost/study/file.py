@@ -91,7 +91,7 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
     for name in options.corpora:
         with origin.pointing(name):
             sections.append(_section(name, options, folder))
-    return Study(options, sections, folder / options.output.expanduser(), origin)
+    return Study(options, sections, Path(os.path.normpath(folder / options.output.expanduser())), origin)
 
 
 def _parse(origin: Origin) -> dict[str, Any]:
@@ -111,9 +111,7 @@ def _parse(origin: Origin) -> dict[str, Any]:
 def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     keys, settings = ("corpora", name), dict(options.corpora[name])
     if not re.fullmatch(r"\w[\w-]*", name):
-        raise OptionError(
-            f"A corpus cannot be called {name!r}.", remedy="Use letters, digits, - and _.", keys=keys
-        )
+        raise OptionError(f"A corpus cannot be called {name!r}.", remedy="Use letters, digits, - and _.", keys=keys)
     own_predictors, own_analysis = (_subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES)
     reader = parse_reader(settings, folder, keys, _OVERRIDES)
     for key in own_predictors:
@@ -126,8 +124,7 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
         for key in options.predictors | own_predictors
     }
     general, own = (
-        _subsection(part.get("exclude", {}), ("analysis", "exclude"))
-        for part in (options.analysis, own_analysis)
+        _subsection(part.get("exclude", {}), ("analysis", "exclude")) for part in (options.analysis, own_analysis)
     )
     analysis = parse_options(
         AnalysisOptions, options.analysis | own_analysis | {"exclude": general | own}, keys=("analysis",)

@@ -55,9 +55,7 @@ class Join:
     def check(self, name: str, keys: tuple[str, ...]) -> None:
         """Stop unless the name means exactly one thing. `keys` is where the study uses it."""
         if not self.has(name):
-            raise OptionError(
-                f"There is no column {name!r}.", remedy=suggest(lag_of(name)[0], self.names), keys=keys
-            )
+            raise OptionError(f"There is no column {name!r}.", remedy=suggest(lag_of(name)[0], self.names), keys=keys)
         base = name if name in self.names else lag_of(name)[0]
         first, *others = owners = self._owners(base)
         for other in others:
@@ -88,24 +86,16 @@ class Join:
         if owner in ("words", "predictors"):
             return self._sources()[owner][0][name]
         grouped = self.column(name).groupby(self.word_rows)
-        return (
-            grouped.first().reindex(self.corpus.words.index)
-            if grouped.nunique(dropna=False).max() == 1
-            else None
-        )
+        return grouped.first().reindex(self.corpus.words.index) if grouped.nunique(dropna=False).max() == 1 else None
 
     def spills_over(self, name: str) -> bool:
         """Whether a column is a number that describes words, so that a model that adds it gets its lags."""
         values = (
-            self.by_word(name)
-            if name in self.names and name not in _NEVER_LAGGED and not lag_of(name)[1]
-            else None
+            self.by_word(name) if name in self.names and name not in _NEVER_LAGGED and not lag_of(name)[1] else None
         )
         if values is None or not pd.api.types.is_numeric_dtype(values):
             return False
-        return name in self.predictors or bool(
-            values.groupby(self.corpus.words["text_id"]).nunique().max() > 1
-        )
+        return name in self.predictors or bool(values.groupby(self.corpus.words["text_id"]).nunique().max() > 1)
 
     def varies_within_participants(self, name: str) -> bool:
         """Whether a slope by participant could be estimated for it."""

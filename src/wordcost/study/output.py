@@ -50,9 +50,7 @@ def write_outputs(results: dict[str, Any], rows: dict[str, pd.DataFrame], folder
             for analysis in results["analyses"]:
                 _write_tables(analysis, rows.get(analysis["id"]), staging / "tables")
             write_report(results, staging)
-            files = sorted(
-                path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file()
-            )
+            files = sorted(path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file())
             final.write_text(
                 json.dumps(results | {"files": files}, indent=1, ensure_ascii=False, allow_nan=False) + "\n",
                 "utf-8",

@@ -59,16 +59,10 @@ class _CorpusRun:
         with noting() as self.notes, study.origin.pointing(section.name):
             self.corpus = section.reader.load()
             words = self.corpus.words
-            own = [
-                column
-                for name, predictor in section.predictors.items()
-                for column in declared(name, predictor)
-            ]
+            own = [column for name, predictor in section.predictors.items() for column in declared(name, predictor)]
             self.columns = [*LEXICAL, *POSITIONS, *own]
             self._check_names()
-            self.join = Join(
-                self.corpus, lexical_values(words).assign(**{column.name: np.nan for column in own})
-            )
+            self.join = Join(self.corpus, lexical_values(words).assign(**{column.name: np.nan for column in own}))
             self.plans = plan_analyses(section.analysis, self.join, self.columns)
             self.exclusions = parse_options(
                 Exclusions, {**self.corpus.exclude, **section.analysis.exclude}, keys=("analysis", "exclude")
@@ -85,8 +79,7 @@ class _CorpusRun:
         self.notes += [note for note in notes if note not in self.notes]
         options, seed = self.section.analysis, self.study.options.seed
         return [
-            analyse(self.section.name, self.join, plan, options, self.exclusions, seed, jobs)
-            for plan in self.plans
+            analyse(self.section.name, self.join, plan, options, self.exclusions, seed, jobs) for plan in self.plans
         ]
 
     def describe(self) -> dict[str, Any]:
@@ -119,18 +112,16 @@ class _CorpusRun:
         settings = json.dumps(
             [predictor.model_dump(), versions], default=lambda v: v.name if isinstance(v, Path) else repr(v)
         )
-        values = remember(
-            "predictors", digest(settings, repr(predictor.declare()), table_digest(words)), compute
-        )["values"]
+        values = remember("predictors", digest(settings, repr(predictor.declare()), table_digest(words)), compute)[
+            "values"
+        ]
         return pd.DataFrame(values, columns=[column.name for column in declared(name, predictor)])
 
     def _check_names(self) -> None:
         names = [column.name for column in self.columns]
         for name in names:
             if names.count(name) > 1:
-                raise OptionError(
-                    f"Two predictors give a column {name!r}.", remedy="Rename one.", keys=("predictors",)
-                )
+                raise OptionError(f"Two predictors give a column {name!r}.", remedy="Rename one.", keys=("predictors",))
 
     def _check_plans(self) -> None:
         for plan in self.plans:

@@ -34,9 +34,7 @@ class Plan:
 
 def plan_analyses(options: AnalysisOptions, join: Join, columns: list[Column]) -> list[Plan]:
     """Check every measure and formula against the corpus's columns."""
-    measures = (
-        options.measures or [name for name in ("first_pass", "reading_time", *MEASURES) if join.has(name)][:1]
-    )
+    measures = options.measures or [name for name in ("first_pass", "reading_time", *MEASURES) if join.has(name)][:1]
     if not measures:
         remedy = 'Name a column in the corpus\'s section, as in columns = { reading_time = "RT" }.'
         raise OptionError("The corpus has no reading measure.", remedy=remedy, keys=("analysis", "measures"))
@@ -53,9 +51,7 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
     formulas, tested = {BASELINE: baseline}, {}
     for name, text in options.models.items():
         keys = ("analysis", "models", name)
-        formula = _parse(
-            response, f"{right} {text}" if text.lstrip().startswith(("+", "-")) else text, join, keys
-        )
+        formula = _parse(response, f"{right} {text}" if text.lstrip().startswith(("+", "-")) else text, join, keys)
         if (formula.fixed, formula.random) == (baseline.fixed, baseline.random):
             raise OptionError(
                 f"The model {name!r} is the same as the baseline.",
@@ -63,9 +59,7 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
                 keys=keys,
             )
         added = [term for term in formula.fixed.terms if term not in baseline.fixed]
-        formulas[name] = _adding(
-            formula, [lag for term in added for lag in _lags(term, options.spillover, join)]
-        )
+        formulas[name] = _adding(formula, [lag for term in added for lag in _lags(term, options.spillover, join)])
         tested[name] = [term for term in formulas[name].fixed.terms if term not in baseline.fixed]
     indicators = _indicators(list(formulas.values()), columns)
     formulas = {name: _adding(formula, indicators) for name, formula in formulas.items()}
@@ -97,15 +91,14 @@ def _check_measure(measure: str, join: Join) -> None:
         )
     if measure not in MEASURES and values.min() == 0 and values.max() > 50:
         warn(
-            f"{measure} is 0 on {(values == 0).sum():,} rows, which are analysed. If 0 means not fixated, name it as one of: {', '.join(DURATIONS)}."
+            f"{measure} is 0 on {(values == 0).sum():,} rows, which are analysed. If 0 means not fixated, "
+            f"name it as one of: {', '.join(DURATIONS)}."
         )
 
 
 def _default_baseline(measure: str, spillover: int, join: Join) -> str:
     """Demberg & Keller's (2008), as far as the corpus has its columns."""
-    lexical = [
-        f"{lag}length * {lag}log_frequency" for lag in ["", *(f"prev{k}_" for k in range(1, spillover + 1))]
-    ]
+    lexical = [f"{lag}length * {lag}log_frequency" for lag in ["", *(f"prev{k}_" for k in range(1, spillover + 1))]]
     known = ["presentation_order"] if measure == "reading_time" else ["line_position", "previous_fixated"]
     known += ["launch_distance"] if measure in DURATIONS else []
     return " + ".join(
@@ -133,18 +126,14 @@ def _lags(term: Term, spillover: int, join: Join) -> list[Term]:
     spilling = set(filter(join.spills_over, Terms(False, (term,)).columns))
 
     def lagged(k: int) -> Term:
-        return tuple(
-            node.rename(lambda name: f"prev{k}_{name}" if name in spilling else name) for node in term
-        )
+        return tuple(node.rename(lambda name: f"prev{k}_{name}" if name in spilling else name) for node in term)
 
     return [lagged(k) for k in range(1, spillover + 1)]
 
 
 def _adding(formula: Formula, terms: list[Term]) -> Formula:
     new = [term_text(term) for term in dict.fromkeys(terms) if term not in formula.fixed]
-    return parse_formula(
-        " + ".join([f"{formula.response} ~ {formula.fixed_text}", *new, *map(str, formula.random)])
-    )
+    return parse_formula(" + ".join([f"{formula.response} ~ {formula.fixed_text}", *new, *map(str, formula.random)]))
 
 
 def _indicators(formulas: list[Formula], columns: list[Column]) -> list[Term]:
@@ -166,21 +155,18 @@ def _advise(name: str, formula: Formula, terms: list[Term], join: Join) -> None:
     groups = [set(term.group) for term in formula.random if term.effects.intercept]
     of_words = any(join.spills_over(lag_of(column)[0]) for column in Terms(False, tuple(terms)).columns)
     if of_words and not any(REGION_ID in group or {"text_id", "position"} <= group for group in groups):
-        warn(
-            f"The model {name!r} has no intercept by region, which overstates the evidence. Add (1 | {REGION_ID})."
-        )
+        warn(f"The model {name!r} has no intercept by region, which overstates the evidence. Add (1 | {REGION_ID}).")
     own = [random.effects for random in formula.random if random.group == _PARTICIPANT]
     if lacking := [term_text(term) for term in terms if not any(term in effects for effects in own)]:
         warn(
-            f"The model {name!r} has no slope by participant for {', '.join(lacking)}, which overstates the evidence. Set participant_slopes = true."
+            f"The model {name!r} has no slope by participant for {', '.join(lacking)}, "
+            "which overstates the evidence. Set participant_slopes = true."
         )
 
 
 def _advise_baseline(baseline: Formula, formulas: dict[str, Formula]) -> None:
     controlled = baseline.fixed.columns
     lags = {lag_of(name)[1] for formula in formulas.values() for name in formula.fixed.columns} - {0}
-    wanted = [
-        f"prev{k}_{name}" for k in sorted(lags) for name in ("length", "log_frequency") if name in controlled
-    ]
+    wanted = [f"prev{k}_{name}" for k in sorted(lags) for name in ("length", "log_frequency") if name in controlled]
     if lacking := [name for name in wanted if name not in controlled]:
         warn(f"The baseline lacks {', '.join(lacking)}, so a lagged predictor may take credit for them.")

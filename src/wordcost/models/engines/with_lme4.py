@@ -62,9 +62,7 @@ def estimate(problem: Problem) -> Estimate:
     """Fit a scaled model in R."""
     from rpy2.rinterface_lib.embedded import RRuntimeError
 
-    columns = {"y": ro.FloatVector(problem.y)} | {
-        f"x{i}": ro.FloatVector(x) for i, x in enumerate(problem.X.T)
-    }
+    columns = {"y": ro.FloatVector(problem.y)} | {f"x{i}": ro.FloatVector(x) for i, x in enumerate(problem.X.T)}
     formula = "y ~ " + " + ".join(["0", *list(columns)[1:]])
     for number, block in enumerate(problem.blocks):
         slopes = {f"z{number}_{i}": ro.FloatVector(z) for i, z in enumerate(block.Z.T)}
@@ -73,9 +71,7 @@ def estimate(problem: Problem) -> Estimate:
     try:
         return (_mixed if problem.blocks else _plain)(problem, ro.Formula(formula), ro.DataFrame(columns))
     except RRuntimeError as error:
-        raise ModelError(
-            f"R could not fit the model: {str(error).strip()}", remedy="Try the native engine."
-        ) from None
+        raise ModelError(f"R could not fit the model: {str(error).strip()}", remedy="Try the native engine.") from None
 
 
 def _square(values: Any) -> np.ndarray:
@@ -84,11 +80,7 @@ def _square(values: Any) -> np.ndarray:
 
 
 def _plain(problem: Problem, formula: Any, table: Any) -> Estimate:
-    model = (
-        tidystats.glm(formula, data=table, family="binomial")
-        if problem.binomial
-        else tidystats.lm(formula, table)
-    )
+    model = tidystats.glm(formula, data=table, family="binomial") if problem.binomial else tidystats.lm(formula, table)
     part = r("plain")(model).rx2
     covariance, (n, p) = _square(part("covariance")), problem.X.shape
     return Estimate(
@@ -106,20 +98,14 @@ def _plain(problem: Problem, formula: Any, table: Any) -> Estimate:
 def _mixed(problem: Problem, formula: Any, table: Any) -> Estimate:
     # pymer4's model classes ignore REML=False; these functions pass it on.
     fit, options = (
-        (tidystats.glmer, {"family": "binomial"})
-        if problem.binomial
-        else (tidystats.lmer, {"REML": problem.reml})
+        (tidystats.glmer, {"family": "binomial"}) if problem.binomial else (tidystats.lmer, {"REML": problem.reml})
     )
     first = fit(formula, data=table, control=r("control")(problem.binomial, False), **options)
-    model = fit(
-        formula, data=table, control=r("control")(problem.binomial, True), start=r("start")(first), **options
-    )
+    model = fit(formula, data=table, control=r("control")(problem.binomial, True), start=r("start")(first), **options)
     before, after = (r("likelihood")(m, problem.reml)[0] for m in (first, model))
     part = r("mixed")(model, ro.StrVector([f"g{i}" for i in range(len(problem.blocks))])).rx2
     if bool(part("reml")[0]) != problem.reml:
-        raise ModelError(
-            "R did not use the method that was asked for (ML or REML).", remedy="Install pymer4 0.9.2."
-        )
+        raise ModelError("R did not use the method that was asked for (ML or REML).", remedy="Install pymer4 0.9.2.")
     jacobians = []
     if len(part("jacobians")):
         sizes, axes = np.linalg.eigh(_square(part("spread")))
@@ -134,8 +120,7 @@ def _mixed(problem: Problem, formula: Any, table: Any) -> Estimate:
         sigma=part("sigma")[0],
         covariances=[_square(matrix) for matrix in part("covariances")],
         modes=[
-            np.array(list(m)).reshape(len(b.levels), -1)
-            for m, b in zip(part("modes"), problem.blocks, strict=True)
+            np.array(list(m)).reshape(len(b.levels), -1) for m, b in zip(part("modes"), problem.blocks, strict=True)
         ],
         converged=abs(after - before) < 0.005,
     )

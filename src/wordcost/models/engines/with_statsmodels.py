@@ -43,14 +43,10 @@ def estimate(problem: Problem) -> Estimate:
     )
     result, converged = _best_fit(model, problem.reml)
     variances = iter(result.vcomp)
-    covariances = [
-        np.asarray(result.cov_re) if b is main else np.array([[next(variances)]]) for b in problem.blocks
-    ]
+    covariances = [np.asarray(result.cov_re) if b is main else np.array([[next(variances)]]) for b in problem.blocks]
     # statsmodels defines standard errors otherwise than lme4, and has no modes for a singular fit.
     covariance, modes = condition_on(problem, covariances, result.scale)
-    return Estimate(
-        result.llf, result.fe_params, covariance, [], np.sqrt(result.scale), covariances, modes, converged
-    )
+    return Estimate(result.llf, result.fe_params, covariance, [], np.sqrt(result.scale), covariances, modes, converged)
 
 
 def _refusal(cause: str) -> ModelError:
@@ -73,9 +69,7 @@ def _without_random_effects(problem: Problem) -> Estimate:
 
 def _grouping(problem: Problem) -> tuple[Block | None, np.ndarray]:
     """The term whose factor contains all the others, if any, and the independent groups of rows."""
-    outermost = [
-        b for b in problem.blocks if all(parents(o.codes, b.codes) is not None for o in problem.blocks)
-    ]
+    outermost = [b for b in problem.blocks if all(parents(o.codes, b.codes) is not None for o in problem.blocks)]
     main = max(outermost, key=lambda block: block.Z.shape[1], default=None)
     for block in problem.blocks:
         if block is not main and block.Z.shape[1] > 1:
@@ -89,13 +83,9 @@ def _grouping(problem: Problem) -> tuple[Block | None, np.ndarray]:
 def _check_size(components: list[Block], groups: np.ndarray) -> None:
     cells = len(groups) * sum(len(block.levels) for block in components) // (groups.max() + 1)
     if cells > _MAX_CELLS:
-        raise _refusal(
-            "This crossed design is too large for statsmodels, which stores it as one dense matrix."
-        )
+        raise _refusal("This crossed design is too large for statsmodels, which stores it as one dense matrix.")
     if cells > _SLOW_CELLS:
-        warn(
-            "statsmodels fits crossed factors as one large group, which takes minutes. The native engine is faster."
-        )
+        warn("statsmodels fits crossed factors as one large group, which takes minutes. The native engine is faster.")
 
 
 def _best_fit(model: Any, reml: bool) -> tuple[Any, bool]:

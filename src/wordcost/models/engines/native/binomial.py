@@ -42,9 +42,7 @@ class _Laplace:
         weights = _weights(mean)
         self.parameters = Parameters(self.layout, max(weights.mean(), 1e-3))
         self.theta = self.parameters.start(self.y - mean, np.maximum(weights, 1e-3))
-        reduced = Elimination(
-            cross_products(self.layout, self.X, weights), self.parameters.unpack(self.theta)
-        ).reduced
+        reduced = Elimination(cross_products(self.layout, self.X, weights), self.parameters.unpack(self.theta)).reduced
         self.axes = np.linalg.cholesky(np.linalg.inv(2 * reduced))
         self.spherical = [np.zeros((g.n_levels, g.width)) for g in self.layout.groupings]
 
@@ -100,9 +98,7 @@ class _Laplace:
         ):
             gradient += (s.T @ g + g.T @ s - 2 * g.T @ g) @ factor
         by_beta = self.axes.T @ (self.X.T @ (through_weights - 2 * residuals))
-        return Point(
-            x, value + elimination.log_determinant, np.r_[self.parameters.pack(gradients), by_beta], x[:0]
-        )
+        return Point(x, value + elimination.log_determinant, np.r_[self.parameters.pack(gradients), by_beta], x[:0])
 
 
 def _leverages(layout: Layout, adjoint: Adjoint) -> np.ndarray:
@@ -128,9 +124,7 @@ def estimate_binomial(problem: Problem) -> Estimate:
     _, mean, elimination = model.modes(x)
     effects = [u @ factor.T for u, factor in zip(model.spherical, elimination.lambdas, strict=True)]
     covariances, modes = model.layout.by_block(elimination.lambdas, effects)
-    given_theta = Elimination(
-        cross_products(model.layout, problem.X, _weights(mean)), elimination.lambdas
-    ).reduced
+    given_theta = Elimination(cross_products(model.layout, problem.X, _weights(mean)), elimination.lambdas).reduced
     root = model.axes @ minimum.root[model.parameters.size :]
     # Where the curvature was not measured, or a flat direction is missing from it, hold θ fixed instead.
     covariance = np.linalg.inv(given_theta)

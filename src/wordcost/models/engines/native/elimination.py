@@ -45,7 +45,8 @@ class Elimination:
         self.reduced = self.dense[q:, q:] - self._scaled[:, q:].T @ self._solved
 
     def _eliminate_chain(self, i: int) -> np.ndarray:
-        chain, factor, coupling = self.layout.chain, self.lambdas[i], self.couplings[i]
+        chain, coupling = self.layout.chain, self.couplings[i]
+        factor = chain[i].widen(self.lambdas[i])
         system = factor.T @ self.cross[i, i] @ factor + np.eye(len(factor))
         if len(factor) == 1:
             if (system <= 0).any():
@@ -83,7 +84,7 @@ class Elimination:
     def solve(self, right: list[np.ndarray]) -> list[np.ndarray]:
         """`M right`, for one (level, effect) array a grouping. With `Z'r` it gives the conditional modes."""
         layout, q, n_chain = self.layout, self.layout.n_dense, len(self.layout.chain)
-        own = [values[:, :, None] for values in right[:n_chain]]
+        own = [link.scatter(values) for link, values in zip(layout.chain, right, strict=False)]
         rest = np.concatenate([values.ravel() for values in right[n_chain:]] + [np.zeros(len(self.reduced))])
         for i in range(n_chain):
             weighted = self.weights[i] @ own[i]
@@ -98,7 +99,7 @@ class Elimination:
                 known = known + self.cross[i, j] @ own[j][layout.parents[i, j]]
             own[i] = self.weights[i] @ (own[i] - known)
         dense = [rest[span].reshape(-1, g.width) for g, span in zip(layout.dense, layout.spans, strict=True)]
-        return [values[:, :, 0] for values in own] + dense
+        return [link.gather(values) for link, values in zip(layout.chain, own, strict=True)] + dense
 
     def gradient(self, seed: np.ndarray, *, complete: bool = False) -> tuple[list[np.ndarray], Adjoint]:
         """The derivative of `log |V| + trace(seed reduced)` with respect to each grouping's Λ.
@@ -132,9 +133,7 @@ class Elimination:
             fit = np.einsum("jap,jbp->ab", residual[span].reshape(shape), self._solved[span].reshape(shape))
             gradients.append(2 * (determinant - fit))
         side = -effects @ seed
-        return gradients, np.block(
-            [[self._apply(self._apply(inverse).T) - side @ effects.T, side], [side.T, seed]]
-        )
+        return gradients, np.block([[self._apply(self._apply(inverse).T) - side @ effects.T, side], [side.T, seed]])
 
     def _chain_gradient(self, i: int, adjoint: Adjoint, *, keep: bool) -> np.ndarray:
         coupling, weights, own = self.couplings[i], self.weights[i], self.cross[i, i]
@@ -157,4 +156,5 @@ class Elimination:
             adjoint.cross[i, i] = weights + weights @ spread @ weights
             adjoint.couplings[i] = -weights * toward_dense if coupling.width == 1 else -weights @ toward_dense
         left_over = np.eye(coupling.width) - own @ weights
-        return 2 * (left_over @ own - left_over @ spread @ left_over.mT).sum(axis=0) @ self.lambdas[i]
+        by_covariance = (left_over @ own - left_over @ spread @ left_over.mT).sum(axis=0)
+        return 2 * self.layout.chain[i].fold(by_covariance) @ self.lambdas[i]

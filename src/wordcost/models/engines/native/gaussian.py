@@ -35,9 +35,7 @@ def estimate_gaussian(problem: Problem) -> Estimate:
         if problem.reml:
             deviance -= 2 * np.log(np.diag(np.linalg.cholesky(unscaled))).sum()
             seed[:p, :p] += unscaled
-        return Point(
-            theta, deviance, parameters.pack(elimination.gradient(seed)[0]), unscaled * squares / freedom
-        )
+        return Point(theta, deviance, parameters.pack(elimination.gradient(seed)[0]), unscaled * squares / freedom)
 
     start = parameters.start(problem.y, np.ones(n))
     minimum = Search(evaluate, parameters).run(start, inference=problem.inference)
@@ -47,9 +45,7 @@ def estimate_gaussian(problem: Problem) -> Estimate:
     # Without random effects this is least squares, whose exact tests divide by n - p.
     freedom_of_sigma = freedom if problem.blocks else n - p
     variance = squares / freedom_of_sigma
-    relative, modes = layout.by_block(
-        lambdas, elimination.solve(layout.project(problem.y - problem.X @ beta))
-    )
+    relative, modes = layout.by_block(lambdas, elimination.solve(layout.project(problem.y - problem.X @ beta)))
     return Estimate(
         log_likelihood=-minimum.point.deviance / 2,
         beta=beta,
@@ -68,12 +64,8 @@ def condition_on(
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """The coefficients' covariance and the conditional modes that follow from variances found elsewhere."""
     layout = Layout(problem.blocks, len(problem.y))
-    roots = [
-        axes * np.sqrt(np.maximum(sizes, 0) / variance) for sizes, axes in map(np.linalg.eigh, covariances)
-    ]
-    lambdas = [
-        linalg.block_diag(*(roots[number] for number in grouping.terms)) for grouping in layout.groupings
-    ]
+    roots = [axes * np.sqrt(np.maximum(sizes, 0) / variance) for sizes, axes in map(np.linalg.eigh, covariances)]
+    lambdas = [linalg.block_diag(*(roots[number] for number in grouping.terms)) for grouping in layout.groupings]
     elimination = Elimination(cross_products(layout, np.column_stack([problem.X, problem.y])), lambdas)
     unscaled, beta, _ = _profile(elimination.reduced)
     return unscaled * variance, layout.by_block(

@@ -5,12 +5,16 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from wordcost.errors import ModelError, warn
 from wordcost.models.design import Block, parents
 
 MAX_DENSE = 12_000
 _SLOW_DENSE = 4000
+_WORTH_BUNDLING = 300
+_MAX_BUNDLE = 64
+_MAX_BUNDLE_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,65 @@ class Grouping:
 def sum_by(codes: np.ndarray, n_levels: int, values: np.ndarray) -> np.ndarray:
     """Sum an array along its first axis, separately for each code."""
     flat = values.reshape(len(values), -1)
-    sums = [np.bincount(codes, flat[:, i], n_levels) for i in range(flat.shape[1])]
-    return np.stack(sums, axis=1).reshape(n_levels, *values.shape[1:])
+    if flat.shape[1] == 1:
+        sums = np.bincount(codes, flat[:, 0], n_levels)
+    else:
+        sums = row_matrix(np.ones((len(codes), 1)), codes, n_levels).T @ flat
+    return sums.reshape(n_levels, *values.shape[1:])
+
+
+@dataclass(frozen=True)
+class Link(Grouping):
+    """A factor of the chain. Its levels may be bundled, `copies` at a time, with `slots` giving each one's place."""
+
+    copies: int
+    slots: np.ndarray
+
+    def widen(self, factor: np.ndarray) -> np.ndarray:
+        """Λ for a whole bundle."""
+        return np.kron(np.eye(self.copies), factor) if self.copies > 1 else factor
+
+    def fold(self, gradient: np.ndarray) -> np.ndarray:
+        """The derivative with respect to Λ, from that with respect to the widened one."""
+        return np.einsum("iaib->ab", gradient.reshape(2 * (self.copies, self.width // self.copies)))
+
+    def scatter(self, by_level: np.ndarray) -> np.ndarray:
+        """Values by level as a column for each bundle."""
+        bundled = np.zeros((self.n_levels * self.copies, by_level.shape[1]))
+        bundled[self.slots] = by_level
+        return bundled.reshape(self.n_levels, self.width, 1)
+
+    def gather(self, bundled: np.ndarray) -> np.ndarray:
+        """The inverse of `scatter`."""
+        return bundled.reshape(self.n_levels * self.copies, -1)[self.slots]
+
+
+def _link(grouping: Grouping, inner: Grouping | None) -> Link | None:
+    """The grouping as the next link of the chain, if eliminating `inner` leaves it block-diagonal.
+
+    It does if it contains `inner`. It does too if `inner` ties its levels into small bundles, as trials tie
+    together the words of a sentence.
+    """
+    if inner is None or parents(inner.codes, grouping.codes) is not None:
+        return Link(**vars(grouping), copies=1, slots=np.arange(grouping.n_levels))
+    if grouping.size < _WORTH_BUNDLING:
+        return None
+    n, size = len(grouping.codes), grouping.n_levels + inner.n_levels
+    ties = sparse.coo_array((np.ones(n), (grouping.codes, inner.codes + grouping.n_levels)), shape=(size, size))
+    n_bundles, bundle = csgraph.connected_components(ties, directed=False)
+    bundle = bundle[: grouping.n_levels].astype(int)
+    sizes = np.bincount(bundle)
+    copies = int(sizes.max())
+    if copies * grouping.width > _MAX_BUNDLE or n * copies * grouping.width > _MAX_BUNDLE_CELLS:
+        return None
+    place = np.argsort(np.argsort(bundle, kind="stable")) - (np.cumsum(sizes) - sizes)[bundle]
+    Z = np.zeros((n, copies, grouping.width))
+    Z[np.arange(n), place[grouping.codes]] = grouping.Z
+    return Link(bundle[grouping.codes], n_bundles, Z.reshape(n, -1), {}, copies, bundle * copies + place)
 
 
 class Layout:
-    """`groupings` begins with the chain: the largest factor, then each that contains the one before.
+    """`groupings` begins with those of the chain: the largest factor, then each that can follow the one before.
 
     Eliminating a factor of the chain leaves the next one block-diagonal, so none of them costs more than
     linear time. The other factors go into one dense matrix, where `spans` gives their places.
@@ -57,12 +114,14 @@ class Layout:
 
     def __init__(self, blocks: list[Block], n_rows: int) -> None:
         self.n_rows, self.n_blocks = n_rows, len(blocks)
-        self.chain: list[Grouping] = []
+        self.groupings: list[Grouping] = []
+        self.chain: list[Link] = []
         self.dense: list[Grouping] = []
         for grouping in sorted(_groupings(blocks), key=lambda grouping: -grouping.size):
-            nested = not self.chain or parents(self.chain[-1].codes, grouping.codes) is not None
-            (self.chain if nested else self.dense).append(grouping)
-        self.groupings = self.chain + self.dense
+            link = _link(grouping, self.chain[-1] if self.chain else None)
+            (self.groupings if link else self.dense).append(grouping)
+            self.chain += [link] if link else []
+        self.groupings += self.dense
         self.parents = {
             (i, j): np.asarray(parents(self.chain[i].codes, self.chain[j].codes))
             for j in range(len(self.chain))
@@ -79,6 +138,8 @@ class Layout:
         self.dense_values = np.hstack([np.zeros((n_rows, 0))] + [grouping.Z for grouping in self.dense])
         self.dense_matrix = row_matrix(self.dense_values, self.dense_positions, self.n_dense)
         self.chain_matrices = [row_matrix(g.Z, g.positions(), g.size).T.tocsr() for g in self.chain]
+        for matrix in self.chain_matrices:
+            matrix.eliminate_zeros()
 
     def project(self, values: np.ndarray) -> list[np.ndarray]:
         """`Z' values`, as one (level, effect) array for each grouping."""
@@ -101,13 +162,9 @@ class Layout:
         return tuple([found[number][part] for number in range(self.n_blocks)] for part in (0, 1))
 
     def _check_size(self) -> None:
-        size = (
-            f"Besides its largest factor and those around it, this model has {self.n_dense:,} random effects"
-        )
+        size = f"Besides its largest factor and those around it, this model has {self.n_dense:,} random effects"
         if self.n_dense > MAX_DENSE:
-            raise ModelError(
-                f"{size}; the limit is {MAX_DENSE:,}.", remedy="Drop slopes or a crossed factor."
-            )
+            raise ModelError(f"{size}; the limit is {MAX_DENSE:,}.", remedy="Drop slopes or a crossed factor.")
         if self.n_dense > _SLOW_DENSE:
             warn(f"{size}, so the fit will take minutes or more.")
 
@@ -127,7 +184,5 @@ def _groupings(blocks: list[Block]) -> list[Grouping]:
         edges = [0, *accumulate(block.Z.shape[1] for block in own.values())]
         terms = {number: slice(*pair) for number, pair in zip(own, pairwise(edges), strict=True)}
         first = next(iter(own.values()))
-        groupings.append(
-            Grouping(first.codes, len(first.levels), np.hstack([b.Z for b in own.values()]), terms)
-        )
+        groupings.append(Grouping(first.codes, len(first.levels), np.hstack([b.Z for b in own.values()]), terms))
     return groupings

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordcost.models.engines.native.layout import Layout
+from wordcost.models.problem import triangular
 
 
 class Parameters:
@@ -33,9 +34,7 @@ class Parameters:
 
     def pack(self, matrices: list[np.ndarray]) -> np.ndarray:
         """The free entries of one matrix for each grouping."""
-        return np.concatenate(
-            [np.zeros(0)] + [m[mask] for m, mask in zip(matrices, self._masks, strict=True)]
-        )
+        return np.concatenate([np.zeros(0)] + [m[mask] for m, mask in zip(matrices, self._masks, strict=True)])
 
     def start(self, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Moment estimates, one effect at a time, kept away from zero, where the gradient vanishes."""
@@ -51,11 +50,8 @@ class Parameters:
     def units(self, theta: np.ndarray) -> np.ndarray:
         """Roughly the step in each parameter over which the deviance has unit curvature."""
         steps = [
-            np.sqrt(((factor**2).sum(axis=1, keepdims=True) + noise) / (3 * grouping.n_levels))
-            * np.ones(factor.shape)
-            for grouping, factor, noise in zip(
-                self.layout.groupings, self.unpack(theta), self._noise, strict=True
-            )
+            np.sqrt(((factor**2).sum(axis=1, keepdims=True) + noise) / (3 * grouping.n_levels)) * np.ones(factor.shape)
+            for grouping, factor, noise in zip(self.layout.groupings, self.unpack(theta), self._noise, strict=True)
         ]
         return self.pack(steps)
 
@@ -66,7 +62,7 @@ class Parameters:
             for span in grouping.terms.values():
                 directions, sizes, _ = np.linalg.svd(factor[span, span])
                 if (small := sizes**2 < below * noise).any():
-                    factor[span, span] = np.linalg.qr((directions * sizes * ~small).T, mode="r").T
+                    factor[span, span] = triangular((directions * sizes * ~small).T).T
                     found = True
         return self.pack(lambdas) if found else None
 
@@ -75,15 +71,10 @@ class Parameters:
         random = np.random.default_rng(0)
         pairs = list(zip(self.unpack(theta), self._noise, strict=True))
         starts = [
-            [
-                np.linalg.cholesky(f @ f.T * (1 + 1e-9 * np.eye(len(f))) + noise * np.eye(len(f)))
-                for f, noise in pairs
-            ],
+            [np.linalg.cholesky(f @ f.T * (1 + 1e-9 * np.eye(len(f))) + noise * np.eye(len(f))) for f, noise in pairs],
             [np.eye(len(f)) for f, _ in pairs],
         ]
         while len(starts) < count:
             sizes = [np.sqrt((f**2).mean() + noise) * np.exp(1.2 * random.normal()) for f, noise in pairs]
-            starts.append(
-                [size * random.normal(size=f.shape) for (f, _), size in zip(pairs, sizes, strict=True)]
-            )
+            starts.append([size * random.normal(size=f.shape) for (f, _), size in zip(pairs, sizes, strict=True)])
         return [self.pack(start) for start in starts[:count]]

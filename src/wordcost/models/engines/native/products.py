@@ -24,9 +24,7 @@ class Coupling:
         if isinstance(self.matrix, sparse.csr_array):
             scaled = block_matrix(roots.mT, np.arange(len(roots)), len(roots)) @ self.matrix
             return (scaled.T @ scaled).toarray()
-        scaled = (roots * self.blocks if self.width == 1 else roots.mT @ self.blocks).reshape(
-            self.array.shape
-        )
+        scaled = (roots * self.blocks if self.width == 1 else roots.mT @ self.blocks).reshape(self.array.shape)
         return scaled.T @ scaled
 
     def times(self, right: np.ndarray) -> np.ndarray:
@@ -78,24 +76,22 @@ class Products:
 
 def cross_products(layout: Layout, extra: np.ndarray, weights: np.ndarray | None = None) -> Products:
     """Products of the random effects' columns and the `extra` ones. Unweighted ones are prepared for reuse."""
-    w = np.ones(layout.n_rows) if weights is None else weights
     Z = layout.dense_matrix
-    wZ, wX = (Z, extra) if weights is None else (Z.multiply(w[:, None]).tocsr(), extra * w[:, None])
+    wZ, wX = (Z, extra) if weights is None else (Z.multiply(weights[:, None]).tocsr(), extra * weights[:, None])
     side = Z.T @ wX
     dense = np.block([[(Z.T @ wZ).toarray(), side], [side.T, extra.T @ wX]])
     cross, couplings = {}, []
     for i, inner in enumerate(layout.chain):
         for j, outer in enumerate(layout.chain[i:], i):
-            cross[i, j] = np.stack([inner.totals(outer.Z * (z * w)[:, None]) for z in inner.Z.T], axis=1)
+            product = layout.chain_matrices[i] @ (outer.Z if weights is None else outer.Z * weights[:, None])
+            cross[i, j] = product.reshape(inner.n_levels, inner.width, outer.width)
         left, right = layout.chain_matrices[i] @ wZ, layout.chain_matrices[i] @ wX
         if i == 0 and left.nnz + right.size < _SPARSE_BELOW * inner.size * len(dense):
             matrix = sparse.hstack([left, sparse.csr_array(right)], format="csr")
         else:
             matrix = np.hstack([left.toarray(), right])
         classes = _classes(cross[0, 0], len(dense)) if i == 0 and weights is None else None
-        couplings.append(
-            Coupling(matrix, inner.width) if classes is None else PooledCoupling(matrix, classes)
-        )
+        couplings.append(Coupling(matrix, inner.width) if classes is None else PooledCoupling(matrix, classes))
     return Products(layout, cross, couplings, dense)
 
 

@@ -58,9 +58,7 @@ class Search:
             minimum, step = self._examine(best)
             if step is None:
                 break
-            moved = min(
-                (self.at(best.x + step * 4.0**-k) for k in range(6)), key=lambda point: point.deviance
-            )
+            moved = min((self.at(best.x + step * 4.0**-k) for k in range(6)), key=lambda point: point.deviance)
             if moved.deviance >= best.deviance - 1e-9:
                 break
             best = self._settle(self._descend(moved.x))

@@ -1,0 +1,34 @@
+"""Running lme4 through Rscript, on one thread, with the same table and formula that wordcost gets."""
+
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    table: pd.DataFrame
+    formula: str
+    family: str = "gaussian"
+    reml: bool = False
+
+
+def lme4(jobs, *, thorough=False):
+    """The log-likelihood and CPU seconds of each job. Reading the table is not timed."""
+    with tempfile.TemporaryDirectory() as folder:
+        listed = []
+        for number, job in enumerate(jobs):
+            path = Path(folder, f"{number}.csv")
+            job.table.to_csv(path, index=False)
+            listed.append({"table": path, "formula": job.formula, "family": job.family, "reml": job.reml})
+        pd.DataFrame(listed).to_csv(Path(folder, "jobs.tsv"), sep="\t", index=False)
+        script = Path(__file__).with_name("lme4.R")
+        command = ["Rscript", script, Path(folder, "jobs.tsv"), "thorough" if thorough else "default"]
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [tuple(map(float, line.split("\t"))) for line in output.splitlines()]

@@ -1,0 +1,151 @@
+"""Neural surprisal: small random models against a word-by-word calculation, and GPT-2 against reference values."""
+
+import io
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import MATERIAL, SHARED, quiet
+
+import wordcost
+
+pytestmark = [pytest.mark.neural, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
+TEXT = "The ferry left the harbour, as it did. Nora a dit : « L’été ! » 🙂 <|end|> then it left."
+
+
+def save_model(folder, style, *, start=True, causal=True):
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+    raw = Tokenizer(models.BPE(unk_token=None if style == "bytes" else "<unk>"))
+    raw.pre_tokenizer = (
+        pre_tokenizers.ByteLevel(add_prefix_space=False) if style == "bytes" else pre_tokenizers.Metaspace()
+    )
+    alphabet = pre_tokenizers.ByteLevel.alphabet() if style == "bytes" else sorted(set(TEXT) - {" "})
+    trainer = trainers.BpeTrainer(
+        vocab_size=400, special_tokens=["<|end|>", "<unk>"], initial_alphabet=alphabet, show_progress=False
+    )
+    raw.train([str(MATERIAL / "training-en.txt")], trainer)
+    special = {"eos_token": "<|end|>", "unk_token": "<unk>"} | ({"bos_token": "<|end|>"} if start else {})
+    transformers.PreTrainedTokenizerFast(tokenizer_object=raw, **special).save_pretrained(folder)
+    torch.manual_seed(0)
+    size = {
+        "vocab_size": 400,
+        "hidden_size": 16,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "initializer_range": 0.5,
+    }
+    size |= {"intermediate_size": 16, "max_position_embeddings": 128, "bos_token_id": 0, "eos_token_id": 0}
+    model = (
+        transformers.LlamaForCausalLM(transformers.LlamaConfig(**size))
+        if causal
+        else transformers.BertForMaskedLM(transformers.BertConfig(**size))
+    )
+    model.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module", params=["bytes", "sentencepiece"])
+def model(request, tmp_path_factory):
+    return save_model(tmp_path_factory.mktemp("model"), request.param)
+
+
+def scored(text, model, **options):
+    return wordcost.score(
+        wordcost.split_words(text), {"lm": {"kind": "language-model", "model": model, **options}}, lexical=False
+    )
+
+
+def word_by_word(words, folder):
+    """Each prefix is tokenised and run on its own; a word's surprisal is the difference between two of them."""
+    import torch
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    network = transformers.AutoModelForCausalLM.from_pretrained(folder).double()
+    spaced = np.array([(tokenizer.convert_ids_to_tokens(i) or "x")[0] in "Ġ▁" for i in range(400)])
+    ended, rows = spaced | (np.arange(400) == 0), []
+    first = tokenizer(words[0], add_special_tokens=False)["input_ids"][0]
+    for n in range(len(words) + 1):
+        ids = tokenizer(" ".join(words[:n]), add_special_tokens=False, split_special_tokens=True)["input_ids"]
+        p = network(torch.tensor([[0, *ids]])).logits[0].softmax(-1).detach().numpy()
+        plain = -np.log2(p[np.arange(len(ids)), ids]).sum()
+        rows.append(
+            (plain, plain - math.log2(p[-1, ended if n or spaced[first] else ~spaced].sum()), -p[-1] @ np.log2(p[-1]))
+        )
+    plain, corrected, entropy = np.array(rows).T
+    return np.diff(plain), np.diff(corrected), entropy[:-1]
+
+
+def test_values_are_those_of_the_definition(model):
+    result = scored(TEXT, model)
+    plain, corrected, entropy = word_by_word(result["word"].tolist(), model)
+    np.testing.assert_allclose(result["lm_surprisal"], corrected, atol=1e-3)
+    np.testing.assert_allclose(result["lm_entropy"], entropy, atol=1e-3)
+    np.testing.assert_allclose(scored(TEXT, model, boundary_correction=False)["lm_surprisal"], plain, atol=1e-3)
+
+
+def test_batches_and_kinds_of_space_change_nothing(model):
+    together = scored(["It left.", TEXT.replace(" :", "\xa0:").replace("the ", "the\n"), "No"], model)
+    np.testing.assert_allclose(
+        together.query("text_id == '2'")["lm_surprisal"], scored(TEXT, model)["lm_surprisal"], atol=1e-3
+    )
+
+
+def test_a_long_text_is_read_in_windows_that_later_words_do_not_move(model):
+    words = (MATERIAL / "texts-en.txt").read_text().split()[:90]
+    whole = scored(" ".join(words), model, window=32)["lm_surprisal"]
+    assert whole.notna().all()
+    np.testing.assert_allclose(whole[:6], scored(" ".join(words[:6]), model)["lm_surprisal"], atol=1e-3)
+    for stop in (14, 41, 77):
+        np.testing.assert_allclose(
+            scored(" ".join(words[:stop]), model, window=32)["lm_surprisal"], whole[:stop], atol=1e-3
+        )
+
+
+def test_context_can_be_the_sentence_or_the_last_words(model):
+    alone = scored("It did not.", model)["lm_surprisal"]
+    np.testing.assert_allclose(
+        scored("She left. It did not.", model, context="sentence")["lm_surprisal"][2:], alone, atol=1e-3
+    )
+    assert scored("She left. It did not.", model, context=2)["lm_surprisal"][4] == pytest.approx(alone[2], abs=1e-3)
+
+
+def test_what_a_model_cannot_score_is_missing(tmp_path):
+    with pytest.warns(wordcost.WordcostWarning, match="2 of 4 words have no surprisal"):
+        result = scored("It left 中 then", save_model(tmp_path, "sentencepiece", start=False))
+    assert result["lm_surprisal"].isna().tolist() == [True, False, True, False]
+
+
+def test_a_model_that_sees_ahead_is_refused(tmp_path):
+    with pytest.raises(wordcost.UnavailableError, match="sees the words that follow"):
+        scored("It left.", save_model(tmp_path, "bytes", causal=False))
+
+
+def test_a_models_own_code_is_not_run(tmp_path):
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "own", "auto_map": {"AutoConfig": "own.C", "AutoModelForCausalLM": "own.M"}}'
+    )
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(wordcost.UnavailableError, match="cannot be loaded"):
+        scored("It left.", str(tmp_path))
+    assert not (tmp_path / "ran").exists()
+
+
+@quiet
+@pytest.mark.hub
+@pytest.mark.shared
+@pytest.mark.parametrize("name", ["ucl", "natural-stories"])
+@pytest.mark.parametrize(("flags", "column"), [([], "surprisal"), (["--no-boundary-correction"], "surprisal_plain")])
+def test_gpt2_gives_the_reference_values(cli, name, flags, column):
+    path = SHARED / "reference" / "language-models" / f"gpt2-{name}.tsv.gz"
+    expected = pd.read_csv(path, sep="\t", quoting=3, keep_default_na=False)
+    found = pd.read_csv(
+        io.StringIO(cli("score", path, "--lm", "openai-community/gpt2", *flags).out), sep="\t", keep_default_na=False
+    )
+    assert list(found) == ["text_id", "position", "word", "lm_surprisal", "lm_entropy"]
+    assert found["word"].tolist() == expected["word"].tolist()
+    np.testing.assert_allclose(found[["lm_surprisal", "lm_entropy"]], expected[[column, "entropy"]], atol=0.001)
