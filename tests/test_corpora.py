@@ -31,7 +31,7 @@ def test_a_table_with_the_users_own_headers(tmp_path):
 
 def test_words_that_nobody_read_come_from_the_texts(tmp_path):
     content = "subj,story,position,word,gaze\np,1,0,One,200\np,1,2,three,210\n"
-    with pytest.raises(InputError, match="line 3: .*texts option"):
+    with pytest.raises(InputError, match=r"line 3: .*texts option"):
         load(tmp_path, content, first_position=0)
     (tmp_path / "texts.txt").write_text("One two three")
     corpus = load(tmp_path, content, first_position=0, texts=tmp_path / "texts.txt")

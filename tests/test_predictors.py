@@ -64,7 +64,7 @@ def test_cloze_counts_are_smoothed(tmp_path):
     words = from_file(tmp_path, "cloze", header + "a,2,cat,0,3\na,3,sat.,3,3\nb,1,NA,0,0\n")
     np.testing.assert_allclose(words["my_surprisal"], [NAN, 3, -np.log2(7 / 8), NAN, NAN])
     assert words["my_logit"][1] == pytest.approx(-np.log(7))
-    with pytest.raises(InputError, match="line 2: .*not proportions"):
+    with pytest.raises(InputError, match=r"line 2: .*not proportions"):
         from_file(tmp_path, "cloze", header + "a,2,cat,0.4,30\n")
 
 

@@ -198,20 +198,18 @@ def test_the_demo_recovers_what_was_planted_and_finds_nothing_in_noise(tmp_path)
     stored = json.loads((tmp_path / "results.json").read_text("utf-8"))
     assert (stored["format"], [corpus["languages"] for corpus in stored["corpora"]]) == (1, [["en"], ["fr"]])
     for analysis in stored["analyses"]:
-        assert set(
-            [
-                "id",
-                "corpus",
-                "region_set",
-                "measure",
-                "transform",
-                "family",
-                "n_rows_read",
-                "n_rows",
-                "ledger",
-                "models",
-            ]
-        ) <= set(analysis)
+        assert {
+            "id",
+            "corpus",
+            "region_set",
+            "measure",
+            "transform",
+            "family",
+            "n_rows_read",
+            "n_rows",
+            "ledger",
+            "models",
+        } <= set(analysis)
         p = {row["name"]: row["p_value"] for row in analysis["comparison"]}
         assert p["surprisal"] < 1e-6 < 0.05 < p["noise"]
     page = (tmp_path / "report.html").read_text("utf-8")
