@@ -10,6 +10,8 @@ from helpers import ROOT, quiet
 
 import wordcost
 from wordcost.corpora import registry as corpora
+from wordcost.gaze import regions
+from wordcost.gaze.conventions import Conventions
 from wordcost.predictors import registry as predictors
 from wordcost.study.settings import AnalysisOptions, Exclusions, StudyOptions
 
@@ -18,6 +20,7 @@ WITH_EXAMPLES = [path.relative_to(PACKAGE.parent) for path in PACKAGE.rglob("*.p
 MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 OPTIONS = [
     *(("study", kind) for kind in (StudyOptions, AnalysisOptions, Exclusions)),
+    *(("eye-tracking", kind) for kind in (Conventions, *regions.KINDS.values())),
     *(("corpora", kind) for kind in corpora.READERS.values()),
     *(("predictors", kind) for kind in predictors.KINDS.values()),
 ]

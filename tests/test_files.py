@@ -7,7 +7,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordcost import InputError
@@ -144,6 +144,25 @@ def test_no_text_crashes_the_reader(tmp_path_factory, pieces):
         assert len(table.typed("rt")) == len(table.cells) > 0
     except InputError as error:
         assert error.remedy  # noqa: PT017
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(["a", "1", ",", ",", "\n", '"', '"b"', '""', " ", "\xa0"]), max_size=14),
+    st.sampled_from(",\t"),
+)
+def test_the_quick_way_through_a_file_changes_nothing(tmp_path_factory, pieces, delimiter):
+    def outcome():
+        try:
+            return source(folder, ("word,rt\nw,1\n" + "".join(pieces)).replace(",", delimiter)).cells.to_dict()
+        except InputError as error:
+            return str(error)
+
+    folder = tmp_path_factory.mktemp("quick")
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("wordcost.files.source.split_evenly", lambda *_: None)
+        assert quick == outcome()
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -179,7 +179,10 @@ def test_the_ucl_check(tmp_path):
     study = {
         "corpora": {"ucl": {"name": "ucl-eyetracking"}},
         "predictors": {"gpt2": {"kind": "language-model", "model": "openai-community/gpt2"}},
-        "analysis": {"models": {"surprisal": "+ gpt2_surprisal"}},
+        "analysis": {
+            "baseline": f"length * log_frequency + prev1_length * prev1_log_frequency + sentence_position + {RANDOM}",
+            "models": {"surprisal": "+ gpt2_surprisal"},
+        },
     }
     (analysis,) = wordcost.run(study, out=tmp_path).analyses
     assert (analysis.ledger["rows"].tolist(), len(analysis.table)) == ([28_039, 4535, 6865, 1187], 40_483)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wordcost.corpora.corpus import Corpus
     from wordcost.corpora.registry import load_corpus, register_corpus
     from wordcost.corpora.words import read_words, split_words
+    from wordcost.gaze.readings import measures
     from wordcost.models.comparison import compare, holm
     from wordcost.models.contributions import linearity, unique_contributions
     from wordcost.models.fitting import fit, fit_all
@@ -34,6 +35,7 @@ _HOMES = {
     "corpora.corpus": ("Corpus",),
     "corpora.registry": ("load_corpus", "register_corpus"),
     "corpora.words": ("read_words", "split_words"),
+    "gaze.readings": ("measures",),
     "models.comparison": ("compare", "holm"),
     "models.contributions": ("linearity", "unique_contributions"),
     "models.fitting": ("fit", "fit_all"),
@@ -69,6 +71,7 @@ __all__ = [
     "holm",
     "linearity",
     "load_corpus",
+    "measures",
     "power",
     "read_words",
     "register_corpus",

@@ -28,6 +28,7 @@ DURATIONS = (
 )
 EVENTS = ("skipped", "regression_out", "regression_in")
 MEASURES = (*DURATIONS, *EVENTS, "n_fixations")
+OCULOMOTOR = ("launch_distance", "landing_position", "previous_fixated")
 Combine = Literal["sum", "mean", "min", "max", "first", "last", "anchor"]
 
 
@@ -69,13 +70,18 @@ class Ledger:
 
 
 def lag_of(name: str) -> tuple[str, int]:
-    """The column that a name is a lag of, and by how many words.
+    """The column that a name is a lag of, and by how many words back.
 
-    >>> lag_of("prev2_length"), lag_of("length")
-    (('length', 2), ('length', 0))
+    >>> lag_of("prev2_length"), lag_of("length"), lag_of("next1_length")
+    (('length', 2), ('length', 0), ('length', -1))
     """
-    match = re.fullmatch(r"prev([1-9][0-9]?)_(.+)", name)
-    return (match[2], int(match[1])) if match else (name, 0)
+    match = re.fullmatch(r"(prev|next)([1-9][0-9]?)_(.+)", name)
+    return (match[3], int(match[2]) * (1 if match[1] == "prev" else -1)) if match else (name, 0)
+
+
+def lag_name(column: str, back: int) -> str:
+    """The inverse of `lag_of`."""
+    return f"{'prev' if back > 0 else 'next'}{abs(back)}_{column}" if back else column
 
 
 def row_error(table: pd.DataFrame, row: int, where: Path | str, cause: str, remedy: str) -> InputError:
@@ -89,13 +95,18 @@ def describe_key(table: pd.DataFrame, row: int, key: Sequence[str]) -> str:
     return ", ".join(f"{column} {table[column].iloc[row]}" for column in key)
 
 
-def check_key(table: pd.DataFrame, key: Sequence[str], where: Path | str, remedy: str = "") -> None:
-    """Stop unless every row has a key of its own."""
-    for column in key:
+def check_filled(table: pd.DataFrame, columns: Sequence[str], where: Path | str) -> None:
+    """Stop unless every row has a value in these columns."""
+    for column in columns:
         if column not in table:
             raise InputError(f"There is no column {column!r}.", remedy="Add it.", path=where)
         if (empty := table[column].isna()).any():
             raise row_error(table, int(np.argmax(empty)), where, f"A row has no {column}.", "Fill it in.")
+
+
+def check_key(table: pd.DataFrame, key: Sequence[str], where: Path | str, remedy: str = "") -> None:
+    """Stop unless every row has a key of its own."""
+    check_filled(table, key, where)
     repeated = table.duplicated(list(key))
     if repeated.any():
         row = int(np.argmax(repeated))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordcost.cli import data, models, studies, words
+from wordcost.cli import data, gaze, models, studies, words
 from wordcost.errors import WordcostError, WordcostWarning
 from wordcost.version import __version__
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (studies.demo, studies.init, studies.run, models.fit, words.score, words.ngram):
+for command in (studies.demo, studies.init, studies.run, models.fit, words.score, gaze.measures, words.ngram):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

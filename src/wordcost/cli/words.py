@@ -46,8 +46,10 @@ def score(
     if ngram is not None:
         predictors["ngram"] = {"kind": "ngram", "model": ngram}
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
+    words = words[["text_id", "position", "word", "sentence", "language"]]
     scored = registry.score(words, predictors, lexical=lexical)
-    write_tsv(scored[["text_id", "position", "word", *scored.columns.drop(words.columns)]], sys.stdout)
+    added = scored.columns.drop([*words.columns, "start", "end", "sentence_position"])
+    write_tsv(scored[["text_id", "position", "word", *added]], sys.stdout)
 
 
 def ngram(

@@ -1,6 +1,6 @@
 """A reading corpus: its tables, checked against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
 from wordcost.corpora.words import complete_words, texts_of
 from wordcost.errors import InputError
 from wordcost.tables import (
@@ -18,6 +19,7 @@ from wordcost.tables import (
     WORD_KEY,
     check_key,
     check_words,
+    locate,
     match_rows,
     row_error,
 )
@@ -27,14 +29,17 @@ from wordcost.tables import (
 class Corpus:
     """The tables of one corpus. Build it with `Corpus.from_tables`, which checks them.
 
+    It has `readings` (word measures), `fixations`, or both. `conventions` names its preset for measuring,
     `exclude` holds its default exclusions, and `dropped` the ledger's lines for rows that its reader left out.
     """
 
     texts: pd.DataFrame
     words: pd.DataFrame
-    readings: pd.DataFrame
+    readings: pd.DataFrame | None = None
+    fixations: pd.DataFrame | None = None
     trials: pd.DataFrame | None = None
     participants: pd.DataFrame | None = None
+    conventions: str = "ucl"
     exclude: Mapping[str, Any] = field(default_factory=dict)
     dropped: tuple[tuple[str, int], ...] = ()
     citation: str = ""
@@ -45,28 +50,89 @@ class Corpus:
     @classmethod
     def from_tables(
         cls,
-        readings: pd.DataFrame,
+        readings: pd.DataFrame | None = None,
         *,
+        fixations: pd.DataFrame | None = None,
         words: pd.DataFrame | None = None,
         participants: pd.DataFrame | None = None,
         language: str = "en",
         simulated: bool = False,
     ) -> "Corpus":
-        """Check readings against the words, or take the words from the readings' `word` column."""
-        return assemble(
-            readings,
-            "the readings",
-            words=words,
-            participants=participants,
-            language=language,
-            simulated=simulated,
-        )
+        """Check word measures, or fixations, against the words. Readings can bring their own `word` column."""
+        details: dict[str, Any] = {"participants": participants, "simulated": simulated}
+        if readings is not None and fixations is None:
+            return assemble(readings, "the readings", words=words, language=language, **details)
+        if fixations is not None and readings is None:
+            words = None if words is None else complete_words(words, language, "the words")
+            return assemble_fixations([(fixations, "the fixations")], words, **details)
+        raise InputError("A corpus is made from readings or from fixations.", remedy="Give one of the two.")
+
+    @property
+    def n_participants(self) -> int:
+        """How many people read."""
+        tables = [table for table in (self.readings, self.fixations) if table is not None]
+        return int(tables[0]["participant"].nunique())
+
+    def require_words(self) -> None:
+        """Stop if only the words' positions are known."""
+        if "word" not in self.words:
+            raise InputError("The fixations come without their texts.", remedy="Name a file of them with texts.")
 
     def __repr__(self) -> str:
-        return (
-            f"<Corpus{' (simulated)' * self.simulated}: {len(self.texts):,} texts, {len(self.words):,} words, "
-            f"{self.readings['participant'].nunique():,} participants, {len(self.readings):,} readings>"
-        )
+        sizes = [
+            f"{len(table):,} {name}"
+            for name in ("texts", "words", "readings", "fixations")
+            if (table := getattr(self, name)) is not None
+        ]
+        return f"<Corpus{' (simulated)' * self.simulated}: {self.n_participants:,} participants, {', '.join(sizes)}>"
+
+
+def assemble_fixations(
+    parts: Sequence[tuple[pd.DataFrame, Path | str]],
+    words: pd.DataFrame | None,
+    *,
+    participants: pd.DataFrame | None = None,
+    **details: Any,
+) -> Corpus:
+    """Check each file's fixations against a complete word table, and make the corpus.
+
+    Any other column that has one value in each trial describes the trials.
+    """
+    checked = [check_fixations(part, words, where) for part, where in parts]
+    seen: dict[tuple[str, ...], Path | str] = {}
+    for part, (_, where) in zip(checked, parts if len(parts) > 1 else (), strict=False):
+        for key in part[TRIAL_KEY].drop_duplicates().itertuples(index=False):
+            if key in seen:
+                cause = f"Participant {key[0]}'s trial {key[2]} of text {key[1]} is also in {seen[key]}."
+                raise InputError(cause, remedy="Give each trial once.", path=where)
+            seen[key] = where
+    fixations, where = pd.concat(checked, ignore_index=True), parts[0][1]
+    others = fixations.columns.difference([*COLUMNS, "order", "word"], sort=False)
+    counts = fixations.groupby(TRIAL_KEY, sort=False)[others].nunique(dropna=False) if len(others) else pd.DataFrame()
+    constant = [name for name in counts if counts[name].max() == 1]
+    trials = fixations[[*TRIAL_KEY, *constant]].drop_duplicates(TRIAL_KEY).reset_index(drop=True)
+    if words is None:
+        words = unnamed_words(fixations, where)
+    else:
+        words = words[words["text_id"].isin(trials["text_id"])].reset_index(drop=True)
+    return Corpus(
+        texts=texts_of(words) if "word" in words else words[["text_id"]].drop_duplicates(),
+        words=words,
+        fixations=fixations.filter(COLUMNS).astype(dict.fromkeys(TRIAL_KEY, "category")),
+        trials=trials,
+        participants=_checked_participants(participants, trials, str(where)),
+        **details,
+    )
+
+
+def _checked_participants(
+    participants: pd.DataFrame | None, rows: pd.DataFrame, where: Path | str
+) -> pd.DataFrame | None:
+    if participants is not None:
+        check_key(participants, ["participant"], "the participants")
+        participants = participants.astype({"participant": "str"}).reset_index(drop=True)
+        match_rows(rows[["participant"]], participants, ["participant"], where, "the participants' table")
+    return participants
 
 
 def assemble(
@@ -87,10 +153,8 @@ def assemble(
     else:
         words = complete_words(words, language, "the words")
         match_rows(readings, words, WORD_KEY, where, "the texts")
-    if participants is not None:
-        check_key(participants, ["participant"], "the participants")
-        participants = participants.astype({"participant": "str"}).reset_index(drop=True)
-        match_rows(readings[["participant"]], participants, ["participant"], where, "the participants' table")
+    participants = _checked_participants(participants, readings, where)
+    readings, words = _move_layout(readings, words)
     readings = _with_measures(readings.drop(columns=["word", "sentence"], errors="ignore"), where)
     readings = readings.astype(dict.fromkeys(TRIAL_KEY, "category")).reset_index(drop=True)
     return Corpus(texts=texts_of(words), words=words, readings=readings, participants=participants, **details)
@@ -105,6 +169,16 @@ def _words_within(readings: pd.DataFrame, language: str, where: Path | str) -> p
     rows = readings.groupby(WORD_KEY, sort=False).ngroup().to_numpy()
     check_words(readings, first["word"].iloc[rows], where, "an earlier row")
     return words
+
+
+def _move_layout(readings: pd.DataFrame, words: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Screens, lines and segments describe the words, if every word has them and every reader saw the same."""
+    for name in readings.columns.intersection(["screen", "line", "line_position", "segment"]).difference(words.columns):
+        values = readings[[*WORD_KEY, name]].drop_duplicates().dropna()
+        if len(values) == len(words) and not values.duplicated(WORD_KEY).any():
+            words = words.assign(**{name: values[name].array.take(locate(words, values, WORD_KEY))})
+            readings = readings.drop(columns=name)
+    return readings, words
 
 
 def _with_measures(readings: pd.DataFrame, where: Path | str) -> pd.DataFrame:

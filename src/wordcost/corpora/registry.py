@@ -6,10 +6,14 @@ from typing import Any
 
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.downloads import Dataset
+from wordcost.corpora.dundee import Dundee
+from wordcost.corpora.exports import AreaReport, Feta, PopEye
+from wordcost.corpora.eyelink import CopCo, EyeLink, OneStop
+from wordcost.corpora.french_treebank import FrenchTreebank
 from wordcost.corpora.natural_stories import NATURAL_STORIES, NaturalStories
 from wordcost.corpora.reader import Reader
-from wordcost.corpora.table import TableReader
-from wordcost.corpora.ucl import UCL, UclEyeTracking, UclSelfPaced
+from wordcost.corpora.table import FixationReader, TableReader
+from wordcost.corpora.ucl import UCL, UclEyeTracking, UclFixations, UclSelfPaced
 from wordcost.errors import InputError, StudyError
 from wordcost.options import OptionError, choose, options_of, parse_options
 
@@ -18,6 +22,16 @@ READERS: dict[str, type[Reader]] = {
     "ucl-self-paced": UclSelfPaced,
     "natural-stories": NaturalStories,
     "table": TableReader,
+    "popeye": PopEye,
+    "feta": Feta,
+    "eyelink-areas": AreaReport,
+    "french-treebank": FrenchTreebank,
+    "fixations": FixationReader,
+    "ucl": UclFixations,
+    "eyelink": EyeLink,
+    "onestop": OneStop,
+    "copco": CopCo,
+    "dundee": Dundee,
 }
 _BUILT_IN = frozenset(READERS)
 CATALOGUE: dict[str, tuple[Dataset, tuple[str, ...]]] = {

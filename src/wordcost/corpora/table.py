@@ -1,86 +1,141 @@
-"""Any table of word-by-word measures, whose columns the user names."""
+"""Tables of word measures or of fixations, whose columns the user names."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
 
 import pandas as pd
-from pydantic import field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from wordcost.corpora.corpus import Corpus, assemble
+from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import read_words
+from wordcost.errors import InputError
 from wordcost.files import Source
-from wordcost.options import ExistingPath, TableOptions, check_roles
-from wordcost.tables import MEASURES, check_key
+from wordcost.options import ExistingPath, TableOptions, as_list, check_roles
+from wordcost.tables import EVENTS, MEASURES, OCULOMOTOR, check_key
 
-_LABELS = ("participant", "text_id", "trial", "word", "sentence", "item", "condition")
-_NUMBERS = (*MEASURES, "screen", "line", "line_position", "presentation_order", "accuracy", "blink")
-_REQUIRED = ("participant", "text_id", "position")
-ROLES = (*_LABELS, "position", *_NUMBERS)
+Read = Callable[[Source, str], pd.Series]
+_LABELS: dict[str, Read] = dict.fromkeys(("participant", "text_id", "trial", "item", "condition"), Source.labels)
+_TRIAL_NUMBERS: dict[str, Read] = {
+    "presentation_order": Source.numbers,
+    "accuracy": Source.numbers,
+    "blink": Source.flags,
+}
 
 
-class TableReader(Reader, TableOptions):
-    """One row for each participant and word. `columns` maps wordcost's names to the table's own."""
+class NamedColumns(Reader, TableOptions):
+    """`columns` maps wordcost's names to the table's own. A format's `headers` are tried for the rest, in order."""
 
-    path: ExistingPath
+    roles: ClassVar[dict[str, Read]]
+    headers: ClassVar[dict[str, tuple[str, ...]]] = {}
     language: str
     columns: dict[str, str] = {}
     texts: ExistingPath | None = None
+    region_mark: str | None = Field(None, min_length=1)
     participants: ExistingPath | None = None
-    first_position: int = 1
     simulated: bool = False
     citation: str = ""
 
     @field_validator("columns")
     @classmethod
     def _spelt_right(cls, columns: dict[str, str]) -> dict[str, str]:
-        return check_roles(columns, ROLES, others=True)
+        return check_roles(columns, cls.roles, others=True)
 
-    def load(self) -> Corpus:
-        """Read and check the table."""
-        required = (*_REQUIRED, *(["word"] if self.texts is None else []))
-        source = self.read(self.path, [self.columns.get(role, role) for role in (*_REQUIRED, "word")])
-        readings = self._named(source, self.columns, required)
-        readings["position"] += 1 - self.first_position
-        words = None if self.texts is None else read_words(self.texts, language=self.language, encoding=self.encoding)
-        details = {"simulated": self.simulated, "citation": self.citation}
-        return assemble(
-            readings,
-            self.path,
-            words=words,
-            participants=self._participants(),
-            language=self.language,
-            **details,
+    def open(self, path: Path) -> Source:
+        """One of the corpus's files."""
+        return self.read(
+            path, [*self.roles, *self.columns.values(), *(h for known in self.headers.values() for h in known)]
         )
+
+    def named(self, source: Source, required: tuple[str, ...], columns: dict[str, str] | None = None) -> pd.DataFrame:
+        """Every column of the file, under wordcost's name where it has one."""
+        headers = dict(self.columns if columns is None else columns)
+        taken = {source.text(header).name for header in headers.values()}
+        for role in self.roles:
+            found = [
+                header for header in map(source.find, self.headers.get(role, (role,))) if header and header not in taken
+            ]
+            if found and role not in headers:
+                headers[role] = found[0]
+        for role in required:
+            if role not in headers:
+                present = ", ".join(name[:40] for name in source.cells.columns[:30])
+                remedy = f'Name yours with columns = {{ {role} = "..." }}. The file has: {present}.'
+                raise source.error(f"There is no column {self.headers.get(role, (role,))[0]!r}.", remedy)
+        used = {source.find(header) for header in headers.values()}
+        headers |= {header: header for header in source.cells if header not in (*used, *headers, *self.roles)}
+        return pd.DataFrame(
+            {name: self.roles.get(name, Source.extra)(source, header) for name, header in headers.items()}
+        )
+
+    def read_texts(self) -> pd.DataFrame | None:
+        """The words of the `texts` file, if there is one."""
+        if self.texts is None and self.region_mark:
+            raise InputError("region_mark is about a file of texts.", remedy="Name one with texts.")
+        return self.texts and read_words(
+            self.texts, language=self.language, encoding=self.encoding, region_mark=self.region_mark
+        )
+
+    def details(self) -> dict[str, Any]:
+        """What a corpus takes from these settings besides its rows."""
+        return {"participants": self._participants(), "simulated": self.simulated, "citation": self.citation}
 
     def _participants(self) -> pd.DataFrame | None:
         if self.participants is None:
             return None
-        header = self.columns.get("participant", "participant")
-        source = self.model_copy(update={"sheet": None}).read(self.participants, [header, "participant"])
-        table = self._named(source, {"participant": header} if source.find(header) else {}, ("participant",))
+        names = [self.columns.get("participant", "participant"), *self.headers.get("participant", ()), "participant"]
+        source = self.model_copy(update={"sheet": None}).read(self.participants, names)
+        header = next(filter(None, map(source.find, names)), "participant")
+        table = self.named(source, (), {"participant": header})
         check_key(table, ["participant"], self.participants)
         return table.rename(columns={"accuracy": "participant_accuracy"})
 
-    @staticmethod
-    def _named(source: Source, columns: dict[str, str], required: tuple[str, ...]) -> pd.DataFrame:
-        """Every column of the file, under wordcost's name where it has one."""
-        headers = dict(columns)
-        taken = {source.text(header).name for header in columns.values()}
-        for role in ROLES:
-            if role not in headers and (found := source.find(role)) and found not in taken:
-                headers[role] = found
-        for role in required:
-            if role not in headers:
-                remedy = (
-                    f'Name yours with columns = {{ {role} = "..." }}. The file has: '
-                    f"{', '.join(source.cells.columns[:30])}."
-                )
-                raise source.error(f"There is no column {role!r}.", remedy)
-        used = {source.find(header) for header in headers.values()}
-        headers |= {
-            header: header for header in source.cells if header not in used and header not in (*headers, *ROLES)
-        }
-        readers = (
-            dict.fromkeys(_LABELS, source.labels)
-            | dict.fromkeys(_NUMBERS, source.numbers)
-            | {"position": source.integers}
+
+class TableReader(NamedColumns):
+    """One row for each participant and word."""
+
+    roles: ClassVar[dict[str, Read]] = (
+        _LABELS
+        | dict.fromkeys(("word", "sentence", "segment"), Source.labels)
+        | {"position": Source.integers}
+        | dict.fromkeys((*MEASURES, *OCULOMOTOR, "screen", "line", "line_position"), Source.numbers)
+        | dict.fromkeys(EVENTS, Source.flags)
+        | _TRIAL_NUMBERS
+    )
+    path: ExistingPath
+    first_position: int = 1
+
+    def load(self) -> Corpus:
+        """Read and check the table."""
+        source = self.open(self.path)
+        readings = self.named(source, ("participant", "text_id", "position", *["word"] * (self.texts is None)))
+        readings["position"] += 1 - self.first_position
+        return assemble(
+            self.adjust(readings, source), self.path, words=self.read_texts(), language=self.language, **self.details()
         )
-        return pd.DataFrame({name: readers.get(name, source.extra)(header) for name, header in headers.items()})
+
+    def adjust(self, readings: pd.DataFrame, source: Source) -> pd.DataFrame:
+        """Where a format's columns do not quite mean what wordcost's do, make them."""
+        return readings
+
+
+class FixationReader(NamedColumns):
+    """One row for each fixation, in one file or several."""
+
+    roles: ClassVar[dict[str, Read]] = (
+        _LABELS
+        | {"word": Source.text}
+        | dict.fromkeys(("order", "duration", "position", "character"), Source.numbers)
+        | _TRIAL_NUMBERS
+    )
+    path: Annotated[list[ExistingPath], BeforeValidator(as_list), Field(min_length=1)]
+    first_position: int = 1
+
+    def load(self) -> Corpus:
+        """Read and check the fixations."""
+        parts = []
+        for path in self.path:
+            fixations = self.named(self.open(path), ("participant", "text_id", "duration", "position"))
+            parts.append((fixations.assign(position=fixations["position"] + 1 - self.first_position), path))
+        return assemble_fixations(parts, self.read_texts(), **self.details())

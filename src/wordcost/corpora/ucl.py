@@ -1,11 +1,12 @@
 """The UCL corpus: isolated English sentences, read with eye tracking and self-paced."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from wordcost.corpora.corpus import Corpus, assemble, split_trials
+from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations, split_trials
 from wordcost.corpora.downloads import Dataset, Resource
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words, split_words
@@ -42,13 +43,47 @@ _TYPOS = {("43", 1): "Sott", ("269", 15): "that", ("337", 3): "Margeret"}
 
 
 class UclEyeTracking(Reader):
-    """The authors' four word measures. `path` is a folder with their files, if you have one."""
+    """The fixations, and the authors' four word measures. `path` is a folder with their files, if you have one."""
 
     path: ExistingPath | None = None
 
     def load(self) -> Corpus:
         """Read and check the corpus."""
-        return _load(self.path, "eyetracking.RT.txt", _EYE_MEASURES, {}, exclude=_EXCLUDE)
+        corpus = _load(self.path, "eyetracking.RT.txt", _EYE_MEASURES, {}, exclude=_EXCLUDE)
+        if UCL.find("eyetracking.fix.txt", self.path) is None:
+            return corpus
+        path = UCL.get("eyetracking.fix.txt", self.path)
+        return replace(
+            corpus, fixations=assemble_fixations([(_fixations(path, corpus.words), path)], corpus.words).fixations
+        )
+
+
+class UclFixations(Reader):
+    """A file in the layout of `eyetracking.fix.txt`. The texts come from a `stimuli.txt` beside it."""
+
+    path: ExistingPath
+
+    def load(self) -> Corpus:
+        """Read and check the fixations."""
+        words = _words(self.path.parent, {}) if UCL.find("stimuli.txt", self.path.parent) else None
+        details = {"exclude": _EXCLUDE, "citation": UCL.citation, "licence": UCL.licence}
+        return assemble_fixations([(_fixations(self.path, words), self.path)], words, **details)
+
+
+def _fixations(path: Path, words: pd.DataFrame | None) -> pd.DataFrame:
+    source = read_source(path, ["subj_nr", "sent_nr", "fix_duration"])
+    fixations = pd.DataFrame(
+        {
+            "participant": source.labels("subj_nr"),
+            "text_id": source.labels("sent_nr"),
+            "trial": "1",
+            "duration": source.numbers("fix_duration"),
+            "position": source.numbers("word_pos"),
+            "word": source.text("word"),
+            "blink": source.flags("blink"),
+        }
+    )
+    return fixations if words is None else fixations.assign(character=source.numbers("letter_pos") - 1)
 
 
 class UclSelfPaced(Reader):
@@ -101,7 +136,8 @@ def _load(
         | {measure: source.numbers(header) for measure, header in measures.items()}
     )
     readings, trials = split_trials(readings, ["presentation_order", "accuracy"], source.path)
-    words = _words(folder, set(trials["text_id"]), typos)
+    words = _words(folder, typos)
+    words = words[words["text_id"].isin(trials["text_id"])]
     return assemble(
         readings,
         source.path,
@@ -113,12 +149,10 @@ def _load(
     )
 
 
-def _words(folder: Path | None, read: set[str], typos: dict[tuple[str, int], str]) -> pd.DataFrame:
+def _words(folder: Path | None, typos: dict[tuple[str, int], str]) -> pd.DataFrame:
     stimuli = read_source(UCL.get("stimuli.txt", folder), ["sent_nr", "sentence"], encoding="cp1252")
     check_key(stimuli.labels("sent_nr").to_frame("sent_nr"), ["sent_nr"], stimuli.path)
-    texts = {
-        n: text for n, text in zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True) if n in read
-    }
+    texts = dict(zip(stimuli.labels("sent_nr"), stimuli.labels("sentence"), strict=True))
     words = split_words(texts, sentence_per_line=True)[["text_id", "position", "word", "sentence"]]
     words["word"] = [typos.get((text_id, position), word) for text_id, position, word, _ in words.to_numpy()]
     return complete_words(words, "en", "the stimuli")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ MAX_TEXT_BYTES = 100 * 2**20
 MAX_WORD_LENGTH = 500
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".parquet"}
 _WORD_COLUMNS = [*WORD_KEY, "word"]
+_COMPUTED = ("start", "end", "language", "sentence_position")
 
 
 def split_words(
@@ -27,11 +29,8 @@ def split_words(
     >>> split_words("It rained. We left.")[["position", "word", "sentence"]].values.tolist()
     [[1, 'It', 1], [2, 'rained.', 1], [3, 'We', 2], [4, 'left.', 2]]
     """
-    if isinstance(texts, str):
-        texts = [text for text in re.split(r"\n\s*\n", "\n".join(texts.splitlines())) if plain_spaces(text)]
-    named = texts if isinstance(texts, Mapping) else dict(enumerate(texts, 1))
     rows = []
-    for text_id, text in named.items():
+    for text_id, text in _named_texts(texts).items():
         parts = [line for line in map(plain_spaces, text.splitlines() if sentence_per_line else [text]) if line]
         found = [(line[a:b], number) for number, line in enumerate(parts, 1) for a, b in word_spans(line)]
         if not found:
@@ -41,6 +40,12 @@ def split_words(
         raise InputError("There are no words.", remedy="Give some text.")
     words = pd.DataFrame(rows, columns=[*_WORD_COLUMNS, "sentence"])
     return complete_words(words if sentence_per_line else words.drop(columns="sentence"), language, "the text")
+
+
+def _named_texts(texts: str | Sequence[str] | Mapping[str, str]) -> Mapping[Any, str]:
+    if isinstance(texts, str):
+        texts = [text for text in re.split(r"\n\s*\n", "\n".join(texts.splitlines())) if plain_spaces(text)]
+    return texts if isinstance(texts, Mapping) else dict(enumerate(texts, 1))
 
 
 def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_remedy: str = "") -> pd.DataFrame:
@@ -89,7 +94,8 @@ def texts_of(words: pd.DataFrame) -> pd.DataFrame:
         (text_id, join_words(text["word"].tolist(), text["start"].tolist()), text["language"].iloc[0])
         for text_id, text in words.groupby("text_id", sort=False)
     ]
-    return pd.DataFrame(rows, columns=["text_id", "text", "language"])
+    design = words.drop_duplicates("text_id").filter(["item", "condition"]).reset_index(drop=True)
+    return pd.DataFrame(rows, columns=["text_id", "text", "language"]).join(design)
 
 
 def read_words(
@@ -98,25 +104,58 @@ def read_words(
     language: str = "en",
     sentence_per_line: bool = False,
     encoding: str | None = None,
+    region_mark: str | None = None,
 ) -> pd.DataFrame:
-    """Read plain text, a table of `text_id`, `position` and `word`, or a table of `text_id` and `text`."""
+    """Read plain text, a table of `text_id`, `position` and `word`, or a table of `text_id` and `text`.
+
+    A table's other columns are kept. `region_mark` divides running text into numbered segments.
+    """
     path = Path(path)
     if not _is_table(path, encoding):
-        text = read_text(path, encoding=encoding, limit=MAX_TEXT_BYTES)
-        try:
-            return split_words(text, language=language, sentence_per_line=sentence_per_line)
-        except InputError as error:
-            raise InputError(error.cause, remedy=error.remedy, path=path) from None
+        return _split(
+            read_text(path, encoding=encoding, limit=MAX_TEXT_BYTES), path, language, sentence_per_line, region_mark
+        )
     source = read_source(path, [*_WORD_COLUMNS, "text"], encoding=encoding)
-    table = pd.DataFrame({"text_id": source.labels("text_id")})
-    if source.find("text") and not source.find("word"):
-        check_key(table, ["text_id"], path)
-        texts = dict(zip(table["text_id"], source.labels("text"), strict=True))
-        return split_words(texts, language=language, sentence_per_line=sentence_per_line)
-    table = table.assign(position=source.integers("position"), word=source.labels("word"))
-    if source.find("sentence"):
-        table["sentence"] = source.labels("sentence")
-    return complete_words(table, language, path)
+    whole_texts = source.find("text") and not source.find("word")
+    named = {"text_id": source.labels} | (
+        {"text": source.labels} if whole_texts else {"position": source.integers, "word": source.labels}
+    )
+    named |= {name: source.labels for name in ("sentence", "item", "condition", "segment") if source.find(name)}
+    named |= {name: source.numbers for name in ("screen", "line", "line_position") if source.find(name)}
+    used = {source.find(name) for name in named}
+    named |= {name: source.extra for name in source.cells if name not in used and name not in _COMPUTED}
+    table = pd.DataFrame({name: read(name) for name, read in named.items()})
+    if not whole_texts:
+        return complete_words(table, language, path)
+    check_key(table, ["text_id"], path)
+    words = _split(
+        dict(zip(table["text_id"], table.pop("text"), strict=True)), path, language, sentence_per_line, region_mark
+    )
+    return words.merge(table.drop(columns=words.columns.drop("text_id"), errors="ignore"), on="text_id")
+
+
+def _split(
+    texts: str | dict[str, str], path: Path, language: str, sentence_per_line: bool, mark: str | None
+) -> pd.DataFrame:
+    try:
+        if mark is None:
+            return split_words(texts, language=language, sentence_per_line=sentence_per_line)
+        named = _named_texts(texts)
+        unmarked = {text_id: text.replace(mark, " ") for text_id, text in named.items()}
+        words = split_words(unmarked, language=language, sentence_per_line=sentence_per_line)
+    except InputError as error:
+        raise InputError(error.cause, remedy=error.remedy, path=path) from None
+    segments = []
+    for text_id, text in named.items():
+        sizes = [
+            len(word_spans(plain_spaces(part)))
+            for part in text.strip().removeprefix(mark).removesuffix(mark).split(mark)
+        ]
+        if 0 in sizes or sum(sizes) != len(word_spans(plain_spaces(unmarked[text_id]))):
+            cause = f"Text {text_id} has an empty region, or a mark between a word and its punctuation."
+            raise InputError(cause, remedy=f"Put each {mark} between two words.", path=path)
+        segments += np.repeat(np.arange(1, len(sizes) + 1), sizes).tolist()
+    return words.assign(segment=segments)
 
 
 def _is_table(path: Path, encoding: str | None) -> bool:

@@ -1,16 +1,21 @@
 """Comma-, semicolon- and tab-separated text as numbered rows of cells."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from wordcost.errors import InputError
 
 Row = tuple[int, list[str]]
+# A table's cells, row after row, and each row's line.
+Body = tuple[pa.Array, np.ndarray]
 HEAD_ROWS = 200
 _HEAD_CHARACTERS = 2**21
 
@@ -34,11 +39,37 @@ def choose_delimiter(text: str, expected: Collection[str]) -> str:
     return max("\t;,", key=merit)
 
 
-def split_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
+def quotes_are_literal(text: str, delimiter: str) -> bool:
+    """Whether quotation marks, if there are any, belong to the cells' text."""
+    return '"' not in text or (delimiter == "\t" and not _tabs_are_quoted(text))
+
+
+def split_evenly(text: str, delimiter: str, literal: bool, first_line: int, width: int) -> Body | None:
+    """A quick way through the rows from `first_line` on, if each is one line of `width` cells that need no parsing."""
+    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()[first_line - 1 :]
+    blank = rf"\s\pZ{delimiter}"
+    filled = pc.match_substring_regex(lines, f"[^{blank}]")
+    rows = pc.split_pattern(lines.filter(filled), delimiter)
+    if not pc.all(pc.equal(pc.list_value_length(rows), width)).as_py():
+        return None
+    cells = rows.flatten()
+    if not literal:
+        if not pc.all(pc.match_substring_regex(cells, '^(?:[^"]*|"[^"]*")$')).as_py() or _any_match(
+            lines, f'^["{blank}]*"["{blank}]*$'
+        ):
+            return None
+        cells = pc.ascii_trim(cells, '"')
+    return cells, np.flatnonzero(filled.to_numpy(zero_copy_only=False)) + first_line
+
+
+def _any_match(texts: pa.Array, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(texts, pattern)).as_py()
+
+
+def split_rows(text: str, delimiter: str, literal: bool, path: Path) -> Iterator[Row]:
     """Each row with the number of its first line."""
-    literal = delimiter == "\t" and not _tabs_are_quoted(text)
     reader = csv.reader(
-        io.StringIO(text),
+        _lines(text),
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
@@ -61,6 +92,10 @@ def split_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
         ) from None
 
 
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(".*\n|.+", text))
+
+
 def _swallows_rows(cells: list[str], delimiter: str) -> bool:
     lines = delimiter.join(cells).split("\n")
     return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)
@@ -68,15 +103,13 @@ def _swallows_rows(cells: list[str], delimiter: str) -> bool:
 
 def _tabs_are_quoted(text: str) -> bool:
     """Whether quotation marks wrap cells, as R and Excel write them, or belong to the words."""
-    if '"' not in text:
-        return False
     cells = re.findall(r'(?<![^\t\n])(?:"(?:[^"]|"")*+"(?![^\t\n])|[^\t\n"]*+"[^\t\n]*)', text)
     if not all(re.fullmatch(r'"(?:[^"]|"")*+"', cell) for cell in cells):
         return False
-    lines = [line for line in islice(io.StringIO(text), HEAD_ROWS) if line.strip()]
+    lines = [line for line in islice(_lines(text), HEAD_ROWS) if line.strip()]
     if '"' in lines[0] or (len(lines) > 2 and all('"' in line for line in lines[1:])):
         return True
     if any("\t" in cell for cell in cells):
-        return len({line.count("\t") for line in io.StringIO(text) if "\t" in line}) > 1
+        return len({line.count("\t") for line in _lines(text) if "\t" in line}) > 1
     # A writer that quotes sparingly has a reason for each cell that it quotes.
     return all(re.search(r'[",;\n]', cell[1:-1]) or cell == '""' for cell in cells)

@@ -4,13 +4,31 @@ from pathlib import Path
 from typing import TextIO
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from wordcost.files.disk import writing
+
+_BLOCK_ROWS = 20_000
 
 
 def write_tsv(table: pd.DataFrame, stream: TextIO) -> None:
     """For programs: cells as they are, quoted only if they hold a quotation mark; missing ones empty."""
-    table.to_csv(stream, sep="\t", index=False, lineterminator="\n", float_format="%.10g")
+    stream.write("\t".join(map(_cell, table.columns)) + "\n")
+    # Columns have few distinct values, so each is spelt once.
+    spelt = [
+        (codes, pa.array([*map(_cell, values.tolist()), ""]))
+        for codes, values in (pd.factorize(table[name]) for name in table)
+    ]
+    for start in range(0, len(table), _BLOCK_ROWS):
+        cells = [values.take(codes[start : start + _BLOCK_ROWS] % len(values)) for codes, values in spelt]
+        lines = pc.binary_join_element_wise(*cells, "\t")
+        print(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_py(), file=stream)
+
+
+def _cell(value: object) -> str:
+    text = f"{value:.10g}" if isinstance(value, float) else str(value)
+    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in '"\t\n') else text
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

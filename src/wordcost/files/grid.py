@@ -1,7 +1,7 @@
 """From numbered rows to a table: find the header, and check every row against it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,12 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordcost.errors import InputError
-from wordcost.files.delimited import HEAD_ROWS, Row, matches
+from wordcost.files.delimited import HEAD_ROWS, Body, Row, matches
 
 _BLOCK_ROWS = 20_000
 
 
-def assemble(rows: Iterable[Row], path: Path, expected: Collection[str]) -> pd.DataFrame:
+def assemble(
+    rows: Iterable[Row],
+    path: Path,
+    expected: Collection[str],
+    shortcut: Callable[[int, int], Body | None] | None = None,
+) -> pd.DataFrame:
     """Trimmed text cells under their headers, indexed by line. Title rows and empty rows are left out."""
     filled = ((line, cells) for line, cells in rows if "".join(cells).strip())
     head = list(islice(filled, HEAD_ROWS))
@@ -24,19 +29,26 @@ def assemble(rows: Iterable[Row], path: Path, expected: Collection[str]) -> pd.D
         raise InputError("The file is empty.", remedy="Give a table with a header row.", path=path)
     start = _header_index([cells for _, cells in head], expected)
     header = _header(head[start], [cells for _, cells in head[start + 1 :]], path)
-    width, blocks, lines = len(header), [], []
+    body = head[start + 1 :]
+    if not body:
+        raise InputError("The table has a header and no rows.", remedy="Add the data.", path=path)
+    quick = shortcut(body[0][0], len(header)) if shortcut else None
+    cells, lines = quick or _row_by_row(chain(body, filled), header, path)
+    cells = pc.utf8_trim_whitespace(cells)
+    columns = {name: cells.take(np.arange(i, len(cells), len(header))) for i, name in enumerate(header) if name}
+    return pa.table(columns).to_pandas().set_axis(pd.Index(lines))
+
+
+def _row_by_row(rows: Iterable[Row], header: list[str], path: Path) -> Body:
+    blocks, lines = [], []
     flat: list[str] = []
-    for line, cells in chain(head[start + 1 :], filled):
-        flat += cells if len(cells) == width else _fit_width(cells, header, path, line)
+    for line, cells in rows:
+        flat += cells if len(cells) == len(header) else _fit_width(cells, header, path, line)
         lines.append(line)
         if len(lines) % _BLOCK_ROWS == 0:
             blocks.append(pa.array(flat, pa.large_string()))
             flat = []
-    if not lines:
-        raise InputError("The table has a header and no rows.", remedy="Add the data.", path=path)
-    everything = pc.utf8_trim_whitespace(pa.concat_arrays([*blocks, pa.array(flat, pa.large_string())]))
-    columns = {name: everything.take(np.arange(i, len(everything), width)) for i, name in enumerate(header) if name}
-    return pa.table(columns).to_pandas().set_axis(pd.Index(lines))
+    return pa.concat_arrays([*blocks, pa.array(flat, pa.large_string())]), np.array(lines)
 
 
 def _header_index(head: list[list[str]], expected: Collection[str]) -> int:

@@ -1,7 +1,8 @@
 """The one way in which tables are read: as text first, then column by column as what it should hold."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ import pyarrow as pa
 
 from wordcost.errors import InputError, suggest
 from wordcost.files.binary import parquet_cells, workbook_rows
-from wordcost.files.delimited import choose_delimiter, split_rows
+from wordcost.files.delimited import choose_delimiter, quotes_are_literal, split_evenly, split_rows
 from wordcost.files.disk import decode, read_bytes
 from wordcost.files.grid import assemble
 
 # "." is how EyeLink's Data Viewer and SPSS write a missing number.
 _MISSING = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", ".", "-"]
+_FLAGS = dict.fromkeys(["true", "yes", "before", "after", "both"], "1") | dict.fromkeys(
+    ["false", "no", "none", "-"], "0"
+)
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER_LIKE = r"[+\-−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?\)?"
 _GROUPS = " '\xa0\u202f"
@@ -33,6 +37,10 @@ class Source:
     def error(self, cause: str, remedy: str, line: int | None = None) -> InputError:
         """An error that points into this file."""
         return InputError(cause, remedy=remedy, path=self.path, line=line)
+
+    def without(self, headers: list[str]) -> "Source":
+        """The same table less some columns."""
+        return replace(self, cells=self.cells.drop(columns=headers))
 
     def find(self, name: str) -> str | None:
         """The header that `name` stands for: itself, or the only one that differs in case alone."""
@@ -68,6 +76,12 @@ class Source:
         bad = (values % 1 != 0) | (values.abs() > 2**53)
         self.refuse(name, bad, "is not a whole number", "Correct it, or remove the row.")
         return values.astype("int64")
+
+    def flags(self, name: str) -> pd.Series:
+        """A column of yes and no, as 1 and 0. A blink is also marked by which side of the fixation it is on."""
+        codes, spellings = pd.factorize(self.text(name))
+        digits = spellings.map(lambda spelling: _FLAGS.get(spelling.lower(), spelling)).take(codes)
+        return replace(self, cells=pd.DataFrame({name: digits}, index=self.cells.index)).numbers(name)
 
     def typed(self, name: str) -> pd.Series:
         """Numbers if most cells are, so that one slip stops the run and never makes a factor; else text."""
@@ -163,5 +177,8 @@ def read_source(
     text = decode(data, path, encoding)
     del data
     delimiter = choose_delimiter(text, expected)
-    cells = assemble(split_rows(text, delimiter, path), path, expected)
+    literal = quotes_are_literal(text, delimiter)
+    cells = assemble(
+        split_rows(text, delimiter, literal, path), path, expected, partial(split_evenly, text, delimiter, literal)
+    )
     return Source(path, cells, decimal, semicolons=delimiter == ";")

@@ -32,7 +32,7 @@ def parse_predictor(
     name: str, section: Mapping[str, Any], folder: Path = Path(), keys: tuple[str, ...] = ()
 ) -> Predictor:
     """The predictor for a `[predictors.NAME]` section."""
-    if not re.fullmatch(r"[^\W\d]\w*", name) or re.fullmatch(r"prev[0-9]+(_.*)?", name):
+    if not re.fullmatch(r"[^\W\d]\w*", name) or re.fullmatch(r"(prev|next)[0-9]+(_.*)?", name):
         remedy = "Its name starts its columns' names: use letters, digits and _, and leave prev1 and the like to lags."
         raise OptionError(f"A predictor cannot be called {name!r}.", remedy=remedy, keys=keys)
     settings = dict(section)

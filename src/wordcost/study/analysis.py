@@ -23,6 +23,7 @@ from wordcost.study.settings import AnalysisOptions, Exclusions
 from wordcost.tables import READING_KEY
 
 log = logging.getLogger("wordcost")
+_DESCRIBING = ("region", REGION_ID, "label", "word", "sentence", "item", "condition")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,6 +82,11 @@ class Analysis:
         )
 
 
+def analysis_id(corpus: str, join: Join, plan: Plan) -> str:
+    """A name that is safe for files and links."""
+    return re.sub(r"[^\w-]+", "_", f"{corpus}-{join.regions.name}-{plan.measure}")
+
+
 def analyse(
     corpus: str,
     join: Join,
@@ -91,10 +97,10 @@ def analyse(
     jobs: int,
 ) -> Analysis:
     """Exclude, fit and test. The study corrects the p-values once all its analyses are done."""
-    name = re.sub(r"[^\w-]+", "_", f"{corpus}-word-{plan.measure}")
+    name = analysis_id(corpus, join, plan)
     needed = needed_columns(list(plan.formulas.values()))
     used, ledger = exclude(join, plan.measure, needed, exclusions)
-    names = dict.fromkeys([*READING_KEY, REGION_ID, "word", "sentence", *needed, *join.predictors.columns])
+    names = dict.fromkeys([*READING_KEY, *filter(join.has, _DESCRIBING), *needed, *join.predictors.columns])
     rows = pd.DataFrame({column: join.column(column).array[used] for column in names}, copy=False)
     log.info("Fitting %s: %d models on %s rows", name, len(plan.formulas), f"{len(rows):,}")
     fitter = Fitter(options.engine, CachedEngine(options.engine), plan.family)
@@ -109,7 +115,7 @@ def analyse(
     fields = {
         "id": name,
         "corpus": corpus,
-        "region_set": "word",
+        "region_set": join.regions.name,
         "measure": plan.measure,
         "transform": plan.transform,
         "family": plan.family,

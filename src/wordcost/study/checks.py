@@ -60,7 +60,9 @@ class Checks:
     def _held_out(self, pairs: list[tuple[str, str]]) -> Rows:
         unit = self.options.held_out_unit
         size = {"text": np.inf, "sentence": 1}.get(str(unit), unit)
-        units = self.rows.groupby(["text_id", (self.rows["sentence"] - 1) // size]).ngroup().to_numpy()
+        # The versions of an experiment's item are nearly the same text, so they are held out together.
+        whole = "item" if "item" in self.rows and unit == "text" else "text_id"
+        units = self.rows.groupby([whole, (self.rows["sentence"] - 1) // size]).ngroup().to_numpy()
         folds = Folds.of(units, self.options.folds, shuffle=True, seed=self.seed)
         scores = {
             name: held_out_scores(self.rows, fit._fitted.formula, self.fitter, folds, self.jobs)
@@ -100,7 +102,11 @@ class Checks:
         """The test is the study's own: of the predictor with its lags, which are given no effect."""
         model = next(name for name, fit in self.fits.items() if predictor in fit._fitted.formula.fixed.columns)
         fit = self.fits[model]
-        lags = [quote(name) for name in fit._fitted.formula.fixed.columns if lag_of(name)[0] == predictor]
+        lags = [
+            quote(name)
+            for name in fit._fitted.formula.fixed.columns
+            if lag_of(name)[0] == predictor and lag_of(name)[1] >= 0
+        ]
         effects = {name: 0.0 for name in lags if name in set(fit.fixed["term"])} | {quote(predictor): effect}
         result = remember_json(
             self._key(repr(effects), fit),

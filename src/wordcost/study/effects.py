@@ -18,7 +18,11 @@ def total_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame) -> pd.Da
     effects = []
     for model in plan.tested:
         for predictor in _slopes(plan, model, fits[model]):
-            own = [quote(name) for name in rows.columns if predictor in (name, lag_of(name)[0])]
+            own = [
+                quote(name)
+                for name in rows.columns
+                if name == predictor or (lag_of(name)[0] == predictor and lag_of(name)[1] > 0)
+            ]
             terms = [term for term in fits[model].fixed["term"] if term in own]
             total = fits[model].contrast(dict.fromkeys(terms, 1.0))
             per_sd = total["estimate"] * rows[predictor].std()

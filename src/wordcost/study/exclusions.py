@@ -1,17 +1,18 @@
 """Which readings leave an analysis, and why. A row is counted once, under the first reason that applies."""
 
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wordcost.errors import ModelError, suggest
 from wordcost.models.functions import level_name
-from wordcost.options import OptionError
+from wordcost.options import OptionError, parse_options
 from wordcost.study.join import Join
 from wordcost.study.settings import Exclusions
-from wordcost.tables import DURATIONS, Ledger
+from wordcost.tables import DURATIONS, READING_KEY, TRIAL_KEY, Ledger, locate
 from wordcost.text import fold
 
 Rule = tuple[str, pd.Series | np.ndarray]
@@ -19,11 +20,28 @@ _NEEDS = {
     "min_participant_accuracy": "accuracy",
     "min_accuracy": "accuracy",
     "blinks": "blink",
+    "unfixated_run": "total",
     **{f"{unit}_{end}": unit for unit in ("line", "screen") for end in ("first", "last")},
 }
 
 
-def check_exclusions(options: Exclusions, join: Join) -> None:
+_ABOUT_WORDS = ("punctuation", "before_punctuation", "digits", "unfixated_run", "_first", "_last")
+
+
+def settle_exclusions(given: Mapping[str, Any], join: Join) -> Exclusions:
+    """The study's exclusions over the corpus's. Those meant for single words are no default for longer regions."""
+    defaults = dict(join.corpus.exclude)
+    table = join.regions.table
+    if not join.regions.about_a_word:
+        defaults = {key: value for key, value in defaults.items() if not key.endswith(_ABOUT_WORDS)}
+    if (table["first"] != table["last"]).any():
+        defaults.pop("max_duration", None)
+    options = parse_options(Exclusions, defaults | dict(given), keys=("analysis", "exclude"))
+    _check(options, join)
+    return options
+
+
+def _check(options: Exclusions, join: Join) -> None:
     """Stop if an exclusion needs a column, or names a value, that the corpus lacks."""
     keys = ("analysis", "exclude")
     for key, column in _NEEDS.items():
@@ -48,14 +66,16 @@ def check_exclusions(options: Exclusions, join: Join) -> None:
 
 def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) -> tuple[np.ndarray, Ledger]:
     """Which readings are used, and the ledger of the others. `needed` are the columns of all the models."""
-    corpus, values = join.corpus, join.column(measure)
-    ledger = Ledger(len(values) + sum(rows for _, rows in corpus.dropped))
-    for reason, rows in corpus.dropped:
+    values = join.column(measure)
+    # What the reader dropped was rows of words, and says nothing of the rows of other regions.
+    dropped = join.corpus.dropped if join.regions.is_every_word(join.corpus.words) else ()
+    ledger = Ledger(len(values) + sum(rows for _, rows in dropped))
+    for reason, rows in dropped:
         ledger = ledger.add(reason, rows)
     used = np.ones(len(values), dtype=bool)
 
     def rules() -> Iterator[Rule]:
-        yield f"no {measure}" + " (the word was skipped)" * (measure == "first_pass"), values.isna()
+        yield f"no {measure}" + " (skipped)" * (measure == "first_pass"), values.isna()
         yield from _by_reader(join, options)
         if measure in DURATIONS and options.min_duration:
             yield f"shorter than {options.min_duration:g} ms", values < options.min_duration
@@ -113,22 +133,45 @@ def _participant_accuracy(join: Join) -> pd.Series:
 
 
 def _by_word(join: Join, options: Exclusions) -> Iterator[Rule]:
+    """These look at a region's anchor, and at a spill-over region's own word too."""
+    looked_at = [join.anchors + step for step in {0, join.regions.offset}]
+    spellings = join.corpus.words["word"].map(fold)
+
+    def having(test: Callable[[str], bool]) -> np.ndarray:
+        return spellings.map(test).to_numpy(dtype=bool)[looked_at].any(axis=0)
+
+    if options.unfixated_run:
+        yield (
+            f"in a run of {options.unfixated_run} or more unfixated words",
+            _unfixated_runs(join) >= options.unfixated_run,
+        )
     for unit in ("sentence", "line", "screen"):
-        for end, back in (("first", 1), ("last", -1)):
+        for end, step in (("first", -1), ("last", 1)):
             if getattr(options, f"{unit}_{end}"):
                 # Lines may be numbered afresh on each screen.
                 columns = [unit, "screen"] if unit == "line" and join.has("screen") else [unit]
-                yield (
-                    f"{end} word of a {unit}",
-                    np.any([join.shifted(c, back) != join.column(c) for c in columns], axis=0),
-                )
-
-    def having(test: Callable[[str], bool]) -> np.ndarray:
-        return np.array([any(map(test, fold(word))) for word in join.corpus.words["word"]])[join.word_rows]
-
+                edges = [
+                    join.near(name, rows, step) != join.near(name, rows, 0) for name in columns for rows in looked_at
+                ]
+                yield f"{end} word of a {unit}", np.any(edges, axis=0)
     if options.punctuation is True:
-        yield "word with punctuation", having(lambda character: unicodedata.category(character)[0] == "P")
+        yield "word with punctuation", having(lambda word: any(map(_is_punctuation, word)))
     elif marks := options.punctuation:
-        yield f"word with {' or '.join(marks)}", having(fold(marks).__contains__)
+        yield f"word with {' or '.join(marks)}", having(lambda word: bool(set(fold(str(marks))) & set(word)))
+    if options.before_punctuation:
+        yield "word that ends in punctuation", having(lambda word: _is_punctuation(word[-1]))
     if options.digits:
-        yield "word with a digit", having(str.isdigit)
+        yield "word with a digit", having(lambda word: any(map(str.isdigit, word)))
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] == "P"
+
+
+def _unfixated_runs(join: Join) -> np.ndarray:
+    """The length of the run of never-fixated words that each anchor is in, which may be track loss."""
+    words = join.shared.readings.sort_values(READING_KEY)
+    unfixated = words["total"].isna()
+    follows = words.groupby(TRIAL_KEY)["position"].diff() == 1
+    lengths = unfixated.groupby((~(follows & unfixated & unfixated.shift(fill_value=False))).cumsum()).transform("sum")
+    return lengths.to_numpy()[locate(join.readings, words, READING_KEY)]

@@ -13,6 +13,8 @@ from wordcost.corpora.reader import Reader
 from wordcost.corpora.registry import parse_reader
 from wordcost.errors import StudyError
 from wordcost.files import read_text
+from wordcost.gaze.conventions import settle_conventions
+from wordcost.gaze.regions import RegionOptions, parse_regions
 from wordcost.models.engines import check_engine
 from wordcost.options import OptionError, choose, parse_options
 from wordcost.predictors.predictor import Predictor
@@ -20,16 +22,18 @@ from wordcost.predictors.registry import parse_predictor
 from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, StudyOptions
 
 MAX_STUDY_BYTES = 2**20
-_OVERRIDES = ("predictors", "analysis")
+_OVERRIDES = ("predictors", "regions", "fixations", "analysis")
 
 
 @dataclass(frozen=True)
 class Section:
-    """One corpus with the predictors and analysis that apply to it."""
+    """One corpus with the settings that apply to it."""
 
     name: str
     reader: Reader
     predictors: dict[str, Predictor]
+    regions: dict[str, RegionOptions]
+    fixations: dict[str, Any]
     analysis: AnalysisOptions
 
 
@@ -112,17 +116,20 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     keys, settings = ("corpora", name), dict(options.corpora[name])
     if not re.fullmatch(r"\w[\w-]*", name):
         raise OptionError(f"A corpus cannot be called {name!r}.", remedy="Use letters, digits, - and _.", keys=keys)
-    own_predictors, own_analysis = (_subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES)
+    own_predictors, own_regions, own_fixations, own_analysis = (
+        _subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES
+    )
     reader = parse_reader(settings, folder, keys, _OVERRIDES)
-    for key in own_predictors:
-        if "kind" not in _subsection(own_predictors[key], (*keys, "predictors", key)):
-            choose(key, options.predictors, "predictor", (*keys, "predictors", key))
     predictors = {
-        key: parse_predictor(
-            key, options.predictors.get(key, {}) | own_predictors.get(key, {}), folder, ("predictors", key)
-        )
-        for key in options.predictors | own_predictors
+        key: parse_predictor(key, section, folder, ("predictors", key))
+        for key, section in _overridden(options.predictors, own_predictors, (*keys, "predictors")).items()
     }
+    regions = {
+        key: parse_regions(key, section, folder)
+        for key, section in _overridden(options.regions, own_regions, (*keys, "regions")).items()
+    }
+    fixations = options.fixations | own_fixations
+    settle_conventions(fixations, "ucl")
     general, own = (
         _subsection(part.get("exclude", {}), ("analysis", "exclude")) for part in (options.analysis, own_analysis)
     )
@@ -132,7 +139,17 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     parse_options(Exclusions, analysis.exclude, keys=("analysis", "exclude"))
     for engine in filter(None, (analysis.engine, analysis.check_engine)):
         check_engine(engine)
-    return Section(name, reader, predictors, analysis)
+    return Section(name, reader, predictors, regions, fixations, analysis)
+
+
+def _overridden(
+    general: dict[str, dict[str, Any]], own: dict[str, Any], keys: tuple[str, ...]
+) -> dict[str, dict[str, Any]]:
+    """Named sections with a corpus's own keys over them. A new name must bring its kind, or it is a misspelling."""
+    for name in own:
+        if "kind" not in _subsection(own[name], (*keys, name)):
+            choose(name, general, f"name under {keys[-1]}", (*keys, name))
+    return {name: general.get(name, {}) | own.get(name, {}) for name in general | own}
 
 
 def _subsection(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import pandas as pd
 
 from wordcost.errors import ModelError, warn
+from wordcost.gaze.readings import SUMMABLE
 from wordcost.models.expression import Node, quote
 from wordcost.models.formula import Formula, RandomTerm, Term, Terms, parse_formula, term_text
 from wordcost.options import OptionError
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.settings import AnalysisOptions
-from wordcost.tables import DURATIONS, EVENTS, MEASURES, Column, lag_of
+from wordcost.tables import DURATIONS, EVENTS, MEASURES, Column, lag_name, lag_of
 
 BASELINE = "baseline"
-_PARTICIPANT = ("participant",)
 
 
 @dataclass(frozen=True)
@@ -63,22 +63,25 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
         tested[name] = [term for term in formulas[name].fixed.terms if term not in baseline.fixed]
     indicators = _indicators(list(formulas.values()), columns)
     formulas = {name: _adding(formula, indicators) for name, formula in formulas.items()}
-    slopes = [
-        t
-        for terms in tested.values()
-        for t in terms
-        if all(map(join.varies_within_participants, Terms(False, (t,)).columns))
-    ]
-    if options.participant_slopes and slopes:
-        formulas = {name: _with_slopes(formula, slopes) for name, formula in formulas.items()}
+    for group, wanted in (("participant", options.participant_slopes), ("item", options.item_slopes)):
+        if wanted:
+            join.check(group, ("analysis", f"{group}_slopes"))
+        varying = [t for terms in tested.values() for t in terms if join.has(group) and _has_slope(t, group, join)]
+        if wanted and varying:
+            formulas = {name: _with_slopes(formula, varying, group) for name, formula in formulas.items()}
+        for name, terms in tested.items():
+            _advise_slopes(name, formulas[name], [term for term in terms if term in varying], group)
     for name, terms in tested.items():
-        _advise(name, formulas[name], [term for term in terms if term in slopes], join)
+        _advise_intercepts(name, formulas[name], terms, join)
     _advise_baseline(baseline, formulas)
     return Plan(measure, family, transform, formulas, tested)
 
 
 def _check_measure(measure: str, join: Join) -> None:
     keys = ("analysis", "measures")
+    if measure in join.shared.readings and not join.has(measure):
+        cause = f"{measure} of the regions {join.regions.name!r} is not a sum over their words, and needs fixations."
+        raise OptionError(cause, remedy=f"Give fixations, or analyse {' or '.join(SUMMABLE)}.", keys=keys)
     join.check(measure, keys)
     values = join.column(measure)
     if not pd.api.types.is_numeric_dtype(values):
@@ -97,8 +100,11 @@ def _check_measure(measure: str, join: Join) -> None:
 
 
 def _default_baseline(measure: str, spillover: int, join: Join) -> str:
-    """Demberg & Keller's (2008), as far as the corpus has its columns."""
-    lexical = [f"{lag}length * {lag}log_frequency" for lag in ["", *(f"prev{k}_" for k in range(1, spillover + 1))]]
+    """Demberg & Keller's (2008), as far as the corpus has its columns. An experiment's design does that work."""
+    if not join.regions.about_a_word and join.has("item") and join.has("condition"):
+        return "1 + (1 | participant) + (1 | item)"
+    lags = [*range(spillover + 1), *([-join.regions.offset] if join.regions.offset else [])]
+    lexical = [f"{lag_name('length', k)} * {lag_name('log_frequency', k)}" for k in lags]
     known = ["presentation_order"] if measure == "reading_time" else ["line_position", "previous_fixated"]
     known += ["launch_distance"] if measure in DURATIONS else []
     return " + ".join(
@@ -126,7 +132,7 @@ def _lags(term: Term, spillover: int, join: Join) -> list[Term]:
     spilling = set(filter(join.spills_over, Terms(False, (term,)).columns))
 
     def lagged(k: int) -> Term:
-        return tuple(node.rename(lambda name: f"prev{k}_{name}" if name in spilling else name) for node in term)
+        return tuple(node.rename(lambda name: lag_name(name, k) if name in spilling else name) for node in term)
 
     return [lagged(k) for k in range(1, spillover + 1)]
 
@@ -140,33 +146,40 @@ def _indicators(formulas: list[Formula], columns: list[Column]) -> list[Term]:
     """A predictor is 0 where it does not apply, so every model must be told where that is."""
     applies = {column.name: column.applies for column in columns if column.applies}
     used = [lag_of(name) for formula in formulas for name in formula.fixed.columns]
-    return [(Node("name", f"prev{k}_" * (k > 0) + applies[base]),) for base, k in used if base in applies]
+    return [(Node("name", lag_name(applies[base], k)),) for base, k in used if base in applies]
 
 
-def _with_slopes(formula: Formula, slopes: list[Term]) -> Formula:
-    own = [term for term in formula.random if term.group == _PARTICIPANT]
+def _has_slope(term: Term, group: str, join: Join) -> bool:
+    return all(join.varies_within(group, name) for name in Terms(False, (term,)).columns)
+
+
+def _with_slopes(formula: Formula, slopes: list[Term], group: str) -> Formula:
+    own = [term for term in formula.random if term.group == (group,)]
     new = tuple(slope for slope in dict.fromkeys(slopes) if not any(slope in term.effects for term in own))
-    old = own[0] if own else RandomTerm(Terms(True, ()), _PARTICIPANT)
-    wider = RandomTerm(Terms(old.effects.intercept, old.effects.terms + new), _PARTICIPANT)
-    return formula.with_random([wider, *(term for term in formula.random if term != old)])
+    old = own[0] if own else RandomTerm(Terms(True, ()), (group,))
+    wider = RandomTerm(Terms(old.effects.intercept, old.effects.terms + new), (group,))
+    return formula.with_random([wider if term == old else term for term in dict.fromkeys([*formula.random, old])])
 
 
-def _advise(name: str, formula: Formula, terms: list[Term], join: Join) -> None:
+def _advise_slopes(name: str, formula: Formula, terms: list[Term], group: str) -> None:
+    own = [random.effects for random in formula.random if random.group == (group,)]
+    if lacking := [term_text(term) for term in terms if not any(term in effects for effects in own)]:
+        warn(
+            f"The model {name!r} has no slope by {group} for {', '.join(lacking)}, "
+            f"which overstates the evidence. Set {group}_slopes = true."
+        )
+
+
+def _advise_intercepts(name: str, formula: Formula, terms: list[Term], join: Join) -> None:
     groups = [set(term.group) for term in formula.random if term.effects.intercept]
     of_words = any(join.spills_over(lag_of(column)[0]) for column in Terms(False, tuple(terms)).columns)
     if of_words and not any(REGION_ID in group or {"text_id", "position"} <= group for group in groups):
         warn(f"The model {name!r} has no intercept by region, which overstates the evidence. Add (1 | {REGION_ID}).")
-    own = [random.effects for random in formula.random if random.group == _PARTICIPANT]
-    if lacking := [term_text(term) for term in terms if not any(term in effects for effects in own)]:
-        warn(
-            f"The model {name!r} has no slope by participant for {', '.join(lacking)}, "
-            "which overstates the evidence. Set participant_slopes = true."
-        )
 
 
 def _advise_baseline(baseline: Formula, formulas: dict[str, Formula]) -> None:
     controlled = baseline.fixed.columns
     lags = {lag_of(name)[1] for formula in formulas.values() for name in formula.fixed.columns} - {0}
-    wanted = [f"prev{k}_{name}" for k in sorted(lags) for name in ("length", "log_frequency") if name in controlled]
+    wanted = [lag_name(name, k) for k in sorted(lags) for name in ("length", "log_frequency") if name in controlled]
     if lacking := [name for name in wanted if name not in controlled]:
         warn(f"The baseline lacks {', '.join(lacking)}, so a lagged predictor may take credit for them.")

@@ -30,6 +30,7 @@ class Exclusions(Options):
     min_duration: Annotated[Annotated[float, Field(ge=0)] | None, Off] = None
     max_duration: Annotated[Positive | None, Off] = None
     blinks: bool = False
+    unfixated_run: Annotated[Annotated[int, Field(ge=2)] | None, Off] = None
     sentence_first: bool = False
     sentence_last: bool = False
     line_first: bool = False
@@ -37,6 +38,7 @@ class Exclusions(Options):
     screen_first: bool = False
     screen_last: bool = False
     punctuation: bool | str = False
+    before_punctuation: bool = False
     digits: bool = False
     outlier_sd: Annotated[Positive | None, Off] = None
 
@@ -53,8 +55,10 @@ class AnalysisOptions(Options):
     measures: Annotated[list[str], BeforeValidator(as_list)] = []
     baseline: str | None = None
     models: dict[str, str] = {}
+    contrasts: dict[str, Annotated[dict[str, dict[str, float]], Field(min_length=1, max_length=1)]] = {}
     spillover: int = Field(1, ge=0, le=9)
     participant_slopes: bool = False
+    item_slopes: bool = False
     transform: Literal["none", "log"] = "none"
     family: Family | None = None
     exclude: dict[str, Any] = {}
@@ -95,4 +99,6 @@ class StudyOptions(Options):
     seed: int = Field(0, ge=0)
     corpora: dict[str, dict[str, Any]] = Field(min_length=1)
     predictors: dict[str, dict[str, Any]] = {}
+    regions: dict[str, dict[str, Any]] = {}
+    fixations: dict[str, Any] = {}
     analysis: dict[str, Any] = {}

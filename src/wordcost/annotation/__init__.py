@@ -1,0 +1,1 @@
+"""Trees and tokens, their file formats, and their alignment with displayed words."""

@@ -1,0 +1,63 @@
+"""The French Treebank's files: its XML, and bracketed versions."""
+
+import unicodedata
+from pathlib import Path
+from xml.etree import ElementTree
+
+from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, read_brackets
+from wordcost.errors import InputError
+from wordcost.files import read_bytes
+
+_SUFFIXES = (".xml", ".mrg", ".mrg_strict", ".ptb", ".penn")
+
+
+def read_treebank(path: Path) -> list[Sentence]:
+    """The sentences of one file, or of every treebank file in a folder."""
+    files = [path]
+    if path.is_dir():
+        files = sorted(
+            file for file in path.rglob("[!.]*") if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
+        )
+    sentences = []
+    for file in files:
+        data = read_bytes(file)
+        is_xml = data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+        sentences += _read_xml(data, file) if is_xml else read_brackets(file)
+    if not sentences:
+        remedy = f"Give XML with SENT elements, or bracketed trees, in files that end in {', '.join(_SUFFIXES)}."
+        raise InputError("There are no trees here.", remedy=remedy, path=path)
+    return sentences
+
+
+def _read_xml(data: bytes, path: Path) -> list[Sentence]:
+    """The parser obeys the file's own declaration of its encoding, and never fetches an entity."""
+    try:
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        line = getattr(error, "position", (1,))[0]
+        raise InputError(
+            f"The XML is not well formed ({error}).", remedy="Check it and its encoding.", path=path, line=line
+        ) from None
+    sentences = []
+    for number, element in enumerate(root.iter("SENT"), 1):
+        name = f"{path.name}:{element.get('nb', number)}"
+        sentences.append(Sentence(name, _tree(element, path, name, 0)))
+    return sentences
+
+
+def _tree(element: ElementTree.Element, path: Path, name: str, depth: int) -> Tree:
+    """A `w` that contains others is a compound, whatever its attributes say."""
+    text = " ".join("".join([element.text or "", *(child.tail or "" for child in element)]).split())
+    is_word = element.tag == "w" and not len(element)
+    if depth > MAX_DEPTH or (text and not is_word):
+        cause = (
+            f"Sentence {name} has text outside a word ({text[:40]!r})."
+            if text
+            else f"Sentence {name} is nested too deeply."
+        )
+        raise InputError(cause, remedy="Every word must be in a w element of its own.", path=path)
+    tag = element.get("cat") or element.get("catint") or "X"
+    if is_word:
+        return Tree(tag, word=unicodedata.normalize("NFC", text))
+    label = f"MW{tag}" if element.tag == "w" else "-".join(filter(None, [element.tag, element.get("fct")]))
+    return Tree(label, tuple(_tree(child, path, name, depth + 1) for child in element))

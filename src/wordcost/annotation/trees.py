@@ -1,0 +1,82 @@
+"""Constituency trees, and their bracketed form."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from wordcost.errors import InputError
+from wordcost.files import read_text
+
+MAX_DEPTH = 200
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A phrase with children, or a tag with a `word`, which is empty if it was never on screen."""
+
+    label: str
+    children: tuple["Tree", ...] = ()
+    word: str | None = None
+
+
+@dataclass(frozen=True)
+class Token:
+    """A leaf. The parts of a compound all have the compound's tag."""
+
+    form: str
+    tag: str
+    compound: bool
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A tree, and where it stands: the file's name and its number there."""
+
+    name: str
+    tree: Tree
+
+
+def tokens(tree: Tree, compound: str | None = None) -> Iterator[Token]:
+    """The leaves from left to right, with compounds written `MWN`, `N+` or `a_b` split into their parts."""
+    tag = re.sub(r"(?<=.)(##.*|-.*)", "", tree.label)
+    if tree.word is None:
+        inner = tag.removeprefix("MW").removesuffix("+")
+        for child in tree.children:
+            yield from tokens(child, compound or (inner if inner != tag else None))
+    elif tree.label != "-NONE-":
+        parts = re.split(r"(?<=[^_])_(?=[^_])", tree.word)
+        yield from (Token(part, compound or tag, bool(compound) or len(parts) > 1) for part in parts)
+
+
+def read_brackets(path: Path, encoding: str | None = None) -> list[Sentence]:
+    """Every tree of a file, on one line or several."""
+    trees: list[Tree] = []
+    open_nodes: list[tuple[int, list[str], list[Tree]]] = []
+
+    def error(cause: str, line: int) -> InputError:
+        return InputError(cause, remedy="A tree looks like (NP (D le) (N chat)).", path=path, line=line)
+
+    for number, line in enumerate(read_text(path, encoding=encoding).split("\n"), 1):
+        for piece in re.findall(r"[()]|[^() \t]+", line):
+            if piece == "(":
+                open_nodes.append((number, [], []))
+                if len(open_nodes) > MAX_DEPTH:
+                    raise error(f"Brackets are nested over {MAX_DEPTH} deep.", number)
+            elif not open_nodes or (piece != ")" and open_nodes[-1][2]):
+                raise error(f"{piece[:40]!r} is outside any tag.", number)
+            elif piece != ")":
+                open_nodes[-1][1].append(piece)
+            else:
+                _, atoms, children = open_nodes.pop()
+                if len(atoms) > 1 and children:
+                    raise error(f"The word {atoms[1][:40]!r} has a phrase beside it: a bracket is missing.", number)
+                word = re.sub("|".join(_ESCAPES), lambda match: _ESCAPES[match[0]], " ".join(atoms[1:]))
+                tree = Tree(atoms[0] if atoms else "", tuple(children), None if children else word)
+                if open_nodes and (tree.label == "ROOT" or not tree.label):
+                    raise error("This tree is not closed before the next begins.", open_nodes[0][0])
+                (open_nodes[-1][2] if open_nodes else trees).append(tree)
+    if open_nodes:
+        raise error("This tree is never closed.", open_nodes[0][0])
+    return [Sentence(f"{path.name}:{number}", tree) for number, tree in enumerate(trees, 1)]

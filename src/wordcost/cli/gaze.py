@@ -1,0 +1,79 @@
+"""`measures`."""
+
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from wordcost.cli.common import Decimal, Encoding, Sheet
+from wordcost.errors import InputError
+
+
+def measures(
+    files: Annotated[
+        list[Path], Argument(metavar="FIXATIONS...", help="One row for each fixation; for Dundee, its folder.")
+    ],
+    format: Annotated[
+        str, Option(help="fixations, ucl, eyelink, onestop, copco, dundee, or a format of word measures.")
+    ] = "fixations",
+    texts: Annotated[Path | None, Option(help="The texts, as `score` reads them.")] = None,
+    areas: Annotated[Path | None, Option(help="Data Viewer's interest-area report.")] = None,
+    area_unit: Annotated[str | None, Option(help="What an EyeLink area is: word or character.")] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="NAME=HEADER", help="Your header for a column; repeatable.")
+    ] = None,
+    regions: Annotated[
+        str | None, Option(help="A kind of region, or keys as in a study: 'kind=\"window\", left=2'.")
+    ] = None,
+    conventions: Annotated[
+        str | None, Option(help="A corpus's conventions: ucl, dundee, eyelink, onestop or copco.")
+    ] = None,
+    late_first_pass: Annotated[
+        bool | None, Option(help="Give a first pass to a word first reached by a regression.")
+    ] = None,
+    off_text_ends_pass: Annotated[bool | None, Option(help="A fixation off the text ends the first pass.")] = None,
+    off_text_in_go_past: Annotated[bool | None, Option(help="Fixations off the text count towards go-past.")] = None,
+    merge_below: Annotated[
+        float | None, Option(metavar="MS", help="Merge shorter fixations into a close neighbour.")
+    ] = None,
+    drop_below: Annotated[float | None, Option(metavar="MS", help="Drop shorter fixations.")] = None,
+    drop_above: Annotated[float | None, Option(metavar="MS", help="Drop longer fixations.")] = None,
+    drop_blinks: Annotated[bool | None, Option("--drop-blinks", help="Drop fixations beside a blink.")] = None,
+    language: Annotated[str | None, Option(help="The texts' language.")] = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+) -> None:
+    """Print one TSV row of reading measures for each participant, trial and word or region."""
+    from wordcost.corpora.registry import READERS, load_corpus
+    from wordcost.files import write_tsv
+    from wordcost.gaze import readings
+    from wordcost.options import choose
+
+    fields = choose(format, READERS, "format").model_fields
+    if language is None and "language" in fields and fields["language"].is_required():
+        language = "en"
+    columns = dict(pair.partition("=")[::2] for pair in column) if column else None
+    corpus = load_corpus(
+        format,
+        path=files if len(files) > 1 else files[0],
+        **_given(texts=texts, areas=areas, area_unit=area_unit, columns=columns, language=language),
+        **_given(encoding=encoding, decimal=decimal, sheet=sheet),
+    )
+    options = _given(conventions=conventions, late_first_pass=late_first_pass, off_text_ends_pass=off_text_ends_pass)
+    options |= _given(off_text_in_go_past=off_text_in_go_past, merge_below=merge_below, drop_below=drop_below)
+    options |= _given(drop_above=drop_above, drop_blinks=drop_blinks)
+    write_tsv(readings.measures(corpus, regions=None if regions is None else _keys(regions), **options), sys.stdout)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _keys(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(f"keys = {{{text}}}")["keys"] if "=" in text else {"kind": text}
+    except tomllib.TOMLDecodeError:
+        raise InputError(f"--regions {text!r} cannot be read.", remedy="""Write 'kind="window", left=2'.""") from None

@@ -1,0 +1,208 @@
+"""Fixation reports from EyeLink Data Viewer, among them OneStop's and CopCo's."""
+
+import re
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from wordcost.corpora.corpus import Corpus, assemble_fixations
+from wordcost.corpora.table import FixationReader
+from wordcost.corpora.words import complete_words
+from wordcost.errors import InputError, warn
+from wordcost.files import Source
+from wordcost.options import ExistingPath
+from wordcost.tables import WORD_KEY, check_words, locate, match_rows, row_error
+
+_TRIAL_HEADERS: dict[str, tuple[str, ...]] = {
+    "participant": ("RECORDING_SESSION_LABEL", "participant_id", "participant"),
+    "text_id": ("text_id", "unique_paragraph_id", "TRIAL_INDEX"),
+    "trial": ("TRIAL_INDEX",),
+}
+AREA_HEADERS = _TRIAL_HEADERS | {"position": ("IA_ID",), "word": ("IA_LABEL",)}
+# Data Viewer's own columns describe single fixations, and none of them describes a trial.
+_OWN_COLUMNS = re.compile("(CURRENT|NEXT|PREVIOUS)_")
+
+
+class EyeLink(FixationReader):
+    """The words come from `texts`, or from the interest-area report `areas`."""
+
+    headers: ClassVar[dict[str, tuple[str, ...]]] = _TRIAL_HEADERS | {
+        "order": ("CURRENT_FIX_INDEX",),
+        "duration": ("CURRENT_FIX_DURATION",),
+        "position": ("CURRENT_FIX_INTEREST_AREA_ID", "CURRENT_FIX_INTEREST_AREA_INDEX"),
+        "word": ("CURRENT_FIX_INTEREST_AREA_LABEL",),
+        "blink": ("CURRENT_FIX_BLINK_AROUND",),
+    }
+    preset: ClassVar[str] = "eyelink"
+    areas: ExistingPath | None = None
+    area_unit: Literal["word", "character"] = "word"
+
+    def load(self) -> Corpus:
+        """Read the reports, and check each fixation's label against the text."""
+        words = self.words()
+        if words is None and self.area_unit == "character":
+            raise InputError(
+                "Areas that are characters cannot be made into words without the texts.", remedy="Name them with texts."
+            )
+        parts = [(self._on_words(self.fixations(self.open(path)), words, path), path) for path in self.path]
+        return assemble_fixations(parts, words, conventions=self.preset, **self.details())
+
+    def fixations(self, source: Source) -> pd.DataFrame:
+        """One report's rows, with the area's number as `position`."""
+        wanted = {source.find(h) for known in (*self.headers.values(), self.columns.values()) for h in known}
+        unused = [name for name in source.cells if _OWN_COLUMNS.match(name.upper()) and name not in wanted]
+        table = self.named(source.without(unused), ("participant", "text_id", "duration", "position"))
+        return table.assign(position=table["position"] + 1 - self.first_position)
+
+    def words(self) -> pd.DataFrame | None:
+        """Lines follow from the areas' top edges, where the report has them."""
+        if self.areas is None or self.texts is not None:
+            return self.read_texts()
+        source = self.read(self.areas, [header for known in AREA_HEADERS.values() for header in known])
+        names = [self.columns["text_id"]] if "text_id" in self.columns else AREA_HEADERS["text_id"]
+        numbers = source.integers("IA_ID")
+        areas = pd.DataFrame(
+            {"text_id": source.labels(next(filter(source.find, names), names[0])), "word": source.labels("IA_LABEL")}
+        )
+        areas = areas.assign(
+            position=numbers + (numbers.min() == 0),
+            **{"top": source.numbers("IA_TOP")} if source.find("IA_TOP") else {},
+        )
+        listed = _one_word_each(areas, self.areas)
+        words = complete_words(listed, self.language, self.areas)
+        if "top" in words:
+            words["line"] = words.pop("top").groupby(words["text_id"]).rank(method="dense")
+            words["line_position"] = words.groupby(["text_id", "line"]).cumcount() + 1
+        return words
+
+    def _on_words(self, fixations: pd.DataFrame, words: pd.DataFrame | None, path: Path) -> pd.DataFrame:
+        on_text = fixations["position"].notna()
+        if words is not None and self.area_unit == "character":
+            return _characters_to_words(fixations, words, path)
+        if "word" in fixations and (fixations["word"][on_text].str.len() == 1).mean() > 0.8 and on_text.sum() > 20:
+            raise InputError(
+                "These areas are characters, not words.",
+                remedy='Set area_unit = "character", and give the texts.',
+                path=path,
+            )
+        if words is None and "word" in fixations:
+            _one_word_each(fixations[on_text].astype({"position": "int64"}), path)
+        return fixations
+
+
+def _one_word_each(areas: pd.DataFrame, path: Path) -> pd.DataFrame:
+    first = areas.drop_duplicates(WORD_KEY)
+    earlier = "an earlier row (if trials were shuffled, name the text's own column as text_id)"
+    check_words(areas, first["word"].iloc[locate(areas, first, WORD_KEY)], path, earlier)
+    return first
+
+
+def _characters_to_words(fixations: pd.DataFrame, words: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """Areas number the characters of a screen's words from 1, without the spaces between words."""
+    page = ["text_id", *words.columns.intersection(["screen"]).intersection(fixations.columns)]
+    lengths = words["word"].str.len()
+    sizes = words.get("n_areas", lengths).to_numpy()
+    letters = words.assign(exact=sizes == lengths).iloc[np.repeat(np.arange(len(words)), sizes)].reset_index(drop=True)
+    letters["area"] = letters.groupby(page).cumcount() + 1
+    letters["character"] = np.minimum(letters["start"] + letters.groupby(WORD_KEY).cumcount(), letters["end"] - 1)
+    if "n_areas" in words:
+        # CopCo's list of words stops short of the last areas of a few screens.
+        last = letters.groupby(page, as_index=False)["area"].max()
+        beyond = fixations["position"] > np.r_[last["area"], np.inf][locate(fixations, last, page)]
+        if beyond.any():
+            warn(
+                f"{path.name}: {beyond.sum()} fixations are on areas after a screen's last word, "
+                "and count as off the text."
+            )
+        fixations = fixations.assign(position=fixations["position"].mask(beyond))
+    on_text = fixations[fixations["position"].notna()]
+    rows = match_rows(
+        on_text[page].assign(area=on_text["position"].astype("int64")), letters, [*page, "area"], path, "the texts"
+    )
+    if "word" in on_text:
+        # Labels of letters beyond ASCII are often encoded twice, and a full stop looks like a missing label.
+        label, shown = on_text["word"], letters.iloc[rows]
+        letter = np.array(
+            [
+                word[i]
+                for word, i in zip(shown["word"].tolist(), (shown["character"] - shown["start"]).tolist(), strict=True)
+            ]
+        )
+        plain = (shown["exact"] & shown["word"].str.isascii()).to_numpy()
+        if (wrong := label.str.fullmatch("[A-Za-z0-9]") & (label != letter) & plain).any():
+            row = int(np.argmax(wrong))
+            cause = f"The area is labelled {label.iloc[row]!r}, and the text has {str(letter[row])!r} there."
+            raise row_error(on_text, row, path, cause, "Give the texts exactly as they were displayed.")
+    found = letters[["position", "character"]].iloc[rows].set_axis(on_text.index)
+    return fixations.drop(columns=["position", "word", *page[1:]], errors="ignore").join(found)
+
+
+def _beside(path: Path, name: str) -> Path | None:
+    return next((found for found in (path.with_name(name), path.with_name(f"{name}.gz")) if found.is_file()), None)
+
+
+class OneStop(EyeLink):
+    """OneStop's fixation report. `areas` is by default the `ia.csv` beside it."""
+
+    preset: ClassVar[str] = "onestop"
+    language: str = "en"
+
+    def words(self) -> pd.DataFrame | None:
+        """The words of the area report."""
+        return EyeLink.words(self.model_copy(update={"areas": self.areas or _beside(self.path[0], "ia.csv")}))
+
+
+class CopCo(EyeLink):
+    """CopCo's reports. Each speech is a text, and `areas` is by default the `word2char_IA_mapping.csv` beside them."""
+
+    headers: ClassVar[dict[str, tuple[str, ...]]] = EyeLink.headers | {"text_id": ("speechid",)}
+    preset: ClassVar[str] = "copco"
+    language: str = "da"
+    area_unit: Literal["character"] = "character"
+
+    def fixations(self, source: Source) -> pd.DataFrame:
+        """A speech's screens make one trial. The practice speech and the title screens are left out."""
+        table = super().fixations(source).assign(screen=source.integers("paragraphid") + 1)
+        table = table.assign(trial="1", order=source.integers("TRIAL_INDEX") * 10**6 + table["order"])
+        return table[_is_real(table)]
+
+    def words(self) -> pd.DataFrame:
+        """The authors' lists of areas omit some letters, so areas are counted, and the lists check the count."""
+        path = self.areas or _beside(self.path[0], "word2char_IA_mapping.csv")
+        if path is None:
+            raise InputError(
+                "CopCo's word2char_IA_mapping.csv is not beside this report.",
+                remedy="Name it with areas.",
+                path=self.path[0],
+            )
+        source = self.read(path, ["speechId", "paragraphId", "char_IA_ids"])
+        table = pd.DataFrame(
+            {
+                "text_id": source.labels("speechId"),
+                "screen": source.integers("paragraphId") + 1,
+                "word": source.labels("word"),
+            }
+        )
+        table = table.assign(
+            number=source.integers("wordId"), sentence=source.labels("sentenceId"), areas=source.text("char_IA_ids")
+        )
+        table = table[_is_real(table)].sort_values(["text_id", "screen", "number"], kind="stable")
+        page = [table["text_id"], table["screen"]]
+        listed = table["areas"].str.findall("[0-9]+").explode().astype(float).groupby(level=0).agg(["min", "max"])
+        letters = table["word"].str.len().groupby(page).cumsum()
+        # An accent that was typed apart from its letter has an area of its own.
+        ends = letters + (listed["max"] - letters).reindex(table.index).clip(lower=0).fillna(0).groupby(
+            page
+        ).cummax().astype(int)
+        before = ends.groupby(page).shift(fill_value=0)
+        overlapping = (listed["min"] <= before.reindex(listed.index)).reindex(source.cells.index, fill_value=False)
+        source.refuse("char_IA_ids", overlapping, "does not follow from the words before", "Use the authors' file.")
+        table["n_areas"] = ends - before
+        table["position"] = table.groupby("text_id").cumcount() + 1
+        return complete_words(table.drop(columns=["number", "areas"]), self.language, path)
+
+
+def _is_real(table: pd.DataFrame) -> Any:
+    return (table["text_id"] != "1327") & (table["screen"] > 0)

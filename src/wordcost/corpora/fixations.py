@@ -1,0 +1,83 @@
+"""The fixation table and its checks."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wordcost.errors import InputError, warn
+from wordcost.tables import TRIAL_KEY, WORD_KEY, check_filled, check_key, match_rows, row_error
+
+MAX_WORDS = 5_000_000
+COLUMNS = (*TRIAL_KEY, "duration", "position", "character", "blink")
+
+
+def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: Path | str) -> pd.DataFrame:
+    """The fixations in time order, after every check that can point at a line."""
+    for name in ("participant", "text_id", "duration", "position"):
+        if name not in fixations:
+            raise InputError(f"There is no column {name!r}.", remedy="Add it.", path=where)
+    fixations = fixations if "trial" in fixations else _as_one_trial(fixations)
+    if "order" in fixations:
+        remedy = "Keep one row for each; if a text was read twice, add a trial column."
+        check_key(fixations, [*TRIAL_KEY, "order"], where, remedy)
+    else:
+        check_filled(fixations, TRIAL_KEY, where)
+        fixations = fixations.assign(order=np.arange(len(fixations)))
+    try:
+        fixations = fixations.astype(
+            dict.fromkeys(TRIAL_KEY, "str") | {name: float for name in (*COLUMNS[3:], "order") if name in fixations}
+        )
+    except (ValueError, TypeError):
+        raise InputError("A column that should hold numbers holds text.", remedy="Give numbers.", path=where) from None
+    position = fixations["position"]
+
+    def refuse(bad: pd.Series, name: str, remedy: str, table: pd.DataFrame = fixations) -> None:
+        if bad.any():
+            row = int(np.argmax(bad))
+            raise row_error(table, row, where, f"A fixation's {name} cannot be {table[name].iloc[row]:g}.", remedy)
+
+    refuse(~fixations["duration"].between(0, np.inf, inclusive="neither"), "duration", "Give ms, or remove the row.")
+    impossible = (position < 1) | (position > MAX_WORDS) | (position % 1 > 0)
+    refuse(impossible, "position", "Count words from 1, and leave the cell empty for a fixation off the text.")
+    if words is not None:
+        match_rows(fixations[["text_id"]], words[["text_id"]].drop_duplicates(), ["text_id"], where, "the texts")
+        on_text = fixations[position.notna()].astype({"position": "int64"})
+        rows = match_rows(on_text, words, WORD_KEY, where, "the texts")
+        if "character" in on_text:
+            start, end = words["start"].to_numpy()[rows], words["end"].to_numpy()[rows]
+            outside = (
+                (on_text["character"] < start - 1) | (on_text["character"] >= end) | (on_text["character"] % 1 > 0)
+            )
+            refuse(
+                outside,
+                "character",
+                "It must be in its word or the space before, counted from 0 through the text.",
+                on_text,
+            )
+    trial = fixations.groupby(TRIAL_KEY, sort=False).ngroup()
+    return fixations.iloc[np.lexsort([fixations["order"], trial])]
+
+
+def _as_one_trial(fixations: pd.DataFrame) -> pd.DataFrame:
+    if "order" not in fixations:
+        keys = fixations[["participant", "text_id"]]
+        visits = keys[keys["text_id"] != keys.groupby("participant")["text_id"].shift()]
+        if visits.duplicated().any():
+            warn(
+                "A participant returns to a text after another, and all of it counts as one reading. "
+                "If it is a rereading, add a trial column."
+            )
+    return fixations.assign(trial="1")
+
+
+def unnamed_words(fixations: pd.DataFrame, where: Path | str) -> pd.DataFrame:
+    """Without the texts, each is taken to end at the last word that anyone fixated."""
+    sizes = fixations.groupby("text_id", sort=False)["position"].max().fillna(1).astype(int)
+    if sizes.sum() > MAX_WORDS:
+        raise InputError(
+            f"The positions imply over {MAX_WORDS:,} words.", remedy="Count them from 1 in each text.", path=where
+        )
+    return pd.DataFrame(
+        {"text_id": sizes.index.repeat(sizes), "position": np.concatenate([np.arange(1, n + 1) for n in sizes])}
+    )

@@ -1,0 +1,1 @@
+"""From fixations to reading measures, on words and on regions of interest."""
