@@ -82,6 +82,15 @@ def test_aliased_and_constant_columns_are_named_and_left_out():
     assert fit.aic == pytest.approx(wordcost.fit(table, "y ~ x + z + f + (1 | item)").aic)
 
 
+@pytest.mark.parametrize("formula", ["y ~ f", "y ~ (1 | f)"])
+def test_levels_that_look_alike_get_a_warning(formula):
+    table = crossed()
+    table.loc[0, "f"] = "c."
+    with pytest.warns(WordcostWarning) as caught:
+        wordcost.fit(table, formula)
+    assert "2 levels of f differ from another only in case or punctuation" in str(caught[0].message)
+
+
 def test_variance_inflation_and_standardised_effects():
     table = crossed().assign(twin=lambda t: t["x"] + t["z"] / 10)
     with pytest.warns(WordcostWarning, match="variance inflation"):

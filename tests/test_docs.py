@@ -34,7 +34,7 @@ def test_docstring_examples(path):
 
 @pytest.mark.parametrize(("page", "kind"), OPTIONS, ids=lambda value: getattr(value, "__name__", value))
 def test_every_key_is_documented(page, kind):
-    assert [key for key in kind.model_fields if f"`{key}`" not in MANUAL[page]] == []
+    assert [key for key in kind.model_fields if not re.search(f"`{key}[` ]", MANUAL[page])] == []
 
 
 def test_every_public_name_exists_and_is_documented():

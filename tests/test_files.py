@@ -79,6 +79,7 @@ def test_a_declared_encoding_is_used_and_an_undeclared_one_is_not_guessed(tmp_pa
         ("word,rt\na,1\nb,inf\n", "line 3: The value 'inf'"),
         ("word;rt\na;1,234\nb;200\n", "line 2: .* thousands separator"),
         ("word;rt\na;1.234\nb;200\n", "line 2: .* thousands separator"),
+        ("word\trt\na\t1.250\nb\t200\nc\t210\n", "line 2: .* thousands separator"),
         ("word;rt\na;1.5\nb;2,5\n", "line 3: The value '2,5'"),
         ("word,time\na,1\n", "no column 'rt'"),
         (gzip.compress(CSV.encode())[:-9], "damaged"),
@@ -106,6 +107,12 @@ def test_a_bad_table_is_refused_with_its_line(tmp_path, content, message):
 def test_spellings_of_numbers(tmp_path, cells, decimal, expected):
     content = "word\trt\n" + "".join(f"w\t{cell}\n" for cell in cells)
     np.testing.assert_array_equal(source(tmp_path, content, decimal=decimal).numbers("rt"), expected)
+
+
+@pytest.mark.parametrize("cell", ["0.5-", "(0.5)", "50%", "250 ms"])
+def test_numbers_with_a_mark_never_become_categories(tmp_path, cell):
+    with pytest.raises(InputError, match=r"line 2: .* is not a number"):
+        source(tmp_path, f"word,rt\na,{cell}\nb,{cell.replace('5', '7')}\nc,3\n").typed("RT")
 
 
 def test_quotation_marks_that_belong_to_words_stay(tmp_path):

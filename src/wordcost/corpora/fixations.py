@@ -35,7 +35,8 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
     def refuse(bad: pd.Series, name: str, remedy: str, table: pd.DataFrame = fixations) -> None:
         if bad.any():
             row = int(np.argmax(bad))
-            raise row_error(table, row, where, f"A fixation's {name} cannot be {table[name].iloc[row]:g}.", remedy)
+            value = f"{table[name].iloc[row]:g}".replace("nan", "missing")
+            raise row_error(table, row, where, f"A fixation's {name} cannot be {value}.", remedy)
 
     refuse(~fixations["duration"].between(0, np.inf, inclusive="neither"), "duration", "Give ms, or remove the row.")
     impossible = (position < 1) | (position > MAX_WORDS) | (position % 1 > 0)

@@ -2,13 +2,14 @@
 
 from wordcost.files.disk import cache_folder, digest, digest_file, read_bytes, read_text, writing
 from wordcost.files.export import write_csv, write_tsv
-from wordcost.files.source import Source, read_source
+from wordcost.files.source import Source, looks_numeric, read_source
 
 __all__ = [
     "Source",
     "cache_folder",
     "digest",
     "digest_file",
+    "looks_numeric",
     "read_bytes",
     "read_source",
     "read_text",

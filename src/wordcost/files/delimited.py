@@ -22,9 +22,14 @@ _HEAD_CHARACTERS = 2**21
 csv.field_size_limit(2**26)
 
 
+def header_key(name: str) -> str:
+    """What is left of a header without its case, and with spaces as underscores."""
+    return "_".join(name.casefold().split())
+
+
 def matches(cells: Iterable[str], expected: Collection[str]) -> int:
     """How many of the expected column names are among the cells, in any case."""
-    return len({cell.strip().casefold() for cell in cells} & {name.casefold() for name in expected})
+    return len(set(map(header_key, cells)) & set(map(header_key, expected)))
 
 
 def choose_delimiter(text: str, expected: Collection[str]) -> str:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from wordcost.errors import InputError, suggest
 from wordcost.files.binary import parquet_cells, workbook_rows
-from wordcost.files.delimited import choose_delimiter, quotes_are_literal, split_evenly, split_rows
+from wordcost.files.delimited import choose_delimiter, header_key, quotes_are_literal, split_evenly, split_rows
 from wordcost.files.disk import decode, read_bytes
 from wordcost.files.grid import assemble
 
@@ -21,7 +21,7 @@ _FLAGS = dict.fromkeys(["true", "yes", "before", "after", "both"], "1") | dict.f
     ["false", "no", "none", "-"], "0"
 )
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_NUMBER_LIKE = r"[+\-−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?\)?"
+_NUMBER_LIKE = r"[+\-−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?(?:[)%-]|\s?ms)?"
 _GROUPS = " '\xa0\u202f"
 
 
@@ -43,10 +43,10 @@ class Source:
         return replace(self, cells=self.cells.drop(columns=headers))
 
     def find(self, name: str) -> str | None:
-        """The header that `name` stands for: itself, or the only one that differs in case alone."""
+        """The header that `name` stands for: itself, or the only one that differs in case or spaces alone."""
         if name in self.cells:
             return name
-        alike = [header for header in self.cells if header.casefold() == name.casefold()]
+        alike = [header for header in self.cells if header_key(header) == header_key(name)]
         return alike[0] if len(alike) == 1 else None
 
     def text(self, name: str) -> pd.Series:
@@ -89,7 +89,7 @@ class Source:
         present = values[~_is_missing(values)]
         if len(present) and present.str.upper().isin(["TRUE", "FALSE"]).all():
             return values.str.upper().map({"TRUE": True, "FALSE": False}).astype("boolean")
-        numeric = present.str.fullmatch(_NUMBER_LIKE)
+        numeric = looks_numeric(present)
         if present.empty or (numeric.mean() > 0.5 and present[numeric].nunique() > 1) or numeric.all():
             return self.numbers(name)
         return values.mask(values == "")
@@ -134,7 +134,9 @@ class Source:
         proven = [mark for mark in ".," if _proves(sample, mark)]
         if len(proven) == 1:
             return proven[0]
-        if proven or self.semicolons or doubtful.str.contains(",").any():
+        # Among whole numbers, 1.250 is as likely to be over a thousand.
+        among_whole = spellings.str.fullmatch("[+-]?[0-9]{2,3}").sum() > len(doubtful)
+        if proven or self.semicolons or among_whole or doubtful.str.contains(",").any():
             self.refuse(
                 name,
                 self.text(name).isin(doubtful),
@@ -142,6 +144,11 @@ class Source:
                 'Say which is the decimal mark with the decimal option ("." or ",").',
             )
         return "."
+
+
+def looks_numeric(values: pd.Series) -> pd.Series:
+    """Which texts were surely meant as numbers, whether or not they can be read as such."""
+    return values.str.fullmatch(_NUMBER_LIKE)
 
 
 def _is_missing(values: pd.Series) -> pd.Series:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError, suggest
+from wordcost.errors import ModelError, suggest, warn
+from wordcost.files import looks_numeric
 from wordcost.models.expression import Node
 from wordcost.models.formula import Formula, Terms
 from wordcost.models.functions import Factor, State, evaluate, level_name, numeric
@@ -94,6 +95,9 @@ class Coder:
         first = np.empty(codes.max() + 1, dtype=int)
         first[codes[::-1]] = np.arange(len(codes))[::-1]
         seen = pd.MultiIndex.from_arrays([[level_name(v) for v in table[c].iloc[first].tolist()] for c in group])
+        for column, own in zip(group, seen.levels, strict=True):
+            if group not in self._groups and not pd.api.types.is_numeric_dtype(table[column]):
+                _warn_of_lookalikes(column, own)
         levels = self._groups.setdefault(group, seen.unique().sort_values())
         return levels.get_indexer(seen)[codes], levels
 
@@ -164,6 +168,7 @@ def _ordered_levels(node: Node, factor: Factor, seen: pd.Index) -> list[str]:
     else:
         levels = sorted({level_name(value) for value in seen}, key=lambda name: (name.casefold(), name.swapcase()))
         _refuse_numbers_as_text(node, levels)
+        _warn_of_lookalikes(str(node), pd.Index(levels))
     if len(levels) < 2:
         raise ModelError(f"{node} is constant: it is {levels[0]!r} on every row.", remedy="Remove it.")
     if len(levels) > MAX_COLUMNS // 4:
@@ -180,11 +185,20 @@ def _ordered_levels(node: Node, factor: Factor, seen: pd.Index) -> list[str]:
 
 def _refuse_numbers_as_text(node: Node, levels: list[str]) -> None:
     """One slip in a column of numbers must not turn it into a factor unnoticed."""
-    is_number = pd.to_numeric(pd.Series(levels).str.replace(",", "."), errors="coerce").notna().to_numpy()
+    is_number = looks_numeric(pd.Series(levels)).to_numpy()
     if node.kind == "name" and len(levels) > 2 and is_number.mean() > 0.5:
         raise ModelError(
             f"{node} holds numbers stored as text, such as {levels[int(np.argmin(is_number))]!r}.",
             remedy=f"Correct the column, or write factor({node}) if these are categories.",
+        )
+
+
+def _warn_of_lookalikes(name: str, levels: pd.Index) -> None:
+    """The levels themselves are not shown, since they may be a licensed corpus's words or participants."""
+    if count := int(levels.str.normalize("NFKC").str.lower().str.strip(" .,;").duplicated(keep=False).sum()):
+        warn(
+            f"{count:,} levels of {name} differ from another only in case or punctuation, and are kept apart. "
+            "Check for slips."
         )
 
 

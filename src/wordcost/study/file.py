@@ -87,7 +87,7 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
         origin, folder = Origin(path, read_text(path, limit=MAX_STUDY_BYTES)), path.parent
         values = _parse(origin)
     with origin.pointing():
-        if values.get("format", FORMAT) != FORMAT:
+        if str(values.get("format", FORMAT)) != str(FORMAT):
             cause = f"This study has format {values['format']!r}, and this wordcost reads format {FORMAT}."
             raise OptionError(cause, remedy="Upgrade wordcost, or correct the number.", keys=("format",))
         options = parse_options(StudyOptions, values)
