@@ -95,6 +95,21 @@ def test_the_laplace_gradient_is_the_derivative(storage, random):
     np.testing.assert_allclose(laplace.evaluate(x).gradient, expected, rtol=1e-4, atol=1e-4)
 
 
+@pytest.mark.parametrize("theta", [0, 1e-4, 0.1, 1, 30])
+def test_pooled_levels_give_the_sums_of_the_levels_themselves(monkeypatch, theta):
+    table = crossed(0, 60, 600, keep=1)
+    table = table[table["participant"] <= table["item"] % 60]
+    model = Model(table, parse_formula("y ~ x + (1 | item) + (x | participant)"), family="gaussian", reml=False)
+    arranged, lambdas = layout.Layout(model.design.blocks, len(table)), [np.array([[theta]]), np.eye(2)]
+    pooled = products.cross_products(arranged, model.design.X)
+    assert pooled.couplings[0].basis.shape[1] < 30
+    monkeypatch.setattr(products, "_POOL_BYTES", 0)
+    one, other = (Elimination(sums, lambdas) for sums in (pooled, products.cross_products(arranged, model.design.X)))
+    assert one.log_determinant == pytest.approx(other.log_determinant, abs=1e-8)
+    np.testing.assert_allclose(one.reduced, other.reduced, atol=1e-8)
+    assert one.gradient(np.eye(2))[0][0] == pytest.approx(other.gradient(np.eye(2))[0][0], abs=1e-7)
+
+
 def test_the_binomial_likelihood_is_laplaces_approximation():
     fit = wordcost.fit(crossed(), "hit ~ x + (1 | participant) + (1 | item)", family="binomial")
     X, Z, G, y = dense_parts(fit)

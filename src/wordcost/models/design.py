@@ -187,8 +187,9 @@ def _refuse_numbers_as_text(node: Node, levels: list[str]) -> None:
     """One slip in a column of numbers must not turn it into a factor unnoticed."""
     is_number = looks_numeric(pd.Series(levels)).to_numpy()
     if node.kind == "name" and len(levels) > 2 and is_number.mean() > 0.5:
+        odd = levels[int(np.argmax(pd.isna(pd.to_numeric(levels, errors="coerce"))))]
         raise ModelError(
-            f"{node} holds numbers stored as text, such as {levels[int(np.argmin(is_number))]!r}.",
+            f"{node} holds numbers stored as text, such as {odd!r}.",
             remedy=f"Correct the column, or write factor({node}) if these are categories.",
         )
 

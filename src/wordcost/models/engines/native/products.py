@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 
 from wordcost.models.engines.native.layout import Layout, row_matrix
 
@@ -37,24 +38,29 @@ class Coupling:
 
 
 class PooledCoupling(Coupling):
-    """For one effect a level. Levels with the same `Z_j'Z_j` get the same weight, so they are summed once."""
+    """For one effect a level, whose weight `1 / (n + 1/θ²)` depends on the level only through `n = Z_j'Z_j`.
 
-    def __init__(self, matrix: np.ndarray | sparse.csr_array, classes: np.ndarray) -> None:
+    Whatever θ is, the weights of the distinct `n` lie, to rounding error, in the span of a few `basis` vectors.
+    So the levels' products are summed once for each of those.
+    """
+
+    def __init__(self, matrix: np.ndarray | sparse.csr_array, classes: np.ndarray, basis: np.ndarray) -> None:
         super().__init__(matrix, 1)
-        self.classes, self.counts = classes, np.bincount(classes)
+        self.classes, self.basis, self.counts = classes, basis, np.bincount(classes)
         self.members = np.unique(classes, return_index=True)[1]
-        self.pooled = np.empty((len(self.counts), self.array.shape[1] ** 2))
-        for number in range(len(self.counts)):
+        pooled = np.zeros((self.array.shape[1] ** 2, basis.shape[1]), order="F")
+        for number, shares in enumerate(basis):
             rows = self.array[classes == number]
-            self.pooled[number] = (rows.T @ rows).ravel()
+            pooled = blas.dger(1.0, (rows.T @ rows).ravel(), shares, a=pooled, overwrite_a=True)
+        self.pooled = pooled
 
     def gram(self, roots: np.ndarray) -> np.ndarray:
         """As for any coupling, at a cost that does not grow with the number of levels."""
-        return (roots[self.members, 0, 0] ** 2 @ self.pooled).reshape(self.array.shape[1], -1)
+        return (self.pooled @ (roots[self.members, 0, 0] ** 2 @ self.basis)).reshape(self.array.shape[1], -1)
 
     def quadratic(self, middle: np.ndarray) -> np.ndarray:
-        """Each level gets its class's mean, which leaves every sum with class weights unchanged."""
-        return (self.pooled @ middle.ravel() / self.counts)[self.classes, None, None]
+        """Not each level's own value, but values with the same sum under the weights that the gradient uses."""
+        return (self.basis @ (middle.ravel() @ self.pooled) / self.counts)[self.classes, None, None]
 
 
 def block_matrix(blocks: np.ndarray, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
@@ -90,15 +96,18 @@ def cross_products(layout: Layout, extra: np.ndarray, weights: np.ndarray | None
             matrix = sparse.hstack([left, sparse.csr_array(right)], format="csr")
         else:
             matrix = np.hstack([left.toarray(), right])
-        classes = _classes(cross[0, 0], len(dense)) if i == 0 and weights is None else None
-        couplings.append(Coupling(matrix, inner.width) if classes is None else PooledCoupling(matrix, classes))
+        pooling = _pooling(cross[0, 0], len(dense)) if i == 0 and weights is None else None
+        couplings.append(Coupling(matrix, inner.width) if pooling is None else PooledCoupling(matrix, *pooling))
     return Products(layout, cross, couplings, dense)
 
 
-def _classes(diagonal: np.ndarray, n_dense: int) -> np.ndarray | None:
-    """Each level's class, where pooling is cheaper than the direct product."""
-    if diagonal.shape[1] > 1:
+def _pooling(diagonal: np.ndarray, n_dense: int) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each level's class and a basis for the classes' weights, where pooling is cheaper than the direct product."""
+    distinct, classes = np.unique(diagonal[:, 0, 0], return_inverse=True)
+    if diagonal.shape[1] > 1 or len(distinct) * 8 >= len(diagonal) or distinct[0] <= 0:
         return None
-    distinct, classes = np.unique(diagonal.ravel(), return_inverse=True)
-    worthwhile = len(distinct) * 8 < len(diagonal) and len(distinct) * n_dense**2 * 8 < _POOL_BYTES
-    return classes if worthwhile else None
+    noise = np.geomspace(distinct[0] / 1e4, distinct[-1] * 1e4, 200)
+    weights = (distinct[0] + noise) / (distinct[:, None] + noise)
+    axes, sizes, _ = np.linalg.svd(np.hstack([weights, weights**2]), full_matrices=False)
+    basis = axes[:, sizes > 1e-15 * sizes[0]]
+    return (classes, basis) if basis.shape[1] * n_dense**2 * 8 < _POOL_BYTES else None
