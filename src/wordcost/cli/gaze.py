@@ -19,6 +19,8 @@ def measures(
         str, Option(help="fixations, ucl, eyelink, onestop, copco, dundee, or a format of word measures.")
     ] = "fixations",
     texts: Annotated[Path | None, Option(help="The texts, as `score` reads them.")] = None,
+    region_mark: Annotated[str | None, Option(help="The character that marks regions in the texts.")] = None,
+    first_position: Annotated[int | None, Option(help="0 if words are counted from 0.")] = None,
     areas: Annotated[Path | None, Option(help="Data Viewer's interest-area report.")] = None,
     area_unit: Annotated[str | None, Option(help="What an EyeLink area is: word or character.")] = None,
     column: Annotated[
@@ -38,6 +40,7 @@ def measures(
     merge_below: Annotated[
         float | None, Option(metavar="MS", help="Merge shorter fixations into a close neighbour.")
     ] = None,
+    merge_within: Annotated[int | None, Option(help="How close, in characters.")] = None,
     drop_below: Annotated[float | None, Option(metavar="MS", help="Drop shorter fixations.")] = None,
     drop_above: Annotated[float | None, Option(metavar="MS", help="Drop longer fixations.")] = None,
     drop_blinks: Annotated[bool | None, Option("--drop-blinks", help="Drop fixations beside a blink.")] = None,
@@ -60,11 +63,13 @@ def measures(
         format,
         path=files if len(files) > 1 else files[0],
         **_given(texts=texts, areas=areas, area_unit=area_unit, columns=columns, language=language),
-        **_given(encoding=encoding, decimal=decimal, sheet=sheet),
+        **_given(
+            region_mark=region_mark, first_position=first_position, encoding=encoding, decimal=decimal, sheet=sheet
+        ),
     )
     options = _given(conventions=conventions, late_first_pass=late_first_pass, off_text_ends_pass=off_text_ends_pass)
     options |= _given(off_text_in_go_past=off_text_in_go_past, merge_below=merge_below, drop_below=drop_below)
-    options |= _given(drop_above=drop_above, drop_blinks=drop_blinks)
+    options |= _given(merge_within=merge_within, drop_above=drop_above, drop_blinks=drop_blinks)
     write_tsv(readings.measures(corpus, regions=None if regions is None else _keys(regions), **options), sys.stdout)
 
 
@@ -72,8 +77,8 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _keys(text: str) -> dict[str, Any]:
+def _keys(text: str) -> dict[str, Any] | str:
     try:
-        return tomllib.loads(f"keys = {{{text}}}")["keys"] if "=" in text else {"kind": text}
+        return tomllib.loads(f"keys = {{{text}}}")["keys"] if "=" in text else text
     except tomllib.TOMLDecodeError:
         raise InputError(f"--regions {text!r} cannot be read.", remedy="""Write 'kind="window", left=2'.""") from None

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
-from wordcost.corpora.words import complete_words, texts_of
+from wordcost.corpora.words import check_layout, complete_words, texts_of
 from wordcost.errors import InputError
 from wordcost.tables import (
     DURATIONS,
@@ -152,7 +152,8 @@ def assemble(
         words = _words_within(readings, language, where)
     else:
         words = complete_words(words, language, "the words")
-        match_rows(readings, words, WORD_KEY, where, "the texts")
+        rows = match_rows(readings, words, WORD_KEY, where, "the texts")
+        words = _with_sentences(words, readings, rows, where) if "sentence" in readings else words
     participants = _checked_participants(participants, readings, where)
     readings, words = _move_layout(readings, words)
     readings = _with_measures(readings.drop(columns=["word", "sentence"], errors="ignore"), where)
@@ -171,13 +172,28 @@ def _words_within(readings: pd.DataFrame, language: str, where: Path | str) -> p
     return words
 
 
+def _with_sentences(words: pd.DataFrame, readings: pd.DataFrame, rows: np.ndarray, where: Path | str) -> pd.DataFrame:
+    """The readings' own sentences, if every word has one. Otherwise they must agree with those of the texts."""
+    given = readings["sentence"].groupby(rows).first()
+    if len(given) == len(words):
+        return complete_words(words.assign(sentence=given), "", where)
+    both = pd.DataFrame({"given": given, "known": words["sentence"][given.index]})
+    changes = both != both.groupby(words["text_id"][given.index]).shift()
+    if (differs := changes["given"] != changes["known"]).any():
+        cause = "The sentence column starts or continues a sentence here, and the texts do not."
+        remedy = "Give the texts as a table of words with a sentence column."
+        raise row_error(readings, int(np.argmax(rows == differs.idxmax())), where, cause, remedy)
+    return words
+
+
 def _move_layout(readings: pd.DataFrame, words: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Screens, lines and segments describe the words, if every word has them and every reader saw the same."""
     for name in readings.columns.intersection(["screen", "line", "line_position", "segment"]).difference(words.columns):
-        values = readings[[*WORD_KEY, name]].drop_duplicates().dropna()
+        values = readings[[*WORD_KEY, name]].dropna().drop_duplicates()
         if len(values) == len(words) and not values.duplicated(WORD_KEY).any():
             words = words.assign(**{name: values[name].array.take(locate(words, values, WORD_KEY))})
             readings = readings.drop(columns=name)
+    check_layout(words, "the readings")
     return readings, words
 
 

@@ -10,8 +10,7 @@ from wordcost.corpora.eyelink import AREA_HEADERS
 from wordcost.corpora.table import TableReader
 from wordcost.corpora.words import texts_of
 from wordcost.files import Source
-
-_FIRST_PASS = ["first_fixation", "single_fixation", "first_pass", "right_bounded", "go_past", "regression_out"]
+from wordcost.tables import FIRST_PASS
 
 
 def _strict_first_pass(readings: pd.DataFrame, source: Source, header: str) -> pd.DataFrame:
@@ -20,7 +19,7 @@ def _strict_first_pass(readings: pd.DataFrame, source: Source, header: str) -> p
         raise source.error(
             f"There is no column {header!r}, which tells which words had a first pass.", "Export it too."
         )
-    names = readings.columns.intersection([*_FIRST_PASS, "launch_distance", "landing_position"])
+    names = readings.columns.intersection([*FIRST_PASS, "launch_distance", "landing_position"])
     return readings.assign(**{name: readings[name].where(readings["skipped"] == 0) for name in names})
 
 

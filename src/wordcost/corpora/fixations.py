@@ -56,6 +56,22 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
                 "It must be in its word or the space before, counted from 0 through the text.",
                 on_text,
             )
+    if "presentation_order" in fixations:
+        shown = fixations[[*TRIAL_KEY, "presentation_order"]].drop_duplicates()
+        check_key(shown, TRIAL_KEY, where, "presentation_order changes within this trial: add a trial column.")
+    if "screen" in fixations:
+        shown = fixations[[*TRIAL_KEY, "position", "screen"]].dropna().drop_duplicates()
+        check_key(
+            shown,
+            [*TRIAL_KEY, "position"],
+            where,
+            "This word is on two screens: count positions through the whole text.",
+        )
+        if words is None or "screen" not in words:
+            warn(
+                "The fixations' screen column is not used. To measure each screen on its own, "
+                "give the words' screens with the texts."
+            )
     trial = fixations.groupby(TRIAL_KEY, sort=False).ngroup()
     return fixations.iloc[np.lexsort([fixations["order"], trial])]
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import InputError
+from wordcost.errors import InputError, warn
 from wordcost.files import read_bytes, read_source, read_text
-from wordcost.tables import WORD_KEY, check_key, row_error
+from wordcost.tables import WORD_KEY, check_filled, check_key, row_error
 from wordcost.text import join_words, number_sentences, plain_spaces, word_spans
 
 MAX_TEXT_BYTES = 100 * 2**20
@@ -70,6 +70,7 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
             f"{expected.iloc[row]} should come."
         )
         raise row_error(words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}")
+    check_layout(words, where)
     words = words.reset_index(drop=True)
     text_id, lengths = words["text_id"], words["word"].str.len()
     if "start" not in words:
@@ -86,6 +87,16 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
     return words.assign(
         end=words["start"] + lengths, sentence_position=words.groupby(["text_id", "sentence"]).cumcount() + 1
     )
+
+
+def check_layout(words: pd.DataFrame, where: Path | str) -> None:
+    """Stop unless every word has each unit that any has, and each screen's words are together."""
+    check_filled(words, words.columns.intersection(["sentence", "segment", "screen", "line"]), where)
+    if "screen" in words:
+        pages = words[["text_id", "screen"]]
+        if (returns := pages.duplicated() & (pages != pages.shift()).any(axis=1)).any():
+            cause = "This word is on a screen that an earlier word had already left."
+            raise row_error(words, int(np.argmax(returns)), where, cause, "Number a text's screens in order.")
 
 
 def texts_of(words: pd.DataFrame) -> pd.DataFrame:
@@ -138,9 +149,14 @@ def _split(
     texts: str | dict[str, str], path: Path, language: str, sentence_per_line: bool, mark: str | None
 ) -> pd.DataFrame:
     try:
-        if mark is None:
-            return split_words(texts, language=language, sentence_per_line=sentence_per_line)
         named = _named_texts(texts)
+        if mark is None:
+            if len(named) > 1 and all("/" in text for text in named.values()):
+                warn(
+                    f"Every text in {path.name} has a /, which is read as text. If it marks regions, "
+                    "give it as the region mark."
+                )
+            return split_words(named, language=language, sentence_per_line=sentence_per_line)
         unmarked = {text_id: text.replace(mark, " ") for text_id, text in named.items()}
         words = split_words(unmarked, language=language, sentence_per_line=sentence_per_line)
     except InputError as error:

@@ -14,9 +14,9 @@ from wordcost.files.delimited import HEAD_ROWS, Row, matches
 from wordcost.files.disk import MAX_BYTES
 
 
-def workbook_rows(data: bytes, path: Path, expected: Collection[str], sheet: str | None) -> list[Row]:
+def workbook_rows(data: bytes, path: Path, expected: Collection[str], sheet: str | None, decimal: str) -> list[Row]:
     """The rows of the named sheet, or of the only one that has the expected columns."""
-    sheets = _sheets(data, path)
+    sheets = _sheets(data, path, decimal)
     if sheet is not None:
         if sheet not in sheets:
             raise InputError(f"There is no sheet {sheet!r}.", remedy=suggest(sheet, sheets), path=path)
@@ -36,8 +36,12 @@ def workbook_rows(data: bytes, path: Path, expected: Collection[str], sheet: str
     return sheets[best[0]] if best else []
 
 
-def _sheets(data: bytes, path: Path) -> dict[str, list[Row]]:
+def _sheets(data: bytes, path: Path, decimal: str) -> dict[str, list[Row]]:
     import openpyxl
+
+    def spelt(cell: object) -> str:
+        """True numbers get the decimal mark that the numbers stored as text are said to have."""
+        return "" if cell is None else str(cell).replace(".", decimal) if isinstance(cell, float) else str(cell)
 
     try:
         if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
@@ -47,7 +51,7 @@ def _sheets(data: bytes, path: Path) -> dict[str, list[Row]]:
             sheets = {}
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some writers record too small a range.
-                rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
+                rows = [list(map(spelt, row)) for row in sheet.values]
                 width = max(map(len, rows), default=0)
                 sheets[sheet.title] = [(i, row + [""] * (width - len(row))) for i, row in enumerate(rows, 1)]
             return sheets

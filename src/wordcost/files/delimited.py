@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordcost.errors import InputError
+from wordcost.errors import InputError, warn
 
 Row = tuple[int, list[str]]
 # A table's cells, row after row, and each row's line.
@@ -116,5 +116,15 @@ def _tabs_are_quoted(text: str) -> bool:
         return True
     if any("\t" in cell for cell in cells):
         return len({line.count("\t") for line in _lines(text) if "\t" in line}) > 1
-    # A writer that quotes sparingly has a reason for each cell that it quotes.
-    return all(re.search(r'[",;\n]', cell[1:-1]) or cell == '""' for cell in cells)
+    # A writer that quotes sparingly has a reason for each cell that it quotes, and quotes all that have that reason.
+    if not all(re.search(r'[",;\n]', cell[1:-1]) or cell == '""' for cell in cells):
+        return False
+    if any(re.search(r'["\n]', cell[1:-1]) or cell == '""' for cell in cells):
+        return True
+    if any(0 < "".join(cells).count(mark) < text.count(mark) for mark in ",;"):
+        return False
+    warn(
+        f"The quotation marks around {len(cells):,} cells with a comma or semicolon are taken for a "
+        "spreadsheet's, and removed."
+    )
+    return True

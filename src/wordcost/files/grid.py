@@ -57,7 +57,7 @@ def _header_index(head: list[list[str]], expected: Collection[str]) -> int:
     usual = Counter(counts).most_common(1)[0][0]
     # A title may happen to be a column's name, but it does not span the table.
     wide = [i for i, count in enumerate(counts) if count >= min(usual, max(2, usual // 2))]
-    return max(wide, key=lambda i: (found[i], -i))
+    return max(wide, key=lambda i: (found[i] > 0 and not any(cell.strip().isdigit() for cell in head[i]), found[i], -i))
 
 
 def _header(row: Row, body: list[list[str]], path: Path) -> list[str]:

@@ -130,12 +130,14 @@ class Source:
         doubtful = spellings[spellings.str.fullmatch(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")]
         if doubtful.empty:
             return "."
-        sample = pd.Series(self.cells.head(5000).to_numpy().ravel(), dtype="str")
-        proven = [mark for mark in ".," if _proves(sample, mark)]
-        if len(proven) == 1:
-            return proven[0]
+        numeric = [
+            values for _, values in self.cells.head(5000).items() if (looks_numeric(values) | _is_missing(values)).all()
+        ]
+        proven = [mark for mark in ".," if any(_proves(values, mark) for values in numeric)]
         # Among whole numbers, 1.250 is as likely to be over a thousand.
         among_whole = spellings.str.fullmatch("[+-]?[0-9]{2,3}").sum() > len(doubtful)
+        if len(proven) == 1 and (among_whole or doubtful.str.contains(proven[0], regex=False).all()):
+            return proven[0]
         if proven or self.semicolons or among_whole or doubtful.str.contains(",").any():
             self.refuse(
                 name,
@@ -178,7 +180,9 @@ def read_source(
     if data.startswith(b"PAR1"):
         return Source(path, parquet_cells(data, path), ".")
     if data.startswith(b"PK\x03\x04"):
-        return Source(path, assemble(workbook_rows(data, path, expected, sheet), path, expected), decimal)
+        return Source(
+            path, assemble(workbook_rows(data, path, expected, sheet, decimal or "."), path, expected), decimal
+        )
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("This is an old Excel file.", remedy="Save it as .xlsx or .csv.", path=path)
     text = decode(data, path, encoding)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.corpora.corpus import Corpus
-from wordcost.errors import InputError
+from wordcost.errors import InputError, warn
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions
 from wordcost.gaze.regions import Regions, WordRegions, parse_regions
 from wordcost.gaze.scanpath import Scanpaths
@@ -59,6 +59,11 @@ class FromFixations:
         self.fixations = self.fixations.reset_index(drop=True)
         if self.fixations["position"].isna().all():
             raise InputError("No fixation is on the text.", remedy="Check the positions, and any cleaning.")
+        if lost := len(self.viewings) - self.fixations["viewing"][self.fixations["position"].notna()].nunique():
+            warn(
+                f"{lost:,} of {len(self.viewings):,} readings of a text or screen have no fixation on a word, "
+                "so all their words count as skipped. In a study, unfixated_run excludes them."
+            )
 
     def measure(self, regions: Regions) -> pd.DataFrame:
         """Every measure, for each trial and region."""
@@ -125,11 +130,14 @@ class FromWords:
                 remedy="Use regions of whole words.",
             )
         readings, table = self.readings, regions.table
-        reading, row = _pairs(self.word_rows, table["anchor"].to_numpy())
+        if regions.is_every_word(self.words):
+            return readings.assign(**{REGION_ROW: self.word_rows})
+        trials, texts = readings[TRIAL_KEY].drop_duplicates(), pd.Index(self.words["text_id"].unique())
+        trial, row = _pairs(texts.get_indexer(trials["text_id"]), texts.get_indexer(table["text_id"]))
+        keys = trials.iloc[trial].reset_index(drop=True).assign(position=table["position"].to_numpy()[row])
+        anchors = readings.drop(columns=READING_KEY).reindex(locate(keys, readings, READING_KEY))
+        result = keys.join(anchors.reset_index(drop=True)).assign(**{REGION_ROW: row})
         sizes = (table["last"] - table["first"] + 1).to_numpy()[row]
-        result = readings.iloc[reading].reset_index(drop=True).assign(**{REGION_ROW: row})
-        if not regions.offset and (sizes == 1).all():
-            return result
         owner = np.repeat(np.arange(len(row)), sizes)
         begins = self.words["position"].to_numpy()[table["first"]][row] + regions.offset
         wanted = (
@@ -168,8 +176,12 @@ def measurer(corpus: Corpus, options: Mapping[str, Any]) -> FromFixations | From
     return FromWords(corpus.readings, corpus.words)
 
 
-def measures(corpus: Corpus, *, regions: Mapping[str, Any] | None = None, **fixations: Any) -> pd.DataFrame:
+def measures(
+    corpus: Corpus | pd.DataFrame, *, regions: Mapping[str, Any] | str | None = None, **fixations: Any
+) -> pd.DataFrame:
     """One row for each trial and word, or region. `regions` and the other keywords are as in a study."""
+    corpus = Corpus.from_tables(fixations=corpus) if isinstance(corpus, pd.DataFrame) else corpus
+    regions = {"kind": regions} if isinstance(regions, str) else regions
     options = WordRegions() if regions is None else parse_regions("regions", regions)
     if regions is not None:
         corpus.require_words()

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 
 from wordcost.errors import suggest, warn
+from wordcost.files import Source
 from wordcost.options import ExistingPath, OptionError, Options, TableOptions, as_list, choose, parse_options
 from wordcost.tables import WORD_KEY, check_key, match_rows
 from wordcost.text import bare, fold
@@ -58,7 +59,9 @@ class Regions:
     def is_every_word(self, words: pd.DataFrame) -> bool:
         """Whether these are just the words."""
         return (
-            len(self.table) == len(words) and self.table["first"].equals(self.table["last"]) and not self.by_character
+            self.table["anchor"].equals(pd.Series(words.index))
+            and self.table["first"].equals(self.table["last"])
+            and not self.by_character
         )
 
     def only(self, label: str) -> "Regions":
@@ -141,10 +144,12 @@ class WordRegions(RegionOptions, TableOptions):
     def _anchors(self, words: pd.DataFrame) -> pd.DataFrame:
         if self.path:
             source = self.read(self.path, WORD_KEY)
-            listed = pd.DataFrame({"text_id": source.labels("text_id"), "position": source.integers("position")})
-            listed = listed.assign(**{name: source.labels(name) for name in ("word", "label") if source.find(name)})
+            listed = _places(source, "position", check=True)
             check_key(listed, WORD_KEY, self.path)
-            return listed.filter(["label"]).assign(anchor=match_rows(listed, words, WORD_KEY, self.path, "the corpus"))
+            table = pd.DataFrame(
+                {"anchor": match_rows(listed, words, WORD_KEY, self.path, "the corpus")}, index=listed.index
+            )
+            return table.assign(label=source.labels("label")) if source.find("label") else table
         if not (self.pronouns or self.words):
             return pd.DataFrame({"anchor": np.arange(len(words))})
         wanted = {bare(fold(word)) for word in self.words}
@@ -263,17 +268,10 @@ class SpanRegions(RegionOptions, TableOptions):
     def _listed(self, path: Path, words: pd.DataFrame) -> pd.DataFrame:
         source = self.read(path, ["text_id", "first", "last"])
         text_id = source.labels("text_id")
-        positions = {
-            name: source.integers(name if source.find(name) or name != "anchor" else "first")
-            for name in ("first", "last", "anchor")
-        }
+        headers = {"first": "first", "last": "last", "anchor": "anchor" if source.find("anchor") else "first"}
+        places = {name: _places(source, header, check=name == "anchor") for name, header in headers.items()}
         table = pd.DataFrame(
-            {
-                name: match_rows(
-                    pd.DataFrame({"text_id": text_id, "position": values}), words, WORD_KEY, path, "the corpus"
-                )
-                for name, values in positions.items()
-            },
+            {name: match_rows(own, words, WORD_KEY, path, "the corpus") for name, own in places.items()},
             index=text_id.index,
         )
         inverted = ~table["anchor"].between(table["first"], table["last"])
@@ -282,9 +280,22 @@ class SpanRegions(RegionOptions, TableOptions):
         )
         label = source.labels("label") if source.find("label") else "span"
         check_key(
-            pd.DataFrame(positions).assign(text_id=text_id, label=label), ["text_id", "first", "last", "label"], path
+            pd.DataFrame({name: own["position"] for name, own in places.items()}).assign(text_id=text_id, label=label),
+            ["text_id", "first", "last", "label"],
+            path,
         )
         return table.assign(label=label, region=text_id.groupby(text_id).cumcount() + 1)
+
+
+def _places(source: Source, header: str, *, check: bool) -> pd.DataFrame:
+    """A column of positions, with the `word` to `check` them by."""
+    places = pd.DataFrame({"text_id": source.labels("text_id"), "position": source.integers(header)})
+    if check and not source.find("word"):
+        warn(
+            f"{source.path.name} has no word column, so its positions, which count from 1, "
+            "cannot be checked against the text."
+        )
+    return places.assign(word=source.labels("word")) if check and source.find("word") else places
 
 
 def _runs(words: pd.DataFrame, unit: str) -> pd.DataFrame:

@@ -22,7 +22,7 @@ class Scanpaths:
         self._furthest = np.maximum.accumulate(self.x)
         self._by_place = np.argsort(self.x, kind="stable")
         self._clock = np.r_[0, np.cumsum(duration if conventions.off_text_in_go_past else duration * on_text)]
-        self._ends = np.searchsorted(viewing, np.arange(viewing.max(initial=0) + 1), side="right")
+        self._viewings = viewing
 
     def _axis(self, viewing: np.ndarray, place: np.ndarray) -> np.ndarray:
         return viewing.astype(np.int64) * self._stride + np.clip(place + 1, 0, self._stride - 1)
@@ -57,7 +57,9 @@ class Scanpaths:
         leaves = np.searchsorted(self._furthest, b)
         late = np.flatnonzero(has_pass & skipped)
         leaves[late] = self._next_beyond(first[late], b[late])
-        stop = np.minimum(np.r_[self.rows, len(self._clock) - 1][leaves], self._ends[viewing])
+        stop = np.minimum(
+            np.r_[self.rows, len(self._clock) - 1][leaves], np.searchsorted(self._viewings, viewing, side="right")
+        )
         everything = total(durations)
         later = total(durations * ~(in_pass & has_pass[region]))
         after = np.minimum(first + pass_length, len(self.x) - 1)

@@ -87,6 +87,8 @@ def compare(fits: Sequence[Fit] | Mapping[str, Fit], *, against: str | None = No
 
     Each fit is tested against the largest one nested in it, or against the one that `against` names.
     """
+    if isinstance(fits, Fit):
+        raise ModelError("compare takes several fits.", remedy="Give a list, or what fit_all returns.")
     named = dict(fits) if isinstance(fits, Mapping) else {f"model{i}": fit for i, fit in enumerate(fits, 1)}
     if not named:
         raise ModelError("There is nothing to compare.", remedy="Give at least one fit.")

@@ -97,7 +97,7 @@ class Coder:
         seen = pd.MultiIndex.from_arrays([[level_name(v) for v in table[c].iloc[first].tolist()] for c in group])
         for column, own in zip(group, seen.levels, strict=True):
             if group not in self._groups and not pd.api.types.is_numeric_dtype(table[column]):
-                _warn_of_lookalikes(column, own)
+                _warn_of_slips(column, own)
         levels = self._groups.setdefault(group, seen.unique().sort_values())
         return levels.get_indexer(seen)[codes], levels
 
@@ -168,7 +168,7 @@ def _ordered_levels(node: Node, factor: Factor, seen: pd.Index) -> list[str]:
     else:
         levels = sorted({level_name(value) for value in seen}, key=lambda name: (name.casefold(), name.swapcase()))
         _refuse_numbers_as_text(node, levels)
-        _warn_of_lookalikes(str(node), pd.Index(levels))
+        _warn_of_slips(str(node), pd.Index(levels))
     if len(levels) < 2:
         raise ModelError(f"{node} is constant: it is {levels[0]!r} on every row.", remedy="Remove it.")
     if len(levels) > MAX_COLUMNS // 4:
@@ -194,8 +194,10 @@ def _refuse_numbers_as_text(node: Node, levels: list[str]) -> None:
         )
 
 
-def _warn_of_lookalikes(name: str, levels: pd.Index) -> None:
+def _warn_of_slips(name: str, levels: pd.Index) -> None:
     """The levels themselves are not shown, since they may be a licensed corpus's words or participants."""
+    for mark in levels.intersection(["NA", "NaN", "N/A", "#N/A", "."]):
+        warn(f"{name} is {mark!r} on some rows, which counts as a level. If it means missing, empty those cells.")
     if count := int(levels.str.normalize("NFKC").str.lower().str.strip(" .,;").duplicated(keep=False).sum()):
         warn(
             f"{count:,} levels of {name} differ from another only in case or punctuation, and are kept apart. "

@@ -13,7 +13,7 @@ from wordcost.models.engines import Engine, load_engine
 from wordcost.models.fitting import Fitter
 from wordcost.models.formula import Formula, parse_formula
 from wordcost.models.model import Family
-from wordcost.models.parallel import spread
+from wordcost.models.parallel import check_seed, spread
 from wordcost.models.result import linear_predictor
 from wordcost.models.rows import Table, complete_rows
 
@@ -138,6 +138,7 @@ def held_out_gain(
     """
     formulas = [parse_formula(baseline), parse_formula(model)]
     check_formulas(formulas)
+    check_seed(seed)
     fitter = Fitter(engine, load_engine(engine), family)
     rows = complete_rows(table, formulas, [by] if by else [])
     split = Folds.of(pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed)

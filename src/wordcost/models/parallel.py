@@ -15,6 +15,12 @@ def check_jobs(jobs: int) -> None:
         raise ModelError(f"jobs cannot be {jobs}.", remedy="Give a number of cores, or -1 for all.")
 
 
+def check_seed(seed: int) -> None:
+    """Stop unless this can start a stream of random numbers."""
+    if seed < 0:
+        raise ModelError(f"A seed cannot be {seed}.", remedy="Give a whole number from 0.")
+
+
 def spread(work: Callable[[T], R], items: Iterable[T], jobs: int) -> list[R]:
     """`work` on each item, in order. `jobs` is the number of processes; -1 uses every core."""
     check_jobs(jobs)

@@ -59,7 +59,5 @@ def _typed(source: Source, formulas: Sequence[Formula], names: list[str]) -> pd.
             if name in variables
             else text.mask(text == "")
         )
-        if pd.api.types.is_string_dtype(values) and (count := int((values == "NA").sum())):
-            warn(f"{name} is 'NA' on {count:,} rows, which counts as a level. If it means missing, empty those cells.")
         columns[name] = values
     return pd.DataFrame(columns)

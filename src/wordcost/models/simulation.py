@@ -13,7 +13,7 @@ from wordcost.models.comparison import likelihood_ratio
 from wordcost.models.design import Design, parents
 from wordcost.models.engines import load_engine
 from wordcost.models.model import Model
-from wordcost.models.parallel import spread
+from wordcost.models.parallel import check_seed, spread
 from wordcost.models.problem import Estimate
 from wordcost.models.result import Fit, random_tables, rebuild
 
@@ -66,6 +66,7 @@ def _simulate(truth: _Truth, models: list[Model], engine: str, n: int, seed: int
     """Each simulation has its own stream of random numbers, so `jobs` cannot change the result."""
     if not 2 <= n <= MAX_SIMULATIONS:
         raise ModelError(f"{n} simulations cannot be run.", remedy=f"Ask for 2 to {MAX_SIMULATIONS:,}.")
+    check_seed(seed)
     results = spread(partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), jobs)
     usable = [fits for fits in results if fits and all(estimate.converged for estimate in fits)]
     if len(usable) < n / 2:
@@ -156,6 +157,15 @@ def _resize(rows: pd.DataFrame, fit: Fit, column: str, count: int) -> pd.DataFra
             f"{count} levels of {column} cannot be simulated.",
             remedy="Ask for 2 or more, and under 20 million rows.",
         )
+    # Levels are dealt evenly from the groups that the fixed effects put them in, such as native and not.
+    by_level = rows[fit._fitted.formula.fixed.columns].groupby(codes)
+    between = [
+        name for name, most in by_level.nunique().max().items() if most == 1 and rows[name].nunique() <= len(seen) / 2
+    ]
+    levels = by_level.first().assign(_all=0).sample(frac=1, random_state=0).groupby([*between, "_all"], observed=True)
+    codes = ((levels.cumcount() + 0.5) / levels["_all"].transform("size")).rank(method="first").sort_index().to_numpy(
+        dtype=int
+    )[codes] - 1
     renamed = [name for name in groups if parents(pd.factorize(rows[name])[0], codes) is not None]
     copies = []
     for start in range(0, count, len(seen)):

@@ -16,7 +16,7 @@ from wordcost.models.rows import needed_columns
 from wordcost.study.cache import CachedEngine
 from wordcost.study.checks import Checks
 from wordcost.study.effects import partial_effects, total_effects
-from wordcost.study.exclusions import exclude
+from wordcost.study.exclusions import describe_exclusions, exclude
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.plan import BASELINE, Plan
 from wordcost.study.settings import AnalysisOptions, Exclusions
@@ -123,7 +123,7 @@ def analyse(
         "n_rows_read": ledger.n_rows_read,
         "n_rows": ledger.n_rows,
         "ledger": ledger.to_list(),
-        "exclusions": exclusions.model_dump(exclude_defaults=True),
+        "exclusions": describe_exclusions(exclusions),
         "chosen": chosen,
         "comparison": records(compare(fits, against=BASELINE)),
         "tests": tests,

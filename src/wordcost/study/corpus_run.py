@@ -18,7 +18,7 @@ from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
 from wordcost.predictors.predictor import Predictor, checked_values, declared
 from wordcost.study.analysis import Analysis, analyse, analysis_id
 from wordcost.study.cache import remember, table_digest
-from wordcost.study.exclusions import settle_exclusions
+from wordcost.study.exclusions import PRIVATE, settle_exclusions
 from wordcost.study.file import Section, Study
 from wordcost.study.join import Join, WordLevel
 from wordcost.study.plan import Plan, plan_analyses
@@ -26,6 +26,8 @@ from wordcost.study.settings import Exclusions
 from wordcost.tables import lag_of
 
 log = logging.getLogger("wordcost")
+# More levels than this are words or people, not the conditions of a design.
+_FEW_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class CorpusRun:
             join.check_contrasts()
             plans = plan_analyses(options, join, self.columns)
             for plan in plans:
-                self._check_plan(plan)
+                self._check_plan(plan, join)
             return _RegionSet(join, plans, settle_exclusions(options.exclude, join))
 
         chosen = []
@@ -135,7 +137,7 @@ class CorpusRun:
             if names.count(name) > 1:
                 raise OptionError(f"Two predictors give a column {name!r}.", remedy="Rename one.", keys=("predictors",))
 
-    def _check_plan(self, plan: Plan) -> None:
+    def _check_plan(self, plan: Plan, join: Join) -> None:
         formulas = list(plan.formulas.values())
         fixed = [name for formula in formulas for name in formula.fixed.columns]
         for name in self.section.analysis.power:
@@ -145,7 +147,14 @@ class CorpusRun:
                     remedy=suggest(name, fixed),
                     keys=("analysis", "power"),
                 )
-        shown = {lag_of(name)[0] for formula in formulas for name in formula.variables} & {"word", "participant"}
-        if shown and not self.study.options.show_text:
-            cause = f"With {shown.pop()} as a fixed effect, its values would appear in the report."
-            raise OptionError(cause, remedy="Make it a random effect, or set show_text = true.", keys=("show_text",))
+        for name in (
+            () if self.study.options.show_text else {name for formula in formulas for name in formula.variables}
+        ):
+            values = join.column(name)
+            if lag_of(name)[0] in PRIVATE or (
+                not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS
+            ):
+                cause = f"With {name} as a fixed effect, its values would appear in the report."
+                raise OptionError(
+                    cause, remedy="Make it a random effect, or set show_text = true.", keys=("show_text",)
+                )

@@ -12,10 +12,12 @@ from wordcost.models.functions import level_name
 from wordcost.options import OptionError, parse_options
 from wordcost.study.join import Join
 from wordcost.study.settings import Exclusions
-from wordcost.tables import DURATIONS, READING_KEY, TRIAL_KEY, Ledger, locate
+from wordcost.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
 from wordcost.text import fold
 
 Rule = tuple[str, pd.Series | np.ndarray]
+# Columns whose values never appear in a report.
+PRIVATE = ("word", "participant")
 _NEEDS = {
     "min_participant_accuracy": "accuracy",
     "min_accuracy": "accuracy",
@@ -46,7 +48,8 @@ def _check(options: Exclusions, join: Join) -> None:
     keys = ("analysis", "exclude")
     for key, column in _NEEDS.items():
         if getattr(options, key) and not (
-            join.has(column) or (key == "min_participant_accuracy" and join.has(key[4:]))
+            join.has(lag_name(column, key.endswith(("_first", "_last"))))
+            or (key == "min_participant_accuracy" and join.has(key[4:]))
         ):
             raise OptionError(
                 f"{key} needs a column {column!r}, which the corpus lacks.",
@@ -56,12 +59,26 @@ def _check(options: Exclusions, join: Join) -> None:
     for key, rules in (("where", options.where), ("unless", options.unless)):
         for column, values in rules.items():
             join.check(column, (*keys, key))
-            if column in join.predictors or pd.api.types.is_numeric_dtype(found := join.column(column)):
-                continue
+            found = join.column(column)
             levels = [level_name(value) for value in found.dropna().unique()]
-            for value in map(level_name, values):
-                if value not in levels:
-                    raise OptionError(f"{column} is never {value!r}.", remedy=suggest(value, levels), keys=(*keys, key))
+            for value in values:
+                is_number = _spelling(value).lstrip("-").replace(".", "", 1).isdigit()
+                if not (
+                    is_number if pd.api.types.is_numeric_dtype(found) else _spelling(value) in map(_spelling, levels)
+                ):
+                    cause = f"{column} is never {level_name(value)!r}."
+                    raise OptionError(cause, remedy=suggest(level_name(value), levels), keys=(*keys, key))
+    for column in filter(join.has, ["accuracy", "participant_accuracy"]):
+        if (options.min_accuracy or options.min_participant_accuracy) and (highest := join.column(column).max()) > 1:
+            raise OptionError(f"{column} goes up to {highest:g}.", remedy="Give it as a share, from 0 to 1.", keys=keys)
+
+
+def describe_exclusions(options: Exclusions) -> dict[str, Any]:
+    """The settings for results.json, without the words or participants that they list."""
+    settings = options.model_dump(exclude_defaults=True)
+    for key in settings.keys() & {"where", "unless"}:
+        settings[key] = {column: [] if column in PRIVATE else values for column, values in settings[key].items()}
+    return settings
 
 
 def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) -> tuple[np.ndarray, Ledger]:
@@ -73,13 +90,15 @@ def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) ->
     for reason, rows in dropped:
         ledger = ledger.add(reason, rows)
     used = np.ones(len(values), dtype=bool)
+    # A measure under the user's own name is taken for a duration unless it has only two values.
+    is_duration = measure in DURATIONS or (measure not in (*MEASURES, *OCULOMOTOR) and values.nunique() > 2)
 
     def rules() -> Iterator[Rule]:
         yield f"no {measure}" + " (skipped)" * (measure == "first_pass"), values.isna()
         yield from _by_reader(join, options)
-        if measure in DURATIONS and options.min_duration:
+        if is_duration and options.min_duration:
             yield f"shorter than {options.min_duration:g} ms", values < options.min_duration
-        if measure in DURATIONS and options.max_duration:
+        if is_duration and options.max_duration:
             yield f"longer than {options.max_duration:g} ms", values > options.max_duration
         if options.blinks:
             yield "next to a blink", join.column("blink") > 0
@@ -106,7 +125,8 @@ def _by_reader(join: Join, options: Exclusions) -> Iterator[Rule]:
             codes, seen = pd.factorize(join.column(column))
             wanted = {_spelling(value) for value in values}
             matches = np.array([*(_spelling(value) in wanted for value in seen), False])[codes]
-            yield f"{column} {verb} {' or '.join(map(level_name, values))}", matches == (verb == "is")
+            named = f"one of the {len(values)} listed" if column in PRIVATE else " or ".join(map(level_name, values))
+            yield f"{column} {verb} {named}", matches == (verb == "is")
     if options.min_participant_accuracy:
         yield (
             f"participant's accuracy below {options.min_participant_accuracy:g}",
@@ -121,7 +141,7 @@ def _by_reader(join: Join, options: Exclusions) -> Iterator[Rule]:
 
 def _spelling(value: object) -> str:
     """true, 1 and "1" are one value, however the table and the study happen to write it."""
-    return {"TRUE": "1", "FALSE": "0"}.get(level_name(value), level_name(value))
+    return {"TRUE": "1", "FALSE": "0"}.get(level_name(value).upper(), level_name(value))
 
 
 def _participant_accuracy(join: Join) -> pd.Series:

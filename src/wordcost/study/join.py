@@ -12,7 +12,7 @@ from wordcost.gaze.readings import REGION_ROW
 from wordcost.gaze.regions import Regions
 from wordcost.models.functions import level_name
 from wordcost.options import OptionError
-from wordcost.tables import READING_KEY, TRIAL_KEY, WORD_KEY, Combine, lag_of, locate, match_rows
+from wordcost.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, Combine, lag_of, locate, match_rows
 
 REGION_ID = "region_id"
 _NEVER_LAGGED = (
@@ -49,10 +49,11 @@ class Join:
         self.anchors = regions.table["anchor"].to_numpy()[self._rows]
         table = regions.table.filter(["region", "label"])
         table[REGION_ID] = regions.table["text_id"] + ":" + regions.table["region"].astype("str")
+        extent = [] if self.corpus.fixations is None else ["start", "end"]
         self._tables = {
             "predictors": (self.predictors, self.anchors),
             "readings": (
-                readings.drop(columns=[REGION_ROW, "start", "end"], errors="ignore"),
+                readings.drop(columns=[REGION_ROW, *extent], errors="ignore"),
                 np.arange(len(readings)),
             ),
             "words": (self.corpus.words.drop(columns=WORD_KEY), self.anchors),
@@ -74,9 +75,14 @@ class Join:
             )
         )
 
+    @property
+    def _by_position(self) -> tuple[pd.DataFrame, ...]:
+        return self.predictors, self.corpus.words, self.shared.readings
+
     def has(self, name: str) -> bool:
         """Whether this is a column, or a lag of one."""
-        return name in self.names or bool(self._owners(lag_of(name)[0]))
+        base, back = lag_of(name)
+        return name in self.names or (back != 0 and any(base in table for table in self._by_position))
 
     def check(self, name: str, keys: tuple[str, ...]) -> None:
         """Stop unless the name means exactly one thing. `keys` is where the study uses it."""
@@ -128,8 +134,6 @@ class Join:
         by_word, words = self.by_word(name), self.corpus.words
         if by_word is not None:
             return _take(by_word.groupby(words["text_id"]).shift(-step), word_rows)
-        if name not in self.shared.readings:
-            return self.column(name)
         wanted = self.readings[TRIAL_KEY].assign(position=words["position"].to_numpy()[word_rows] + step)
         rows = locate(wanted, self.shared.readings, READING_KEY)
         return _take(self.shared.readings[name], rows).where(rows >= 0)
@@ -140,10 +144,10 @@ class Join:
             if name in table:
                 return table[name]
         readings = self.shared.readings
-        if name not in readings:
+        if name not in readings or name in (*MEASURES, *OCULOMOTOR, "blink"):
             return None
         grouped = readings[name].groupby(readings[REGION_ROW])
-        return grouped.first().reindex(self.corpus.words.index) if grouped.nunique(dropna=False).max() == 1 else None
+        return grouped.first().reindex(self.corpus.words.index) if grouped.nunique().max() == 1 else None
 
     def spills_over(self, name: str) -> bool:
         """Whether a column is a number that describes words, so that a model that adds it gets its lags."""
@@ -157,6 +161,13 @@ class Join:
         if lag_of(name)[0] in self.predictors:
             return True
         return bool(self.column(name).groupby(self.column(group)).nunique().max() > 1)
+
+    def n_absent(self) -> int:
+        """How many words have no row in a trial of their text, in a corpus of word measures."""
+        if self.corpus.fixations is not None:
+            return 0
+        texts = self.shared.readings.drop_duplicates(TRIAL_KEY)["text_id"].astype("str")
+        return int(texts.map(self.corpus.words["text_id"].value_counts()).sum()) - len(self.shared.readings)
 
     def _combined(self, name: str) -> pd.Series:
         """One word without a value leaves the whole region without one."""

@@ -11,7 +11,7 @@ from wordcost.models.formula import Formula, RandomTerm, Term, Terms, parse_form
 from wordcost.options import OptionError
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.settings import AnalysisOptions
-from wordcost.tables import DURATIONS, EVENTS, MEASURES, Column, lag_name, lag_of
+from wordcost.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag_name, lag_of
 
 BASELINE = "baseline"
 
@@ -66,11 +66,11 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
     for group, wanted in (("participant", options.participant_slopes), ("item", options.item_slopes)):
         if wanted:
             join.check(group, ("analysis", f"{group}_slopes"))
-        varying = [t for terms in tested.values() for t in terms if join.has(group) and _has_slope(t, group, join)]
-        if wanted and varying:
-            formulas = {name: _with_slopes(formula, varying, group) for name, formula in formulas.items()}
-        for name, terms in tested.items():
-            _advise_slopes(name, formulas[name], [term for term in terms if term in varying], group)
+        slopes = {name: _slopes(terms, group, join) for name, terms in tested.items()}
+        if wanted and (every := [slope for own in slopes.values() for slope in own]):
+            formulas = {name: _with_slopes(formula, every, group) for name, formula in formulas.items()}
+        for name, own in slopes.items():
+            _advise_slopes(name, formulas[name], own, group)
     for name, terms in tested.items():
         _advise_intercepts(name, formulas[name], terms, join)
     _advise_baseline(baseline, formulas)
@@ -92,6 +92,11 @@ def _check_measure(measure: str, join: Join) -> None:
             remedy="Give numbers, or empty cells.",
             keys=keys,
         )
+    if measure == "skipped" and (absent := join.n_absent()):
+        warn(
+            f"{absent:,} words have no row in a trial that read their text. If they were skipped, "
+            "skipping is understated: give them rows."
+        )
     if measure not in MEASURES and values.min() == 0 and values.max() > 50:
         warn(
             f"{measure} is 0 on {(values == 0).sum():,} rows, which are analysed. If 0 means not fixated, "
@@ -106,7 +111,7 @@ def _default_baseline(measure: str, spillover: int, join: Join) -> str:
     lags = [*range(spillover + 1), *([-join.regions.offset] if join.regions.offset else [])]
     lexical = [f"{lag_name('length', k)} * {lag_name('log_frequency', k)}" for k in lags]
     known = ["presentation_order"] if measure == "reading_time" else ["line_position", "previous_fixated"]
-    known += ["launch_distance"] if measure in DURATIONS else []
+    known += ["launch_distance"] if measure in FIRST_PASS else []
     return " + ".join(
         [*lexical, "sentence_position", *filter(join.has, known), "(1 | participant)", f"(1 | {REGION_ID})"]
     )
@@ -149,8 +154,13 @@ def _indicators(formulas: list[Formula], columns: list[Column]) -> list[Term]:
     return [(Node("name", lag_name(applies[base], k)),) for base, k in used if base in applies]
 
 
-def _has_slope(term: Term, group: str, join: Join) -> bool:
-    return all(join.varies_within(group, name) for name in Terms(False, (term,)).columns)
+def _slopes(terms: list[Term], group: str, join: Join) -> list[Term]:
+    """The part of each term that varies within the group: of `x:native`, by participant, that is `x`."""
+
+    def varies(node: Node) -> bool:
+        return join.has(group) and any(join.varies_within(group, name) for name in node.columns())
+
+    return list(filter(None, dict.fromkeys(tuple(filter(varies, term)) for term in terms)))
 
 
 def _with_slopes(formula: Formula, slopes: list[Term], group: str) -> Formula:
