@@ -3,10 +3,7 @@
 Needs `pip install eyekit`, the Cairo library, and a Unix system.
 """
 
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +11,7 @@ from pathlib import Path
 import eyekit
 import numpy as np
 import pandas as pd
+from command import whole_command
 
 import wordcost
 
@@ -41,17 +39,6 @@ def simulated(n_fixations):
             "duration": random.gamma(8, 28, steps.size).round().astype(int),
         }
     )
-
-
-def whole_command(path):
-    """Wall seconds and peak MB of `wordcost measures`, from its start to the last row written."""
-    with path.with_suffix(".tsv").open("w") as out:
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "wordcost", "measures", path], stdout=out)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
 def with_eyekit(fixations):
@@ -82,7 +69,7 @@ if __name__ == "__main__":
         for size in (250_000, 1_000_000, 2_000_000):
             path = Path(folder, "fixations.csv")
             simulated(size).to_csv(path, index=False)
-            seconds, peaks = zip(*(whole_command(path) for _ in range(3)), strict=True)
+            seconds, peaks = zip(*(whole_command("measures", path) for _ in range(3)), strict=True)
             print(f"| {size:,} | {statistics.median(seconds):.1f} | {max(peaks):.0f} |")
     fixations = simulated(100_000)
     theirs, expected = with_eyekit(fixations)

@@ -10,7 +10,7 @@ from helpers import ROOT, quiet
 
 import wordcost
 from wordcost.corpora import registry as corpora
-from wordcost.gaze import regions
+from wordcost.gaze import registry as regions
 from wordcost.gaze.conventions import Conventions
 from wordcost.predictors import registry as predictors
 from wordcost.study.settings import AnalysisOptions, Exclusions, StudyOptions

@@ -63,8 +63,8 @@ def test_a_trial_wholly_off_the_text_or_cleaned_away_is_flagged():
     corpus = wordcost.Corpus.from_tables(fixations=FIXATIONS.assign(position=[1, 2, 3, None, None, None]), words=WORDS)
     with pytest.warns(WordcostWarning, match="1 of 2 readings"):
         assert wordcost.measures(corpus, regions="word")["skipped"].tolist() == [0, 0, 0, 1, 1, 1]
-        short = FIXATIONS.assign(duration=[200] * 3 + [50] * 3)
-        assert wordcost.measures(short, drop_below=80)["skipped"].sum() == 3
+    short = FIXATIONS.assign(duration=[200] * 3 + [50] * 3)
+    assert wordcost.measures(short, drop_below=80)["skipped"].sum() == 3
 
 
 def test_the_tables_own_sentences_hold_beside_the_texts():

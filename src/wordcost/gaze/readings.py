@@ -8,8 +8,10 @@ import pandas as pd
 
 from wordcost.corpora.corpus import Corpus
 from wordcost.errors import InputError, warn
+from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions
-from wordcost.gaze.regions import Regions, WordRegions, parse_regions
+from wordcost.gaze.regions import Regions
+from wordcost.gaze.registry import parse_regions
 from wordcost.gaze.scanpath import Scanpaths
 from wordcost.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, locate
 

@@ -11,8 +11,9 @@ import pandas as pd
 
 from wordcost.errors import noting, suggest
 from wordcost.files import digest
+from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.readings import measurer
-from wordcost.gaze.regions import Regions, WordRegions
+from wordcost.gaze.regions import Regions
 from wordcost.options import OptionError
 from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
 from wordcost.predictors.predictor import Predictor, checked_values, declared

@@ -14,7 +14,8 @@ from wordcost.corpora.registry import parse_reader
 from wordcost.errors import StudyError
 from wordcost.files import read_text
 from wordcost.gaze.conventions import settle_conventions
-from wordcost.gaze.regions import RegionOptions, parse_regions
+from wordcost.gaze.regions import RegionOptions
+from wordcost.gaze.registry import parse_regions
 from wordcost.models.engines import check_engine
 from wordcost.options import OptionError, choose, parse_options
 from wordcost.predictors.predictor import Predictor

@@ -96,7 +96,9 @@ def cross_products(layout: Layout, extra: np.ndarray, weights: np.ndarray | None
             matrix = sparse.hstack([left, sparse.csr_array(right)], format="csr")
         else:
             matrix = np.hstack([left.toarray(), right])
-        pooling = _pooling(cross[0, 0], len(dense)) if i == 0 and weights is None else None
+        # A sparse product is cheaper than pooling, which pays only if the products are used many times.
+        poolable = i == 0 and weights is None and isinstance(matrix, np.ndarray)
+        pooling = _pooling(cross[0, 0], len(dense)) if poolable else None
         couplings.append(Coupling(matrix, inner.width) if pooling is None else PooledCoupling(matrix, *pooling))
     return Products(layout, cross, couplings, dense)
 
