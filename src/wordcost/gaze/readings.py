@@ -12,7 +12,7 @@ from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions
 from wordcost.gaze.regions import Regions
 from wordcost.gaze.registry import parse_regions
-from wordcost.gaze.scanpath import Scanpaths
+from wordcost.gaze.scanpath import Scanpaths, expand_ranges
 from wordcost.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, locate
 
 MAX_READINGS = 50_000_000
@@ -30,8 +30,7 @@ def _pairs(groups: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndar
             f"The trials and regions make over {MAX_READINGS:,} rows.",
             remedy="Check the positions, or split the corpus.",
         )
-    owner = np.repeat(np.arange(len(groups)), counts)
-    return owner, np.arange(len(owner)) + (begins - np.cumsum(counts) + counts)[owner]
+    return expand_ranges(begins, counts)
 
 
 class FromFixations:
@@ -57,8 +56,7 @@ class FromFixations:
         self.viewings = fixations[TRIAL_KEY].iloc[first].assign(page=page[first])
         order = np.argsort(viewing, kind="stable")
         ordered = fixations.drop(columns=TRIAL_KEY).assign(viewing=viewing, word=word).iloc[order]
-        self.fixations = clean(ordered, viewing[order], conventions)
-        self.fixations = self.fixations.reset_index(drop=True)
+        self.fixations = clean(ordered, viewing[order], conventions).reset_index(drop=True)
         if self.fixations["position"].isna().all():
             raise InputError("No fixation is on the text.", remedy="Check the positions, and any cleaning.")
         if lost := len(self.viewings) - self.fixations["viewing"][self.fixations["position"].notna()].nunique():
@@ -122,7 +120,6 @@ class FromWords:
 
     def __init__(self, readings: pd.DataFrame, words: pd.DataFrame) -> None:
         self.readings, self.words = readings, words
-        self.word_rows = locate(readings, words, WORD_KEY)
 
     def measure(self, regions: Regions) -> pd.DataFrame:
         """The anchor's other columns, with the measures that the region has."""
@@ -133,21 +130,16 @@ class FromWords:
             )
         readings, table = self.readings, regions.table
         if regions.is_every_word(self.words):
-            return readings.assign(**{REGION_ROW: self.word_rows})
+            return readings.assign(**{REGION_ROW: locate(readings, self.words, WORD_KEY)})
         trials, texts = readings[TRIAL_KEY].drop_duplicates(), pd.Index(self.words["text_id"].unique())
         trial, row = _pairs(texts.get_indexer(trials["text_id"]), texts.get_indexer(table["text_id"]))
         keys = trials.iloc[trial].reset_index(drop=True).assign(position=table["position"].to_numpy()[row])
         anchors = readings.drop(columns=READING_KEY).reindex(locate(keys, readings, READING_KEY))
         result = keys.join(anchors.reset_index(drop=True)).assign(**{REGION_ROW: row})
         sizes = (table["last"] - table["first"] + 1).to_numpy()[row]
-        owner = np.repeat(np.arange(len(row)), sizes)
         begins = self.words["position"].to_numpy()[table["first"]][row] + regions.offset
-        wanted = (
-            result[TRIAL_KEY]
-            .iloc[owner]
-            .assign(position=np.arange(len(owner)) + (begins - np.cumsum(sizes) + sizes)[owner])
-        )
-        found = locate(wanted, readings, READING_KEY)
+        owner, positions = expand_ranges(begins, sizes)
+        found = locate(result[TRIAL_KEY].iloc[owner].assign(position=positions), readings, READING_KEY)
         complete = np.bincount(owner, found < 0, len(row)) == 0
         for name in readings.columns.intersection([*MEASURES, *OCULOMOTOR, "blink"]):
             values = readings[name].to_numpy(dtype=float)[found]

@@ -5,6 +5,16 @@ import numpy as np
 from wordcost.gaze.conventions import Conventions
 
 
+def expand_ranges(begins: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every member of several ranges: which range it is in, and its value.
+
+    >>> [part.tolist() for part in expand_ranges(np.array([5, 0, 2]), np.array([2, 0, 1]))]
+    [[0, 0, 2], [5, 6, 2]]
+    """
+    owner = np.repeat(np.arange(len(begins)), counts)
+    return owner, np.arange(len(owner)) + (begins - np.cumsum(counts) + counts)[owner]
+
+
 class Scanpaths:
     """The fixations of many viewings (one trial's reading of one screen), each viewing's together and in order.
 
@@ -93,8 +103,8 @@ class Scanpaths:
         ordered = self.x[self._by_place]
         begins = np.searchsorted(ordered, a)
         counts = np.searchsorted(ordered, b) - begins
-        region = np.repeat(np.arange(len(a)), counts)
-        index = self._by_place[np.arange(len(region)) + (begins - np.cumsum(counts) + counts)[region]]
+        region, ranks = expand_ranges(begins, counts)
+        index = self._by_place[ranks]
         return region, np.sort(region * len(self.x) + index, kind="stable") - region * len(self.x), counts
 
     def _next_beyond(self, start: np.ndarray, bound: np.ndarray) -> np.ndarray:

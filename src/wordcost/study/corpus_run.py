@@ -148,9 +148,9 @@ class CorpusRun:
                     remedy=suggest(name, fixed),
                     keys=("analysis", "power"),
                 )
-        for name in (
-            () if self.study.options.show_text else {name for formula in formulas for name in formula.variables}
-        ):
+        if self.study.options.show_text:
+            return
+        for name in {name for formula in formulas for name in formula.variables}:
             values = join.column(name)
             if lag_of(name)[0] in PRIVATE or (
                 not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS
