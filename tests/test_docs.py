@@ -18,11 +18,12 @@ from wordcost.study.settings import AnalysisOptions, Exclusions, StudyOptions
 PACKAGE = Path(wordcost.__file__).parent
 WITH_EXAMPLES = [path.relative_to(PACKAGE.parent) for path in PACKAGE.rglob("*.py") if ">>>" in path.read_text("utf-8")]
 MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
+PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
 OPTIONS = [
     *(("study", kind) for kind in (StudyOptions, AnalysisOptions, Exclusions)),
     *(("eye-tracking", kind) for kind in (Conventions, *regions.KINDS.values())),
     *(("corpora", kind) for kind in corpora.READERS.values()),
-    *(("predictors", kind) for kind in predictors.KINDS.values()),
+    *((PREDICTOR_PAGES.get(name, "predictors"), kind) for name, kind in predictors.KINDS.items()),
 ]
 
 

@@ -21,8 +21,8 @@ Arrays = dict[str, np.ndarray]
 # The code that each stage runs, and the libraries whose version can change its numbers.
 _STAGES = {
     "predictors": (
-        ("text.py", "files", "corpora/words.py", "language", "predictors"),
-        ("transformers", "tokenizers"),
+        ("text.py", "files", "annotation", "corpora", "language", "syntax", "anaphora", "paraphrase", "predictors"),
+        ("transformers", "tokenizers", "spacy", "simplemma", "wordfreq"),
     ),
     "fits": (("models",), ("statsmodels", "pymer4")),
 }
@@ -32,7 +32,8 @@ _STAGES = {
 def _code_version(stage: str) -> str:
     package = Path(__file__).parent.parent
     parts, libraries = _STAGES[stage]
-    files = [file for part in parts for file in (sorted((package / part).rglob("*.py")) or [package / part])]
+    found = [file for part in parts for file in (package / part, *sorted((package / part).rglob("*")))]
+    files = [file for file in found if file.is_file() and "__pycache__" not in file.parts]
     return digest(*(file.read_bytes() for file in files), json.dumps(library_versions(libraries)))
 
 
