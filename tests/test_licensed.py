@@ -13,7 +13,7 @@ from licensed import write_dundee, write_french_treebank
 import wordcost
 from wordcost import InputError, WordcostWarning
 from wordcost.annotation.alignment import annotate
-from wordcost.annotation.french_treebank import read_treebank
+from wordcost.annotation.treebank import read_treebank
 from wordcost.annotation.trees import tokens
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]

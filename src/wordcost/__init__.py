@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from wordcost.models.result import Fit
     from wordcost.models.simulation import bootstrap, bootstrap_test, power
     from wordcost.predictors.ngram import train_ngram
+    from wordcost.predictors.pcfg import explain_word, train_grammar
     from wordcost.predictors.registry import register_predictor, score
+    from wordcost.predictors.semantic import train_vectors
     from wordcost.study.analysis import Analysis
     from wordcost.study.pipeline import Results, run
     from wordcost.tables import Column
@@ -43,6 +45,8 @@ _HOMES = {
     "models.result": ("Fit",),
     "models.simulation": ("bootstrap", "bootstrap_test", "power"),
     "predictors.ngram": ("train_ngram",),
+    "predictors.pcfg": ("explain_word", "train_grammar"),
+    "predictors.semantic": ("train_vectors",),
     "predictors.registry": ("register_predictor", "score"),
     "study.analysis": ("Analysis",),
     "study.pipeline": ("Results", "run"),
@@ -65,6 +69,7 @@ __all__ = [
     "bootstrap",
     "bootstrap_test",
     "compare",
+    "explain_word",
     "fit",
     "fit_all",
     "held_out_gain",
@@ -79,7 +84,9 @@ __all__ = [
     "run",
     "score",
     "split_words",
+    "train_grammar",
     "train_ngram",
+    "train_vectors",
     "unique_contributions",
 ]
 

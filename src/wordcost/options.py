@@ -5,7 +5,8 @@ import inspect
 import os
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, create_model
 
@@ -67,13 +68,15 @@ def parse_options(
     also: Collection[str] = (),
 ) -> T:
     """Check settings against their type. `keys` is where they stand in the study, beside the keys `also`."""
-    section = f" in [{'.'.join(keys)}]" if keys else ""
     try:
         return kind.model_validate(values, context={"folder": folder})
     except ValidationError as failure:
         # A misspelt key is both unknown and missing; unknown is the one that helps.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-    key = str(error["loc"][0]) if error["loc"] else ""
+    place = list(map(str, error["loc"]))
+    while place and (inner := _section_type(kind, place[0])) and (len(place) > 1 or error["type"] == "value_error"):
+        kind, keys, also = inner, (*keys, place.pop(0)), ()
+    key, section = "".join(place[:1]), f" in [{'.'.join(keys)}]" if keys else ""
     if error["type"] == "extra_forbidden":
         cause, remedy = f"Unknown key {key!r}{section}.", suggest(key, [*kind.model_fields, *also])
     elif error["type"] == "missing":
@@ -85,6 +88,13 @@ def parse_options(
         remedy = error["msg"].removeprefix("Value error, ").replace("Input", "It").removesuffix(".")
         remedy += "" if remedy.endswith("?") else "."
     raise OptionError(cause, remedy=remedy, keys=(*keys, key) if key else keys)
+
+
+def _section_type(kind: type[Options], key: str) -> Any:
+    """The settings that a key holds, if it is a table of its own."""
+    annotation = kind.model_fields[key].annotation if key in kind.model_fields else None
+    choices = get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
+    return next((one for one in choices if isinstance(one, type) and issubclass(one, Options)), None)
 
 
 def choose(name: object, known: Mapping[str, Any], what: str, keys: tuple[str, ...] = ()) -> Any:

@@ -1,10 +1,13 @@
 """Words, sentences and character offsets."""
 
+import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
+
+from wordcost.errors import warn
 
 Span = tuple[int, int]
 
@@ -43,12 +46,15 @@ def number_sentences(words: Sequence[str], language: str) -> list[int]:
     titles = set(_TITLES.get(language, "").split())
     numbers = [1] if words else []
     for i in range(1, len(words)):
-        before = words[i - 1].lstrip(_OPENING)
+        # A straight quote on its own may close the sentence before it.
+        before = "".join(words[max(i - 2, 0) : i] if words[i - 1] in ("'", '"') else words[i - 1]).lstrip(_OPENING)
         stem = before.removesuffix(".")
         initial = len(stem) == 1 and stem.isupper() and stem != "I"
         abbreviated = before.endswith(".") and (stem.lower() in titles or initial)
-        letter = "".join(words[i : i + 2]).lstrip(_OPENING)[:1]
-        starts = bool(_STOP.search(before)) and not abbreviated and (letter.isupper() or letter.isdigit())
+        # The words after this one have no say, so that incremental measures stay so.
+        letter = words[i].lstrip(_OPENING)[:1]
+        opens = letter.isupper() or letter.isdigit() or (not letter and words[i][0] not in "'\"")
+        starts = bool(_STOP.search(before)) and not abbreviated and opens
         numbers.append(numbers[-1] + starts)
     return numbers
 
@@ -71,6 +77,22 @@ def bare(word: str) -> str:
 def same_spelling(one: str, other: str) -> bool:
     """Whether two words differ in nothing but the shape of their spaces and apostrophes."""
     return plain_spaces(one).translate(_APOSTROPHES) == plain_spaces(other).translate(_APOSTROPHES)
+
+
+def sentence_mark(words: Iterable[str]) -> str:
+    """A short checksum by which a model recognises a sentence that it was trained on, however it is tokenised."""
+    return hashlib.blake2s(re.sub(r"[\W_]", "", fold("".join(words))).encode(), digest_size=6).hexdigest()
+
+
+def warn_if_seen(sentences: Sequence[Sequence[str]], marks: Collection[str], model: str) -> None:
+    """Warn if more of a text was in a model's training data than stock phrases explain."""
+    seen = [len(sentence) for sentence in sentences if sentence_mark(sentence) in marks]
+    n_words = sum(map(len, sentences))
+    if max(seen, default=0) >= 8 or sum(seen) > n_words / 10:
+        warn(
+            f"The {model} was trained on the text that it scores ({sum(seen):,} of {n_words:,} words), "
+            "so those words look too easy."
+        )
 
 
 def join_words(words: Sequence[str], starts: Sequence[int]) -> str:

@@ -36,6 +36,8 @@ class Sentence:
 
     name: str
     tree: Tree
+    path: Path | None = None
+    line: int | None = None
 
 
 def tokens(tree: Tree, compound: str | None = None) -> Iterator[Token]:
@@ -51,15 +53,21 @@ def tokens(tree: Tree, compound: str | None = None) -> Iterator[Token]:
 
 
 def read_brackets(path: Path, encoding: str | None = None) -> list[Sentence]:
-    """Every tree of a file, on one line or several."""
-    trees: list[Tree] = []
+    """Every tree of a file."""
+    return parse_brackets(read_text(path, encoding=encoding), path)
+
+
+def parse_brackets(text: str, path: Path) -> list[Sentence]:
+    """Every tree of a file's text, on one line or several."""
+    sentences: list[Sentence] = []
     open_nodes: list[tuple[int, list[str], list[Tree]]] = []
 
     def error(cause: str, line: int) -> InputError:
         return InputError(cause, remedy="A tree looks like (NP (D le) (N chat)).", path=path, line=line)
 
-    for number, line in enumerate(read_text(path, encoding=encoding).split("\n"), 1):
-        for piece in re.findall(r"[()]|[^() \t]+", line):
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        for piece in re.findall(r"[()]|[^()\s]+", line):
             if piece == "(":
                 open_nodes.append((number, [], []))
                 if len(open_nodes) > MAX_DEPTH:
@@ -69,14 +77,18 @@ def read_brackets(path: Path, encoding: str | None = None) -> list[Sentence]:
             elif piece != ")":
                 open_nodes[-1][1].append(piece)
             else:
-                _, atoms, children = open_nodes.pop()
+                opened, atoms, children = open_nodes.pop()
                 if len(atoms) > 1 and children:
                     raise error(f"The word {atoms[1][:40]!r} has a phrase beside it: a bracket is missing.", number)
                 word = re.sub("|".join(_ESCAPES), lambda match: _ESCAPES[match[0]], " ".join(atoms[1:]))
                 tree = Tree(atoms[0] if atoms else "", tuple(children), None if children else word)
-                if open_nodes and (tree.label == "ROOT" or not tree.label):
+                # MASC has a phrase with no label inside a tree, but indented.
+                if open_nodes and (tree.label == "ROOT" or (not tree.label and lines[opened - 1].startswith("("))):
                     raise error("This tree is not closed before the next begins.", open_nodes[0][0])
-                (open_nodes[-1][2] if open_nodes else trees).append(tree)
+                if open_nodes:
+                    open_nodes[-1][2].append(tree)
+                else:
+                    sentences.append(Sentence(f"{path.name}:{len(sentences) + 1}", tree, path, opened))
     if open_nodes:
         raise error("This tree is never closed.", open_nodes[0][0])
-    return [Sentence(f"{path.name}:{number}", tree) for number, tree in enumerate(trees, 1)]
+    return sentences

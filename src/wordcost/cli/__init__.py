@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordcost.cli import data, gaze, models, studies, words
+from wordcost.cli import data, gaze, models, studies, training, words
 from wordcost.errors import WordcostError, WordcostWarning
 from wordcost.version import __version__
 
@@ -20,7 +20,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (studies.demo, studies.init, studies.run, models.fit, words.score, gaze.measures, words.ngram):
+_ANALYSING = (studies.demo, studies.init, studies.run, models.fit, words.score, words.explain, gaze.measures)
+for command in (*_ANALYSING, training.grammar, training.ngram, training.vectors):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

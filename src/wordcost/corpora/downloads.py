@@ -1,27 +1,41 @@
 """Finding a public corpus's files: in a folder, in the local mirror, in the cache, or by a checked download."""
 
 import hashlib
+import io
 import logging
 import os
+import tarfile
 import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordcost.errors import InputError, UnavailableError, warn
-from wordcost.files import cache_folder, read_bytes, writing
+from wordcost.files import cache_folder, digest, read_bytes, read_members, writing
 
 log = logging.getLogger("wordcost")
 
 
 @dataclass(frozen=True)
 class Resource:
-    """One file. If `url` is a zip archive the file is a member of it. `others` are copies known by other names."""
+    """One file. If `url` is a zip archive the file is a member of it. `others` are copies known by other names.
+
+    With `members`, `url` is a folder, whose files of those names are kept together in one archive.
+    """
 
     name: str
     url: str
     sha256: str
     others: tuple[tuple[str, str], ...] = ()
+    members: tuple[str, ...] = ()
+
+    def checksum(self, path: Path) -> str:
+        """What `sha256` should equal. That of an archive of members does not depend on how it was packed."""
+        if not self.members:
+            return content_digest(path)
+        return digest(
+            *(content for _, content in sorted((name.name, data) for name, data in read_members(path, ("",))))
+        )
 
 
 @dataclass(frozen=True)
@@ -54,7 +68,7 @@ class Dataset:
         resource, path = self.resource(name), self.find(name, folder)
         if path is None and folder:
             raise InputError(f"There is no {name} here.", remedy="Name the corpus's own folder.", path=folder)
-        if path is not None and content_digest(path) in (
+        if path is not None and resource.checksum(path) in (
             resource.sha256,
             *(sha for _, sha in resource.others),
         ):
@@ -82,15 +96,19 @@ class Dataset:
         pooch.get_logger().setLevel("WARNING")
         remedy = f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
         with tempfile.TemporaryDirectory() as scratch:
+
+            def fetch(url: str) -> Path:
+                return Path(
+                    pooch.retrieve(url, None, digest(url), scratch, downloader=pooch.HTTPDownloader(timeout=60))
+                )
+
             try:
-                fetched = Path(
-                    pooch.retrieve(resource.url, None, "download", scratch, downloader=pooch.HTTPDownloader(timeout=60))
-                )
-                files = (
-                    self._unpack(fetched, resource)
-                    if resource.url.endswith(".zip")
-                    else {resource: fetched.read_bytes()}
-                )
+                if resource.members:
+                    files = {resource: _pack({name: fetch(f"{resource.url}/{name}") for name in resource.members})}
+                elif resource.url.endswith(".zip"):
+                    files = self._unpack(fetch(resource.url), resource)
+                else:
+                    files = {resource: fetch(resource.url).read_bytes()}
             except requests.HTTPError as error:
                 status = getattr(error.response, "status_code", "an error")
                 raise UnavailableError(
@@ -99,10 +117,11 @@ class Dataset:
             except (requests.RequestException, zipfile.BadZipFile, KeyError) as error:
                 cause = f"The download of {resource.url} failed or was cut off ({type(error).__name__})."
                 raise UnavailableError(cause, remedy=remedy) from None
-        for one, content in files.items():
-            if hashlib.sha256(content).hexdigest() != one.sha256:
-                cause = f"{one.name} from {one.url} has the wrong checksum, so nothing was kept."
-                raise UnavailableError(cause, remedy=remedy)
+            for one, content in files.items():
+                (unchecked := Path(scratch, "unchecked")).write_bytes(content)
+                if one.checksum(unchecked) != one.sha256:
+                    cause = f"{one.name} from {one.url} has the wrong checksum, so nothing was kept."
+                    raise UnavailableError(cause, remedy=remedy)
         for one, content in files.items():
             with writing(self._cached(one.name)) as path:
                 path.write_bytes(content)
@@ -111,6 +130,13 @@ class Dataset:
         with zipfile.ZipFile(archive) as opened:
             members = {Path(name).name: name for name in opened.namelist()}
             return {one: opened.read(members[one.name]) for one in self.resources if one.url == resource.url}
+
+
+def _pack(files: dict[str, Path]) -> bytes:
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        for name, path in files.items():
+            archive.add(path, name)
+    return packed.getvalue()
 
 
 def content_digest(path: Path) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wordcost.annotation.alignment import annotate
-from wordcost.annotation.french_treebank import read_treebank
+from wordcost.annotation.treebank import read_treebank
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.table import TableReader
 from wordcost.corpora.words import complete_words

@@ -13,6 +13,7 @@ from wordcost.corpora.french_treebank import FrenchTreebank
 from wordcost.corpora.natural_stories import NATURAL_STORIES, NaturalStories
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.table import FixationReader, TableReader
+from wordcost.corpora.treebanks import TREEBANKS
 from wordcost.corpora.ucl import UCL, UclEyeTracking, UclFixations, UclSelfPaced
 from wordcost.errors import InputError, StudyError
 from wordcost.options import OptionError, choose, options_of, parse_options
@@ -35,6 +36,7 @@ READERS: dict[str, type[Reader]] = {
 }
 _BUILT_IN = frozenset(READERS)
 CATALOGUE: dict[str, tuple[Dataset, tuple[str, ...]]] = {
+    **{dataset.name: (dataset, (name,)) for name, dataset in TREEBANKS.items()},
     "ucl": (UCL, ("ucl-eyetracking", "ucl-self-paced")),
     "natural-stories": (NATURAL_STORIES, ("natural-stories",)),
 }

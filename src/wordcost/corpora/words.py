@@ -109,6 +109,16 @@ def texts_of(words: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["text_id", "text", "language"]).join(design)
 
 
+def sentences_of(words: pd.DataFrame, column: str = "word") -> list[list[str]]:
+    """A word table's sentences, in its order."""
+    sentences: list[list[str]] = []
+    for word, position in zip(words[column].tolist(), words["sentence_position"].tolist(), strict=True):
+        if position == 1:
+            sentences.append([])
+        sentences[-1].append(word)
+    return sentences
+
+
 def read_words(
     path: str | os.PathLike[str],
     *,

@@ -1,6 +1,5 @@
 """ARPA files. wordcost's own begin with comment lines, which other tools skip."""
 
-import gzip
 import math
 import re
 from collections import Counter
@@ -8,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wordcost.errors import InputError
-from wordcost.files import read_text, writing
+from wordcost.files import read_text
+from wordcost.files.header import Header, header_lines, read_header_line, write_lines
 from wordcost.language.ngram import TOKENISATION, Gram, NgramModel
 
 FORMAT = 1
@@ -16,9 +16,7 @@ FORMAT = 1
 
 def write_arpa(model: NgramModel, path: Path) -> None:
     """Save a model, compressed if the name ends in .gz."""
-    data = "\n".join(_lines(model)).encode()
-    with writing(path) as scratch:
-        scratch.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
+    write_lines(_lines(model), path)
 
 
 def _lines(model: NgramModel) -> Iterator[str]:
@@ -27,10 +25,9 @@ def _lines(model: NgramModel) -> Iterator[str]:
         "language": model.language,
         "tokenisation": TOKENISATION,
         "fingerprint": model.fingerprint,
+        "sentences": model.sentences,
     }
-    yield from (f"# wordcost {key}: {value}" for key, value in header.items())
-    marks = sorted(model.sentences)
-    yield from (f"# wordcost sentences: {' '.join(marks[i : i + 500])}" for i in range(0, len(marks), 500))
+    yield from header_lines(header)
     sizes = Counter(map(len, model.probabilities))
     yield from ("", "\\data\\", *(f"ngram {n}={sizes[n]}" for n in range(1, model.order + 1)))
     for n in range(1, model.order + 1):
@@ -39,7 +36,7 @@ def _lines(model: NgramModel) -> Iterator[str]:
             if len(gram) == n:
                 backoff = f"\t{model.backoffs[gram]:.9g}" if gram in model.backoffs else ""
                 yield f"{value:.9g}\t{' '.join(gram)}{backoff}"
-    yield "\n\\end\\\n"
+    yield "\n\\end\\"
 
 
 def read_arpa(path: Path) -> NgramModel:
@@ -78,17 +75,12 @@ def read_arpa(path: Path) -> NgramModel:
     )
 
 
-def _header(lines: Iterator[tuple[int, str]], path: Path) -> dict[str, list[str]]:
-    header: dict[str, list[str]] = {}
+def _header(lines: Iterator[tuple[int, str]], path: Path) -> Header:
+    header: Header = {}
     for number, line in lines:
         if line == "\\data\\":
             return header
-        if comment := re.fullmatch(r"# wordcost (\w+): +(\S.*)", line):
-            header.setdefault(comment[1], []).extend(comment[2].split())
-            if comment[1] == "format" and comment[2] != str(FORMAT):
-                raise InputError(
-                    f"This model has format {comment[2]}.", remedy="Upgrade wordcost.", path=path, line=number
-                )
+        read_header_line(header, line, FORMAT, path, number)
     raise InputError(
         "This is not an ARPA file: it has no \\data\\ line.",
         remedy="Make one with wordcost ngram.",

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from wordcost.errors import UnavailableError, require_extra
 from wordcost.files import digest, digest_file
+from wordcost.options import in_folder
 
 _MODEL_FILES = {".json", ".txt", ".model", ".safetensors", ".bin"}
 
@@ -16,6 +20,21 @@ class ModelVersion:
     name: str
     revision: str
     is_local: bool
+
+    @property
+    def record(self) -> dict[str, str]:
+        """For a report, which does not show the user's folders."""
+        return {"local model" if self.is_local else self.name: self.revision}
+
+
+def _beside_the_study(name: str, info: ValidationInfo) -> str:
+    folder = in_folder(name, info)
+    if not folder.is_dir() and name.startswith((".", "/", "~")):
+        raise ValueError("There is no such folder.")
+    return str(folder) if folder.is_dir() else name
+
+
+ModelName = Annotated[str, Field(min_length=1), AfterValidator(_beside_the_study)]
 
 
 def resolve_model(name: str, revision: str | None = None) -> ModelVersion:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from wordcost.errors import InputError
 from wordcost.files import digest
-from wordcost.language.ngram import END, START, UNKNOWN, Gram, NgramModel, sentence_mark, tokenise
-from wordcost.text import fold
+from wordcost.language.ngram import END, START, UNKNOWN, Gram, NgramModel, tokenise
+from wordcost.text import fold, sentence_mark
 
 MAX_ORDER = 6
 MAX_WORDS = 20_000_000

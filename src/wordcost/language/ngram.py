@@ -1,14 +1,16 @@
 """A back-off n-gram model, and the surprisal that it gives displayed words."""
 
-import hashlib
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from wordcost.errors import warn
-from wordcost.text import bare, fold
+from wordcost.text import bare, fold, warn_if_seen
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 TOKENISATION = "lower-case-punctuation-apart"
@@ -24,11 +26,6 @@ def tokenise(word: str, language: str | None) -> list[str]:
     (["l'", 'été', ','], ["don't", '!'])
     """
     return re.findall(_ELISION * (language == "fr") + _TOKEN, word.replace("’", "'"), flags=re.IGNORECASE)
-
-
-def sentence_mark(words: Iterable[str]) -> str:
-    """A short checksum by which a model recognises a sentence that it was trained on."""
-    return hashlib.blake2s("".join(bare(fold(word)) for word in words).encode(), digest_size=6).hexdigest()
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +48,20 @@ class NgramModel:
             penalty += self.backoffs.get(context[start:], 0.0)
         return math.nan
 
+    def distribution(self, context: Gram) -> np.ndarray:
+        """The probability of each token of `vocabulary` after the context."""
+        chances = np.zeros(len(self.vocabulary))
+        for length in range(min(len(context), self.order - 1) + 1):
+            recent = context[len(context) - length :]
+            chances *= 10 ** self.backoffs.get(recent, 0.0)
+            places, values = self._followers.get(recent, ([], []))
+            chances[places] = values
+        return chances
+
+    def known_tokens(self, word: str, language: str) -> list[str]:
+        """A word's tokens, with the mark of an unknown word for those outside the vocabulary."""
+        return [token if (token,) in self.probabilities else self._unknown for token in self.tokens(word, language)]
+
     def tokens(self, word: str, language: str) -> list[str]:
         """A word in this model's tokens. A bare file's habits are read off its vocabulary."""
         if self.language is not None:
@@ -61,32 +72,41 @@ class NgramModel:
         parts = [part for part in tokenise(word, language) if bare(part) or (part,) in self.probabilities]
         return parts or [word]
 
-    def surprisal(self, sentences: Iterable[Sequence[str]], language: str) -> list[float]:
+    def surprisal(self, sentences: Sequence[Sequence[str]], language: str) -> list[float]:
         """Each word's surprisal in bits, summed over its tokens. The end of a sentence is charged to no word."""
-        values, n_unknown, n_seen, longest_seen = [], 0, 0, 0
+        values, n_unknown = [], 0
         for sentence in sentences:
             context: Gram = (START,)
             for word in sentence:
-                tokens = [t if (t,) in self.probabilities else self._unknown for t in self.tokens(word, language)]
+                tokens = self.known_tokens(word, language)
                 n_unknown += self._unknown in tokens
                 total = 0.0
                 for token in tokens:
                     total += self.log10(context, token)
                     context = (*context, token)[-self.order :]
                 values.append(-total / math.log10(2))
-            if sentence_mark(sentence) in self.sentences:
-                n_seen, longest_seen = n_seen + len(sentence), max(longest_seen, len(sentence))
-        if longest_seen >= 8 or n_seen > len(values) / 10:
-            warn(
-                f"The n-gram model was trained on the text that it scores ({n_seen:,} of {len(values):,} "
-                "words), so its surprisal is too low."
-            )
+        warn_if_seen(sentences, self.sentences, "n-gram model")
         if n_unknown:
             outcome = (
                 "get the probability of an unknown word" if (self._unknown,) in self.probabilities else "are missing"
             )
             warn(f"{n_unknown:,} of {len(values):,} words are not in the n-gram model's vocabulary, and {outcome}.")
         return values
+
+    @cached_property
+    def vocabulary(self) -> dict[str, int]:
+        """Each token's number."""
+        return {token: i for i, token in enumerate(gram[0] for gram in self.probabilities if len(gram) == 1)}
+
+    @cached_property
+    def _followers(self) -> dict[Gram, tuple[np.ndarray, np.ndarray]]:
+        lists: dict[Gram, list[tuple[int, float]]] = defaultdict(list)
+        for gram, value in self.probabilities.items():
+            if gram[-1] in self.vocabulary:
+                lists[gram[:-1]].append((self.vocabulary[gram[-1]], 10**value))
+        return {
+            context: (np.array([i for i, _ in own]), np.array([p for _, p in own])) for context, own in lists.items()
+        }
 
     @cached_property
     def _unknown(self) -> str:

@@ -27,7 +27,7 @@ class Window:
     `spaced[i]` tells whether a space, or an end of the text, stands at edge `i`.
     """
 
-    tokens: list[int]
+    tokens: np.ndarray
     rows: np.ndarray
     edges: np.ndarray
     spaced: np.ndarray

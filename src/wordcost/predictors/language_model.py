@@ -4,11 +4,10 @@ from functools import cached_property
 from typing import Any
 
 import pandas as pd
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, field_validator
 
-from wordcost.language.hub import ModelVersion, resolve_model
+from wordcost.language.hub import ModelName, ModelVersion, resolve_model
 from wordcost.language.windows import Context
-from wordcost.options import in_folder
 from wordcost.predictors.predictor import Predictor
 from wordcost.tables import WORD_KEY, Column
 
@@ -16,19 +15,12 @@ from wordcost.tables import WORD_KEY, Column
 class LanguageModelPredictor(Predictor):
     """`model` is a name on the Hugging Face hub, or a folder."""
 
-    model: str = Field(min_length=1)
+    model: ModelName
     revision: str | None = None
     context: Context = "text"
     window: int | None = Field(None, ge=8)
     boundary_correction: bool = True
-
-    @field_validator("model")
-    @classmethod
-    def _beside_the_study(cls, name: str, info: ValidationInfo) -> str:
-        folder = in_folder(name, info)
-        if not folder.is_dir() and name.startswith((".", "/", "~")):
-            raise ValueError("There is no such folder.")
-        return str(folder) if folder.is_dir() else name
+    renyi: float | None = Field(None, gt=0, le=100)
 
     @field_validator("context", mode="before")
     @classmethod
@@ -45,25 +37,24 @@ class LanguageModelPredictor(Predictor):
         """Surprisal and entropy."""
         seen = f"the last {self.context} words" if isinstance(self.context, int) else f"the {self.context} so far"
         method = "with the word-boundary correction" if self.boundary_correction else "summed over sub-words"
-        return [
-            Column(
-                name="surprisal",
-                unit="bit",
-                description=f"Surprisal given {seen}, {method}.",
-                incremental=True,
-            ),
-            Column(
-                name="entropy",
-                unit="bit",
-                description="Token entropy: Shannon entropy of the next token, before the word.",
-                combine="first",
-                incremental=True,
-            ),
+        columns = [
+            Column(name="surprisal", unit="bit", description=f"Surprisal given {seen}, {method}.", incremental=True)
         ]
+        kinds = {"entropy": "Shannon entropy"} | (
+            {"renyi_entropy": f"Rényi entropy (order {self.renyi:g})"} if self.renyi else {}
+        )
+        for name, kind in kinds.items():
+            before = f"Token entropy: {kind} of the next token, before the word."
+            change = f"Token entropy: {kind} of the next token after the word, less that before it."
+            columns += [
+                Column(name=name, unit="bit", description=before, combine="first", incremental=True),
+                Column(name=f"{name}_change", unit="bit", description=change, incremental=True),
+            ]
+        return columns
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The model's revision."""
-        return {"local model" if self._version.is_local else self.model: self._version.revision}
+        return self._version.record
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Score every text."""
@@ -71,6 +62,6 @@ class LanguageModelPredictor(Predictor):
         from wordcost.language.neural import CausalModel
 
         values = CausalModel(version).score(
-            words, context=self.context, window=self.window, correct=self.boundary_correction
+            words, context=self.context, window=self.window, correct=self.boundary_correction, renyi=self.renyi
         )
         return words[WORD_KEY].join(values)

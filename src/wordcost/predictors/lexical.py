@@ -43,17 +43,29 @@ POSITIONS = [
 ]
 
 
+def _check_listed(language: str) -> None:
+    import wordfreq
+
+    if language not in (known := wordfreq.available_languages()):
+        raise InputError(
+            f"There are no word frequencies for the language {language!r}.", remedy=suggest(language, known)
+        )
+
+
+def commonest_words(language: str, n: int) -> frozenset[str]:
+    """The n most frequent words in wordfreq's list."""
+    import wordfreq
+
+    _check_listed(language)
+    return frozenset(wordfreq.top_n_list(language, n)[:n])
+
+
 def lexical_values(words: pd.DataFrame) -> pd.DataFrame:
     """`length` and `log_frequency`, in the words' order."""
     import wordfreq
 
-    known = wordfreq.available_languages()
     for language in words["language"].unique():
-        if language not in known:
-            raise InputError(
-                f"There are no word frequencies for the language {language!r}.",
-                remedy=suggest(language, known),
-            )
+        _check_listed(language)
     zipf = cache(lambda word, language: wordfreq.zipf_frequency(bare(word), language))
     values = pd.Series(map(zipf, words["word"], words["language"]), index=words.index)
     if unseen := int((values == 0).sum()):

@@ -11,16 +11,22 @@ from wordcost.corpora.words import complete_words
 from wordcost.errors import StudyError, suggest
 from wordcost.files import digest_file
 from wordcost.options import OptionError, choose, options_of, parse_options
+from wordcost.predictors.integrated import IntegratedPredictor
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.ngram import NgramPredictor
 from wordcost.predictors.own import ClozePredictor, NormsPredictor, TablePredictor
+from wordcost.predictors.pcfg import PcfgPredictor
 from wordcost.predictors.predictor import Predictor, checked_values
+from wordcost.predictors.semantic import SemanticPredictor
 from wordcost.tables import Column
 
 KINDS: dict[str, type[Predictor]] = {
     "language-model": LanguageModelPredictor,
+    "pcfg": PcfgPredictor,
     "ngram": NgramPredictor,
+    "semantic": SemanticPredictor,
+    "integrated": IntegratedPredictor,
     "table": TablePredictor,
     "norms": NormsPredictor,
     "cloze": ClozePredictor,

@@ -1,30 +1,24 @@
-"""The French Treebank's files: its XML, and bracketed versions."""
+"""Treebank files: Penn-style brackets and the French Treebank's XML, alone, in a folder or in an archive."""
 
 import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
 
-from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, read_brackets
+from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, parse_brackets
 from wordcost.errors import InputError
-from wordcost.files import read_bytes
+from wordcost.files import decode, read_members
 
-_SUFFIXES = (".xml", ".mrg", ".mrg_strict", ".ptb", ".penn")
+SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn")
 
 
-def read_treebank(path: Path) -> list[Sentence]:
-    """The sentences of one file, or of every treebank file in a folder."""
-    files = [path]
-    if path.is_dir():
-        files = sorted(
-            file for file in path.rglob("[!.]*") if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-        )
+def read_treebank(path: Path, encoding: str | None = None) -> list[Sentence]:
+    """The sentences of one file, or of every treebank file in a folder or archive."""
     sentences = []
-    for file in files:
-        data = read_bytes(file)
+    for file, data in read_members(path, SUFFIXES):
         is_xml = data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
-        sentences += _read_xml(data, file) if is_xml else read_brackets(file)
+        sentences += _read_xml(data, file) if is_xml else parse_brackets(decode(data, file, encoding), file)
     if not sentences:
-        remedy = f"Give XML with SENT elements, or bracketed trees, in files that end in {', '.join(_SUFFIXES)}."
+        remedy = f"Give XML with SENT elements, or bracketed trees, in files that end in {', '.join(SUFFIXES)}."
         raise InputError("There are no trees here.", remedy=remedy, path=path)
     return sentences
 
@@ -41,7 +35,7 @@ def _read_xml(data: bytes, path: Path) -> list[Sentence]:
     sentences = []
     for number, element in enumerate(root.iter("SENT"), 1):
         name = f"{path.name}:{element.get('nb', number)}"
-        sentences.append(Sentence(name, _tree(element, path, name, 0)))
+        sentences.append(Sentence(name, _tree(element, path, name, 0), path))
     return sentences
 
 

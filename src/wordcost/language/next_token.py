@@ -1,0 +1,105 @@
+"""Running a causal model, and reducing each prefix's distribution over the next token to a few numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from wordcost.errors import UnavailableError
+from wordcost.language.packing import prefix_tree
+
+# These attend to just what a mask allows, and their logits are a plain projection. Others are read in padded rows.
+_PACKABLE = ("gpt2", "gpt_neox", "llama")
+# Enough rows for the projection to run at full speed; then few enough for the sums to stay in the processor's cache.
+_PROJECTED_ROWS, _SUMMED_ROWS = 512, 16
+_TANH_GELUS = ("NewGELUActivation", "FastGELUActivation")
+
+
+class NextToken:
+    """A model on the GPU if there is one, checked to read from left to right."""
+
+    def __init__(self, name: str, model: Any) -> None:
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.model = model.to(self.device).eval()
+        for module in list(model.modules()):
+            for key, child in module.named_children():
+                # The same function, in one pass over memory in place of eight.
+                if type(child).__name__ in _TANH_GELUS:
+                    setattr(module, key, torch.nn.GELU(approximate="tanh"))
+        with torch.inference_mode():
+            probes = [[1, 2, 3], [1, 2, 4]]
+            logits, _ = self._padded(probes)
+            if not torch.allclose(logits[:2], logits[3:5], atol=1e-3, rtol=1e-5):
+                raise UnavailableError(f"{name} sees the words that follow.", remedy="Use a causal model, such as GPT-2.")
+            self.size = logits.shape[-1]
+            self.packs = model.config.model_type in _PACKABLE and self._agrees(probes, logits)
+
+    def _agrees(self, probes: list[list[int]], expected: Any) -> bool:
+        """Whether this version of the library takes the mask and the positions as they are meant."""
+        try:
+            states, paths = self._packed(probes)
+        except (ValueError, RuntimeError, TypeError):
+            return False
+        logits = self.model.get_output_embeddings()(states)[[node for path in paths for node in path]]
+        return torch.allclose(logits, expected, atol=1e-3, rtol=1e-5)
+
+    @torch.inference_mode()
+    def read(self, inputs: Sequence[list[int]], sets: np.ndarray, renyi: float | None) -> list[np.ndarray]:
+        """For each input, a row for each prefix, in nats.
+
+        The columns are log P(the next token), log P(each of the `sets` of tokens), Shannon's entropy and Rényi's.
+        """
+        states, paths = (self._packed if self.packs else self._padded)(inputs)
+        nodes = self._tensor([node for path in paths for node in path])
+        following = self._tensor([token for tokens in inputs if tokens for token in [*tokens[1:], 0]])
+        members = torch.as_tensor(sets, dtype=torch.float32, device=self.device)
+        chosen, summaries = torch.empty(len(nodes), device=self.device), []
+        for first in range(0, len(states), _PROJECTED_ROWS):
+            logits = states[first : first + _PROJECTED_ROWS]
+            logits = self.model.get_output_embeddings()(logits) if self.packs else logits
+            here = (nodes >= first) & (nodes < first + _PROJECTED_ROWS)
+            chosen[here] = logits[nodes[here] - first, following[here]]
+            at_once = _SUMMED_ROWS if self.device.type == "cpu" else _PROJECTED_ROWS
+            summaries += [_summary(rows, members, renyi) for rows in logits.split(at_once)]
+        rows = torch.cat(summaries)[nodes].double().cpu().numpy()
+        rows[:, 0] = chosen.double().cpu().numpy() - rows[:, 0]
+        return np.split(rows, np.cumsum([len(path) for path in paths])[:-1])
+
+    def _tensor(self, values: Any) -> Any:
+        return torch.as_tensor(values, dtype=torch.long, device=self.device)
+
+    def _padded(self, inputs: Sequence[list[int]]) -> tuple[Any, list[list[int]]]:
+        """Logits, and each input's rows. Padding on the right cannot reach a causal model's earlier positions."""
+        width = max(map(len, inputs))
+        ids = self._tensor([tokens + [0] * (width - len(tokens)) for tokens in inputs])
+        logits = self.model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
+        return logits.flatten(0, 1), [list(range(i * width, i * width + len(one))) for i, one in enumerate(inputs)]
+
+    def _packed(self, inputs: Sequence[list[int]]) -> tuple[Any, list[list[int]]]:
+        """The last hidden states, and each input's rows."""
+        tree = prefix_tree(inputs)
+        layout = {}
+        if len(inputs) > 1:
+            hidden = torch.as_tensor(~tree.visible, device=self.device)[None, None]
+            layout = {"attention_mask": hidden * torch.finfo(torch.float32).min, "position_ids": self._tensor(tree.depths)[None]}
+        output = self.model.base_model(input_ids=self._tensor([tree.tokens]), use_cache=False, **layout)
+        return output.last_hidden_state[0], tree.paths
+
+
+def _summary(logits: Any, members: Any, renyi: float | None) -> Any:
+    """The log of the normaliser, each set's log probability, and the two entropies."""
+    top = logits.amax(dim=1, keepdim=True)
+    # The floor keeps a forbidden token's -inf, and slow denormal numbers, out of the sums.
+    shifted = logits - top
+    floored = shifted.clamp(min=-80)
+    weights = floored.exp()
+    total = weights.sum(dim=1, keepdim=True)
+    in_sets = (weights @ members / total).log()
+    shannon = total.log() - weights.mul_(floored).sum(dim=1, keepdim=True) / total
+    other = shannon
+    if renyi is not None and abs(renyi - 1) > 1e-6:
+        # The difference below magnifies rounding as the order nears 1.
+        exact = shifted.double()
+        other = ((renyi * exact).logsumexp(1, True) - renyi * exact.logsumexp(1, True)).float() / (1 - renyi)
+    return torch.cat([top + total.log(), in_sets, shannon, other], dim=1)

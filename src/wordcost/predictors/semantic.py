@@ -1,0 +1,125 @@
+"""Semantic distance: how far a word's vector lies from its context's."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from wordcost.corpora.words import sentences_of
+from wordcost.errors import InputError, warn
+from wordcost.files import digest_file
+from wordcost.files.header import check_output
+from wordcost.language.composition import Space, spellings
+from wordcost.language.cooccurrence import MAX_DIMENSIONS, estimate_vectors
+from wordcost.language.hub import ModelName, resolve_model
+from wordcost.language.ngram import tokenise
+from wordcost.language.vectors import Vectors, read_vectors, write_vectors
+from wordcost.options import ExistingPath, as_list
+from wordcost.predictors.lexical import commonest_words
+from wordcost.predictors.predictor import Predictor
+from wordcost.predictors.training import TrainingText, check_language, read_sentences
+from wordcost.tables import WORD_KEY, Column
+from wordcost.text import fold, warn_if_seen
+
+_DIMENSIONS = 500
+_CONTEXTS = {
+    "previous": "the last content word",
+    "additive": "the sum of the sentence's earlier content words",
+    "multiplicative": "the product of the sentence's earlier content words",
+}
+
+
+class SemanticPredictor(Predictor, TrainingText):
+    """Vectors come from a file, from a neural `model`'s input embeddings, or from counts on training text."""
+
+    vectors: ExistingPath | None = None
+    model: ModelName | None = None
+    revision: str | None = None
+    dimensions: int = Field(_DIMENSIONS, ge=2, le=MAX_DIMENSIONS)
+    function_words: int = Field(100, ge=0, le=10_000)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        counted = bool(self.train or self.treebank)
+        if bool(self.vectors) + bool(self.model) + counted != 1:
+            raise ValueError("Give one of vectors (a file), model (a neural model), and train or treebank.")
+        if ("dimensions" in self.model_fields_set and not counted) or (self.revision and not self.model):
+            raise ValueError("dimensions goes with train or treebank, and revision with model.")
+        return self
+
+    def declare(self) -> list[Column]:
+        """Three distances, and where they apply."""
+        where = "1 for a content word that follows another in its sentence."
+        distances = [
+            Column(
+                name=name,
+                description=f"Semantic distance (1 - cosine) from {context}.",
+                incremental=True,
+                applies="content",
+            )
+            for name, context in _CONTEXTS.items()
+        ]
+        return [*distances, Column(name="content", description=where, incremental=True)]
+
+    def prepare(self, words: pd.DataFrame) -> dict[str, str]:
+        """The versions of its source."""
+        commonest_words(check_language(words, None, "vector space", self.vectors), self.function_words)
+        if self.model:
+            return resolve_model(self.model, self.revision).record
+        return {self.vectors.name: digest_file(self.vectors)} if self.vectors else self.training_versions()
+
+    def load(self, words: pd.DataFrame, also: Iterable[str] = ()) -> Space:
+        """The vectors of these words, and of some other tokens."""
+        language = words["language"].iloc[0]
+        tokens = {token for word in words["word"].unique() for token in tokenise(fold(word), language)}
+        vectors = self._vectors({one for token in (*tokens, *also) for one in spellings(fold(token))}, language)
+        check_language(words, vectors.language, "vector space", self.vectors)
+        warn_if_seen(sentences_of(words), vectors.sentences, "vector space")
+        space = Space(vectors, commonest_words(language, self.function_words), language)
+        content = list(filter(space.is_content, tokens))
+        if len(content) > 20 and all(space.vector(token) is None for token in content):
+            raise InputError(
+                "None of the text's content words has a vector.", remedy="Use other vectors.", path=self.vectors
+            )
+        return space
+
+    def _vectors(self, wanted: set[str], language: str) -> Vectors:
+        if self.vectors:
+            return read_vectors(self.vectors, wanted)
+        if not self.model:
+            return estimate_vectors(self.training_sentences(language), language, self.dimensions)
+        version = resolve_model(self.model, self.revision)  # It names the extra to install if torch is absent.
+        from wordcost.language.pretrained import input_embeddings
+
+        return input_embeddings(version, sorted(wanted))
+
+    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Compose every sentence."""
+        space = self.load(words)
+        values = np.concatenate([space.distances(sentence) for sentence in sentences_of(words)])
+        if n_missing := int(np.isnan(values[values[:, 0] == 1]).any(axis=1).sum()):
+            warn(
+                f"{n_missing:,} of {int(values[:, 0].sum()):,} content words have no vector, "
+                "and so no semantic distance."
+            )
+        return words[WORD_KEY].join(pd.DataFrame(values, words.index, ["content", *_CONTEXTS]))
+
+
+def train_vectors(
+    files: Sequence[str | os.PathLike[str]],
+    out: str | os.PathLike[str],
+    *,
+    language: str = "en",
+    dimensions: int = _DIMENSIONS,
+    sentence_per_line: bool = False,
+    encoding: str | None = None,
+) -> None:
+    """Estimate word vectors from the neighbours of each word in text files, and save them."""
+    paths = [Path(file) for file in as_list(files)]
+    check_output(Path(out), paths)
+    sentences = read_sentences(paths, language, sentence_per_line, encoding)
+    write_vectors(estimate_vectors(sentences, language, dimensions), Path(out))

@@ -1,0 +1,51 @@
+"""Exact prefix probabilities and entropies, token by token."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordcost.errors import InputError
+from wordcost.syntax import chart
+from wordcost.syntax.closures import compile_tables
+from wordcost.syntax.grammar import Rule
+from wordcost.syntax.network import Choices, build_network
+
+
+@dataclass(frozen=True)
+class Prefixes:
+    """A value for each token, in bits; NaN from the first token that cannot be parsed.
+
+    `entropy` starts with that of the empty prefix, so it has one more. `ending` is the probability that the sentence
+    ends just before the token, from the second on. `tags` are the likeliest when each token was read.
+    """
+
+    surprisal: np.ndarray
+    syntactic: np.ndarray
+    entropy: np.ndarray
+    ending: np.ndarray
+    tags: list[int]
+
+
+class PrefixParser:
+    """For any consistent grammar: left recursion, unit cycles and empty rules included. There is no beam."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.network = build_network(rules)
+        self._tables = compile_tables(self.network)
+
+    def parse(self, tokens: Sequence[Choices], *, commit: bool = False) -> Prefixes:
+        """Each token comes as the tags that can emit it. With `commit`, its likeliest tag so far is the terminal."""
+        bounds = np.cumsum([0, *map(len, tokens)], dtype=np.int64)
+        tags = np.array([tag for token in tokens for tag, _ in token], dtype=np.int64)
+        chances = np.array([chance for token in tokens for _, chance in token], dtype=float)
+        values = chart.fill_chart(self._tables, bounds, tags, chances, commit)
+        if len(values) < len(tokens):
+            cause = f"A sentence of {len(tokens)} tokens is too long for this grammar: its chart passes 1.4 GB."
+            raise InputError(cause, remedy="Split the sentence, or use a smaller grammar.")
+        # Rounding leaves specks on either side of an exact zero.
+        surprisal, syntactic, entropy = np.maximum(values[:, : chart.ENDING].T / math.log(2), 0)
+        start = self.network.entropy[0] / math.log(2)
+        chosen = [int(tag) for tag in values[:, chart.TAG] if not math.isnan(tag)]
+        return Prefixes(surprisal, syntactic, np.r_[start, entropy], values[:, chart.ENDING], chosen)
