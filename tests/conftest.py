@@ -17,6 +17,8 @@ settings.load_profile("quick")
 NEEDS = {
     "shared": (SHARED.is_dir(), "the public corpora and reference values are absent (set WORDCOST_SHARED)"),
     "neural": (bool(importlib.util.find_spec("transformers")), 'the extra "neural" is not installed'),
+    "cluster": (bool(importlib.util.find_spec("distributed")), 'the extra "cluster" is not installed'),
+    "paper": (all(map(shutil.which, ["chromium", "pdflatex"])), "Chromium and LaTeX are not installed"),
     "hub": (os.environ.get("WORDCOST_TEST_HUB") == "1", "downloads GPT-2 (set WORDCOST_TEST_HUB=1)"),
     "r": (bool(importlib.util.find_spec("pymer4") and shutil.which("R")), "R and pymer4 are not installed"),
 }
