@@ -86,6 +86,48 @@ def test_slopes_go_into_every_model_and_their_absence_is_flagged(tmp_path):
     assert "prev1_age" not in fits["old"].formula
 
 
+def test_each_comparison_can_have_its_own_reference_and_slopes(tmp_path):
+    models = {"long": "+ length", "both": "+ length + log_frequency"}
+    options = {"baseline": RANDOM, "spillover": 0, "participant_slopes": "per_comparison", "against": {"both": "long"}}
+    analysis = analysed(tmp_path, models=models, held_out=True, **options)
+    result = analysis.to_dict()
+    for test, (fixed, added) in zip(result["tests"], [("1", "length"), ("length", "log_frequency")], strict=True):
+        small, large = (
+            wordcost.fit(analysis.table, f"reading_time ~ {terms} + (1 + {added} | participant) + (1 | region_id)")
+            for terms in (fixed, f"{fixed} + {added}")
+        )
+        assert (test["df"], test["aic_gain"]) == (1, pytest.approx(small.aic - large.aic, abs=1e-3))
+        effect = analysis.effects.set_index("model").loc[test["model"]]
+        assert effect["std_error"] == pytest.approx(large.contrast({added: 1})["std_error"], rel=1e-3)
+    assert (
+        analysis.comparison["against"][1:].tolist()
+        == [row["against"] for row in result["held_out"]]
+        == ["baseline", "long"]
+    )
+    assert analysis.comparison["p_holm"][1:].tolist() == wordcost.holm([t["p_value"] for t in result["tests"]]).tolist()
+    assert all("(1 | participant)" in fit.formula for fit in analysis.fits.values())
+    for against, message in (({"both": "lng"}, "Did you mean 'long'"), ({"both": "both"}, "is the same as 'both'")):
+        with pytest.raises(StudyError, match=message):
+            analysed(tmp_path, baseline=RANDOM, models=models, against=against)
+
+
+@pytest.mark.parametrize("show_text", [True, False])
+def test_a_study_can_keep_to_where_a_predictor_applies_and_control_for_the_form(tmp_path, show_text):
+    def articles(words):
+        return words.assign(cost=words["position"] % 9, applies=words["word"].str.lower().isin(["the", "a", "and"]))
+
+    wordcost.register_predictor(
+        "few", articles, columns=[Column(name="cost", applies="applies"), Column(name="applies")]
+    )
+    options = {"baseline": f"word_form + {RANDOM}", "exclude": {"unless": {"my_applies": True}}, "spillover": 0}
+    study = small_study(tmp_path, models={"cost": "+ my_cost"}, **options)
+    (analysis,) = wordcost.run(study | {"predictors": {"my": {"kind": "few"}}, "show_text": show_text}).analyses
+    assert len(analysis.table) == articles(readings())["applies"].sum()
+    forms = ["and", "the"] if show_text else ["[form 2]", "[form 3]"]
+    assert analysis.fits["cost"].fixed["term"][1:].tolist() == [*(f"word_form{form}" for form in forms), "my_cost"]
+    assert "my_applies" not in analysis.fits["cost"].formula
+
+
 def test_a_predictor_that_applies_to_some_words_loses_no_rows(tmp_path):
     def long_words(words, least=6):
         is_long = words["word"].str.len() >= least

@@ -27,8 +27,9 @@ def run(
     study: Annotated[Path, Argument(metavar="STUDY.toml", help="The study file.")],
     out: Annotated[Path | None, Option(help="The folder for the results, in place of the study's own.")] = None,
     jobs: Annotated[int, Option(help="How many fits to run at once; -1 for one on each core.")] = 1,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")] = None,
 ) -> None:
     """Run a study, and write its report, results, figures and tables."""
     from wordcost.study import pipeline
 
-    print(pipeline.run(study, out=out, jobs=jobs))
+    print(pipeline.run(study, out=out, jobs=jobs, scheduler=scheduler))

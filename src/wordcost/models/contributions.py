@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.errors import ModelError, suggest
+from wordcost.files.progress import track
 from wordcost.models.comparison import holm, is_nested, likelihood_ratio
 from wordcost.models.expression import Node
 from wordcost.models.fitting import Fitter
@@ -28,7 +29,7 @@ def linearity(fit: Fit, *, predictors: Sequence[str] | None = None, df: int = 4)
 def drop_each(fit: Fit, fitter: Fitter, predictors: Sequence[str] | None) -> pd.DataFrame:
     """`unique_contributions` with a given fitter."""
     fit, rows = _by_maximum_likelihood(fit, fitter), []
-    for name in _chosen(predictors, fit._fitted.formula.fixed.columns):
+    for name in track(_chosen(predictors, fit._fitted.formula.fixed.columns), "Unique contributions"):
         kept = [t for t in fit._fitted.formula.fixed.terms if not any(_uses(node, name) for node in t)]
         rows.append(_test(name, _refit(fit, fitter, kept), fit))
     return _table(rows)
@@ -37,7 +38,7 @@ def drop_each(fit: Fit, fitter: Fitter, predictors: Sequence[str] | None) -> pd.
 def bend_each(fit: Fit, fitter: Fitter, predictors: Sequence[str] | None, df: int = 4) -> pd.DataFrame:
     """`linearity` with a given fitter."""
     fit, rows, lines = _by_maximum_likelihood(fit, fitter), [], linear_terms(fit)
-    for name in _chosen(predictors, lines):
+    for name in track(_chosen(predictors, lines), "Splines"):
         bent = [(Node("name", column),) for column in lines if _uses(Node("name", column), name)]
         terms = [
             (Node("call", "ns", (term[0], Node("number", str(df)))),) if term in bent else term

@@ -84,7 +84,8 @@ class Fitter:
         """Fit each formula. A simplification applies to all, so that they stay comparable."""
         steps: list[str] = []
         while True:
-            fits = dict(zip(formulas, spread(partial(self.fit, rows), formulas.values(), jobs), strict=True))
+            fitted = spread(partial(self.fit, rows), formulas.values(), jobs, "Models")
+            fits = dict(zip(formulas, fitted, strict=True))
             step = next(filter(None, map(next_step, fits.values())), None) if simplify else None
             if step is None:
                 return {name: replace(fit, simplifications=tuple(steps)) for name, fit in fits.items()}

@@ -64,7 +64,7 @@ def held_out_scores(
 ) -> tuple[np.ndarray, bool]:
     """Each row's log-likelihood under the fit to the other folds, and whether all those fits converged."""
     masks = [folds.folds == fold for fold in np.unique(folds.folds)]
-    results = spread(partial(_score_fold, rows, formula, fitter), masks, jobs)
+    results = spread(partial(_score_fold, rows, formula, fitter), masks, jobs, "Folds")
     scores = np.empty(len(rows))
     for mask, (values, _) in zip(masks, results, strict=True):
         scores[mask] = values

@@ -67,7 +67,7 @@ def _simulate(truth: _Truth, models: list[Model], engine: str, n: int, seed: int
     if not 2 <= n <= MAX_SIMULATIONS:
         raise ModelError(f"{n} simulations cannot be run.", remedy=f"Ask for 2 to {MAX_SIMULATIONS:,}.")
     check_seed(seed)
-    results = spread(partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), jobs)
+    results = spread(partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), jobs, "Simulations")
     usable = [fits for fits in results if fits and all(estimate.converged for estimate in fits)]
     if len(usable) < n / 2:
         raise ModelError(f"Only {len(usable)} of {n} simulated fits converged.", remedy="Use a simpler model.")

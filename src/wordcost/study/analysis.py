@@ -3,13 +3,12 @@
 import logging
 import re
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Any
 
 import pandas as pd
 
 from wordcost.errors import noting, warn
-from wordcost.models.comparison import compare, is_nested, likelihood_ratio
+from wordcost.models.comparison import compare
 from wordcost.models.fitting import Fitter
 from wordcost.models.result import Fit, records
 from wordcost.models.rows import needed_columns
@@ -18,8 +17,10 @@ from wordcost.study.checks import Checks
 from wordcost.study.effects import partial_effects, total_effects
 from wordcost.study.exclusions import describe_exclusions, exclude
 from wordcost.study.join import REGION_ID, Join
-from wordcost.study.plan import BASELINE, Plan
-from wordcost.study.settings import AnalysisOptions, Exclusions
+from wordcost.study.pairs import make_pairs
+from wordcost.study.plan import Plan
+from wordcost.study.privacy import number_forms
+from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
 from wordcost.tables import READING_KEY
 
 log = logging.getLogger("wordcost")
@@ -41,7 +42,7 @@ class Analysis:
 
     @property
     def comparison(self) -> pd.DataFrame:
-        """One row for each model, tested against the baseline."""
+        """One row for each model, tested against its reference."""
         return pd.DataFrame(self._fields["comparison"])
 
     @property
@@ -93,7 +94,7 @@ def analyse(
     plan: Plan,
     options: AnalysisOptions,
     exclusions: Exclusions,
-    seed: int,
+    study: StudyOptions,
     jobs: int,
 ) -> Analysis:
     """Exclude, fit and test. The study corrects the p-values once all its analyses are done."""
@@ -102,14 +103,24 @@ def analyse(
     used, ledger = exclude(join, plan.measure, needed, exclusions)
     names = dict.fromkeys([*READING_KEY, *filter(join.has, _DESCRIBING), *needed, *join.predictors.columns])
     rows = pd.DataFrame({column: join.column(column).array[used] for column in names}, copy=False)
+    rows = rows if study.show_text else number_forms(rows, plan.formulas.values())
+    plan = plan.on(rows)
     log.info("Fitting %s: %d models on %s rows", name, len(plan.formulas), f"{len(rows):,}")
     fitter = Fitter(options.engine, CachedEngine(options.engine), plan.family)
     with noting() as notes:
         fits = fitter.fit_all(rows, plan.formulas, simplify=options.simplify, jobs=jobs)
-        chosen, pairs = min(fits, key=lambda model: fits[model].aic), _pairs(fits)
-        tests = [_test(model, against, fits) for model, against in pairs]
-        checks = Checks(plan, options, fitter, fits, rows, chosen, seed, jobs).run(pairs)
-    for model, fit in fits.items():
+        chosen = min(fits, key=lambda model: fits[model].aic)
+        pairs = make_pairs(plan, options, fitter, fits, rows, jobs)
+        tests = [pair.test() for pair in pairs]
+        # Each model as its own test fitted it, which is where its effects are read from.
+        tested = fits | {pair.model: pair.fit for pair in pairs}
+        checks = Checks(plan, options, fitter, tested, rows, chosen, study.seed, jobs).run(pairs)
+    paired = [
+        {"name": model, "test": pair.model} | fit.to_dict()
+        for pair in (pairs if plan.pair_slopes else ())
+        for model, fit in ((pair.against, pair.reference), (pair.model, pair.fit))
+    ]
+    for model, fit in tested.items():
         for note in fit.notes:
             warn(f"{name}, {model}: {note}")
     fields = {
@@ -125,26 +136,19 @@ def analyse(
         "ledger": ledger.to_list(),
         "exclusions": describe_exclusions(exclusions),
         "chosen": chosen,
-        "comparison": records(compare(fits, against=BASELINE)),
+        "comparison": _comparison(fits, tests, plan),
+        "paired_models": paired,
         "tests": tests,
-        "effects": records(total_effects(plan, fits, rows)),
-        "partial_effects": partial_effects(plan, fits, rows),
+        "effects": records(total_effects(plan, tested, rows)),
+        "partial_effects": partial_effects(plan, tested, rows),
         "notes": notes,
     }
     return Analysis(rows, fits, fields | checks)
 
 
-def _pairs(fits: dict[str, Fit]) -> list[tuple[str, str]]:
-    """Each model against the baseline, and against every other that lies directly inside it."""
-    others = [name for name in fits if name != BASELINE]
-    nested = [(large, small) for large, small in permutations(others, 2) if is_nested(fits[small], fits[large])]
-    direct = [(a, c) for a, c in nested if not any((a, b) in nested and (b, c) in nested for b in others)]
-    return [(name, BASELINE) for name in others] + direct
-
-
-def _test(model: str, against: str, fits: dict[str, Fit]) -> dict[str, Any]:
-    one, other = fits[model], fits[against]
-    small, large = sorted((one, other), key=lambda fit: fit.n_parameters)
-    test = likelihood_ratio(small, large) if is_nested(small, large) else dict.fromkeys(("chi_square", "df", "p_value"))
-    flags = {"converged": one.converged and other.converged, "singular": one.singular or other.singular}
-    return {"model": model, "against": against, "aic_gain": other.aic - one.aic} | test | {"p_holm": None} | flags
+def _comparison(fits: dict[str, Fit], tests: list[dict[str, Any]], plan: Plan) -> list[dict[str, Any]]:
+    """The ranking by AIC, each model with the test against its reference if it contains that."""
+    untested = dict.fromkeys(("against", "chi_square", "df", "p_value", "p_holm"))
+    own = {test["model"]: test for test in tests if test["against"] == plan.references[test["model"]]}
+    contains = {name: {key: test[key] for key in untested} for name, test in own.items() if test["larger"] == name}
+    return [row | contains.get(row["name"], untested) for row in records(compare(fits, against=BASELINE))]

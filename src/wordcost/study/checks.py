@@ -9,12 +9,14 @@ import pandas as pd
 
 from wordcost.errors import ModelError, warn
 from wordcost.files import digest
+from wordcost.files.progress import track
 from wordcost.models import contributions, simulation
 from wordcost.models.expression import quote
 from wordcost.models.fitting import Fitter
 from wordcost.models.held_out import Folds, held_out_scores, judge_gain
 from wordcost.models.result import Fit, records
 from wordcost.study.cache import CachedEngine, remember_json, table_digest
+from wordcost.study.pairs import Pair
 from wordcost.study.plan import Plan
 from wordcost.study.settings import AnalysisOptions
 from wordcost.tables import lag_of
@@ -36,8 +38,8 @@ class Checks:
     seed: int
     jobs: int
 
-    def run(self, pairs: list[tuple[str, str]]) -> dict[str, Rows]:
-        """Each check's rows, which are empty if it was not asked for. `pairs` are (model, against)."""
+    def run(self, pairs: list[Pair]) -> dict[str, Rows]:
+        """Each check's rows, which are empty if it was not asked for."""
         options = self.options
         wanted = {
             "held_out": (options.held_out, lambda: self._held_out(pairs)),
@@ -57,23 +59,26 @@ class Checks:
                     warn(f"{name} could not be computed. {error}")
         return results
 
-    def _held_out(self, pairs: list[tuple[str, str]]) -> Rows:
+    def _held_out(self, pairs: list[Pair]) -> Rows:
         unit = self.options.held_out_unit
         size = {"text": np.inf, "sentence": 1}.get(str(unit), unit)
         # The versions of an experiment's item are nearly the same text, so they are held out together.
         whole = "item" if "item" in self.rows and unit == "text" else "text_id"
         units = self.rows.groupby([whole, (self.rows["sentence"] - 1) // size]).ngroup().to_numpy()
         folds = Folds.of(units, self.options.folds, shuffle=True, seed=self.seed)
+        formulas = {fit.formula: fit._fitted.formula for pair in pairs for fit in (pair.reference, pair.fit)}
         scores = {
-            name: held_out_scores(self.rows, fit._fitted.formula, self.fitter, folds, self.jobs)
-            for name, fit in self.fits.items()
+            text: held_out_scores(self.rows, formula, self.fitter, folds, self.jobs)
+            for text, formula in track(formulas.items(), "Held-out gain")
         }
         return [
-            {"model": a, "against": b} | asdict(judge_gain(scores[b], scores[a], folds, self.seed)) for a, b in pairs
+            {"model": pair.model, "against": pair.against}
+            | asdict(judge_gain(scores[pair.reference.formula], scores[pair.fit.formula], folds, self.seed))
+            for pair in pairs
         ]
 
     def _unique(self) -> Rows:
-        largest = max(self.fits, key=lambda name: self.fits[name].n_parameters)
+        largest = max(self.fits, key=lambda name: (len(self.fits[name].fixed), self.fits[name].n_parameters))
         return records(contributions.drop_each(self.fits[largest], self.fitter, None).assign(model=largest))
 
     def _linearity(self) -> Rows:

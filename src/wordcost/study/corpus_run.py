@@ -19,16 +19,14 @@ from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
 from wordcost.predictors.predictor import Predictor, checked_values, declared
 from wordcost.study.analysis import Analysis, analyse, analysis_id
 from wordcost.study.cache import remember, table_digest
-from wordcost.study.exclusions import PRIVATE, settle_exclusions
+from wordcost.study.exclusions import settle_exclusions
 from wordcost.study.file import Section, Study
 from wordcost.study.join import Join, WordLevel
 from wordcost.study.plan import Plan, plan_analyses
+from wordcost.study.privacy import check_private
 from wordcost.study.settings import Exclusions
-from wordcost.tables import lag_of
 
 log = logging.getLogger("wordcost")
-# More levels than this are words or people, not the conditions of a design.
-_FEW_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -61,9 +59,9 @@ class CorpusRun:
             for name, predictor in self.section.predictors.items():
                 self.predictors.update(self._values(name, predictor))
         self.notes += [note for note in notes if note not in self.notes]
-        options, seed = self.section.analysis, self.study.options.seed
+        options, study = self.section.analysis, self.study.options
         return [
-            analyse(self.section.name, one.join, plan, options, one.exclusions, seed, jobs)
+            analyse(self.section.name, one.join, plan, options, one.exclusions, study, jobs)
             for one in self.sets
             for plan in one.plans
         ]
@@ -148,14 +146,5 @@ class CorpusRun:
                     remedy=suggest(name, fixed),
                     keys=("analysis", "power"),
                 )
-        if self.study.options.show_text:
-            return
-        for name in {name for formula in formulas for name in formula.variables}:
-            values = join.column(name)
-            if lag_of(name)[0] in PRIVATE or (
-                not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS
-            ):
-                cause = f"With {name} as a fixed effect, its values would appear in the report."
-                raise OptionError(
-                    cause, remedy="Make it a random effect, or set show_text = true.", keys=("show_text",)
-                )
+        if not self.study.options.show_text:
+            check_private(formulas, join)

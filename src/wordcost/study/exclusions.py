@@ -10,14 +10,14 @@ import pandas as pd
 from wordcost.errors import ModelError, suggest
 from wordcost.models.functions import level_name
 from wordcost.options import OptionError, parse_options
-from wordcost.study.join import Join
+from wordcost.study.join import WORD_FORM, Join
 from wordcost.study.settings import Exclusions
 from wordcost.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
 from wordcost.text import fold
 
 Rule = tuple[str, pd.Series | np.ndarray]
 # Columns whose values never appear in a report.
-PRIVATE = ("word", "participant")
+PRIVATE = ("word", WORD_FORM, "participant")
 _NEEDS = {
     "min_participant_accuracy": "accuracy",
     "min_accuracy": "accuracy",

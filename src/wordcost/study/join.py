@@ -13,8 +13,10 @@ from wordcost.gaze.regions import Regions
 from wordcost.models.functions import level_name
 from wordcost.options import OptionError
 from wordcost.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, Combine, lag_of, locate, match_rows
+from wordcost.text import bare, fold
 
 REGION_ID = "region_id"
+WORD_FORM = "word_form"
 _NEVER_LAGGED = (
     "position",
     "sentence",
@@ -65,6 +67,9 @@ class Join:
                     table.drop(columns=key),
                     match_rows(readings, table, key, "the readings", f"the {name}"),
                 )
+        if not self._owners(WORD_FORM):
+            forms = self.corpus.words["word"].map(lambda word: fold(bare(word) or word))
+            self._tables["forms"] = (forms.to_frame(WORD_FORM), self.anchors)
 
     @property
     def names(self) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wordcost.errors import StudyError
+from wordcost.models.cluster import connecting
 from wordcost.models.comparison import holm
 from wordcost.models.parallel import check_jobs
 from wordcost.study.analysis import Analysis
@@ -15,7 +16,6 @@ from wordcost.study.cache import library_versions
 from wordcost.study.corpus_run import CorpusRun
 from wordcost.study.file import load_study
 from wordcost.study.output import check_output, write_outputs
-from wordcost.study.plan import BASELINE
 from wordcost.version import __version__
 
 log = logging.getLogger("wordcost")
@@ -44,8 +44,12 @@ def run(
     *,
     out: str | os.PathLike[str] | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Results:
-    """Run a study file, or the same settings as a dictionary, and write its report to `out` or the study's `output`."""
+    """Run a study file, or the same settings as a dictionary, and write its report to `out` or the study's `output`.
+
+    Fits run in `jobs` processes, or on the Dask cluster whose address is `scheduler`.
+    """
     loaded = load_study(study)
     folder, options = loaded.output if out is None else Path(out), loaded.options
     check_jobs(jobs)
@@ -55,7 +59,8 @@ def run(
     if len(set(ids)) < len(ids):
         cause = f"Two analyses would both be filed as {max(ids, key=ids.count)}."
         raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=loaded.origin.path)
-    analyses = [analysis for one in runs for analysis in one.analyses(jobs)]
+    with connecting(scheduler):
+        analyses = [analysis for one in runs for analysis in one.analyses(jobs)]
     _correct([analysis._fields for analysis in analyses])
     fields = {"format": RESULTS_FORMAT, "title": options.title, "description": options.description}
     versions = {"wordcost": __version__} | library_versions(_LIBRARIES)
@@ -73,6 +78,6 @@ def _correct(analyses: list[dict[str, Any]]) -> None:
         for row, corrected in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
             row["p_holm"] = float(corrected)
     for analysis in analyses:
-        corrected = {row["model"]: row["p_holm"] for row in analysis["tests"] if row["against"] == BASELINE}
+        corrected = {(row["model"], row["against"]): row["p_holm"] for row in analysis["tests"]}
         for row in analysis["comparison"]:
-            row["p_holm"] = None if row["p_value"] is None else corrected[row["name"]]
+            row["p_holm"] = corrected.get((row["name"], row["against"]))

@@ -1,35 +1,57 @@
 """From a study's short model descriptions to the whole formulas that are fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from wordcost.errors import ModelError, warn
 from wordcost.gaze.readings import SUMMABLE
 from wordcost.models.expression import Node, quote
-from wordcost.models.formula import Formula, RandomTerm, Term, Terms, parse_formula, term_text
-from wordcost.options import OptionError
+from wordcost.models.formula import Formula, Term, Terms, parse_formula, term_text
+from wordcost.options import OptionError, choose
+from wordcost.study.advice import advise_baseline, advise_intercepts, advise_slopes
 from wordcost.study.join import REGION_ID, Join
-from wordcost.study.settings import AnalysisOptions
+from wordcost.study.settings import BASELINE, AnalysisOptions
+from wordcost.study.slopes import slope_of, with_slopes
 from wordcost.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag_name, lag_of
-
-BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
 class Plan:
-    """One measure's models. `tested` holds the terms that each adds to the baseline, lags included."""
+    """One measure's models. `tested` holds the terms that each adds to its reference, lags included.
+
+    `pair_slopes` holds, by model and group, the slopes that only its own comparison has.
+    """
 
     measure: str
     family: str
     transform: str
     formulas: dict[str, Formula]
     tested: dict[str, list[Term]]
+    references: dict[str, str]
+    pair_slopes: dict[str, dict[str, list[Term]]]
+    indicators: list[Term]
 
     def predictors(self, model: str) -> list[str]:
         """The columns that a model adds, lags aside."""
         columns = Terms(False, tuple(self.tested[model])).columns
         return [name for name in columns if not lag_of(name)[1] or lag_of(name)[0] not in columns]
+
+    def pair(self, model: str) -> dict[str, Formula]:
+        """The formulas of a model's reference and of itself, as their test fits them."""
+        formulas = {name: self.formulas[name] for name in (self.references[model], model)}
+        for group, slopes in self.pair_slopes.get(model, {}).items():
+            formulas = {name: with_slopes(formula, slopes, group) for name, formula in formulas.items()}
+        return formulas
+
+    def on(self, rows: pd.DataFrame) -> "Plan":
+        """The plan for these rows. Where a predictor applies to all of them, its indicator says nothing."""
+        idle = [term for term in self.indicators if rows[term[0].value].nunique() == 1]
+        formulas = {
+            name: formula.with_terms([term for term in formula.fixed.terms if term not in idle]) if idle else formula
+            for name, formula in self.formulas.items()
+        }
+        return replace(self, formulas=formulas)
 
 
 def plan_analyses(options: AnalysisOptions, join: Join, columns: list[Column]) -> list[Plan]:
@@ -46,35 +68,67 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
     family = options.family or ("binomial" if measure in EVENTS else "gaussian")
     transform = "none" if family == "binomial" else options.transform
     response = f"log({quote(measure)})" if transform == "log" else quote(measure)
-    right = options.baseline or _default_baseline(measure, options.spillover, join)
-    baseline = _parse(response, right, join, ("analysis", "baseline"))
-    formulas, tested = {BASELINE: baseline}, {}
-    for name, text in options.models.items():
-        keys = ("analysis", "models", name)
-        formula = _parse(response, f"{right} {text}" if text.lstrip().startswith(("+", "-")) else text, join, keys)
-        if (formula.fixed, formula.random) == (baseline.fixed, baseline.random):
-            raise OptionError(
-                f"The model {name!r} is the same as the baseline.",
-                remedy="Add a term that the baseline lacks.",
-                keys=keys,
-            )
-        added = [term for term in formula.fixed.terms if term not in baseline.fixed]
-        formulas[name] = _adding(formula, [lag for term in added for lag in _lags(term, options.spillover, join)])
-        tested[name] = [term for term in formulas[name].fixed.terms if term not in baseline.fixed]
+    formulas = _formulas(
+        response, options.baseline or _default_baseline(measure, options.spillover, join), options, join
+    )
+    references = _references(options, formulas)
+    tested = {name: _beyond(formulas[name], formulas[against]) for name, against in references.items()}
+    differing = {
+        name: tested[name] + _beyond(formulas[against], formulas[name]) for name, against in references.items()
+    }
+    advise_baseline(formulas[BASELINE], formulas)
     indicators = _indicators(list(formulas.values()), columns)
+    implicit = [term for term in indicators if not any(term in formula.fixed for formula in formulas.values())]
     formulas = {name: _adding(formula, indicators) for name, formula in formulas.items()}
+    pair_slopes: dict[str, dict[str, list[Term]]] = {}
     for group, wanted in (("participant", options.participant_slopes), ("item", options.item_slopes)):
         if wanted:
             join.check(group, ("analysis", f"{group}_slopes"))
-        slopes = {name: _slopes(terms, group, join) for name, terms in tested.items()}
-        if wanted and (every := [slope for own in slopes.values() for slope in own]):
-            formulas = {name: _with_slopes(formula, every, group) for name, formula in formulas.items()}
-        for name, own in slopes.items():
-            _advise_slopes(name, formulas[name], own, group)
-    for name, terms in tested.items():
-        _advise_intercepts(name, formulas[name], terms, join)
-    _advise_baseline(baseline, formulas)
-    return Plan(measure, family, transform, formulas, tested)
+        terms = differing if wanted == "per_comparison" else tested
+        slopes = {name: [slope for t in own if (slope := slope_of(t, group, join))] for name, own in terms.items()}
+        if wanted == "per_comparison":
+            pair_slopes = {name: pair_slopes.get(name, {}) | {group: own} for name, own in slopes.items()}
+        elif wanted:
+            every = [slope for own in slopes.values() for slope in own]
+            formulas = {name: with_slopes(formula, every, group) for name, formula in formulas.items()}
+        else:
+            for name, own in slopes.items():
+                advise_slopes(name, formulas[name], list(dict.fromkeys(own)), group)
+    for name, own in tested.items():
+        advise_intercepts(name, formulas[name], own, join)
+    return Plan(measure, family, transform, formulas, tested, references, pair_slopes, implicit)
+
+
+def _formulas(response: str, right: str, options: AnalysisOptions, join: Join) -> dict[str, Formula]:
+    """The baseline, and each model with the spill-over of what it adds to the baseline."""
+    baseline = _parse(response, right, join, ("analysis", "baseline"))
+    formulas = {BASELINE: baseline}
+    for name, text in options.models.items():
+        keys = ("analysis", "models", name)
+        formula = _parse(response, f"{right} {text}" if text.lstrip().startswith(("+", "-")) else text, join, keys)
+        lags = [lag for term in _beyond(formula, baseline) for lag in _lags(term, options.spillover, join)]
+        formulas[name] = _adding(formula, lags)
+    return formulas
+
+
+def _references(options: AnalysisOptions, formulas: dict[str, Formula]) -> dict[str, str]:
+    for name, against in options.against.items():
+        choose(name, options.models, "model", ("analysis", "against", name))
+        choose(against, formulas, "model", ("analysis", "against", name))
+    references = {name: options.against.get(name, BASELINE) for name in options.models}
+    for name, against in references.items():
+        one, other = formulas[name], formulas[against]
+        if (one.fixed, one.random) == (other.fixed, other.random):
+            what = "the baseline" if against == BASELINE else repr(against)
+            keys = ("analysis", "against" if name in options.against else "models", name)
+            raise OptionError(
+                f"The model {name!r} is the same as {what}.", remedy=f"Add a term that {what} lacks.", keys=keys
+            )
+    return references
+
+
+def _beyond(formula: Formula, other: Formula) -> list[Term]:
+    return [term for term in formula.fixed.terms if term not in other.fixed]
 
 
 def _check_measure(measure: str, join: Join) -> None:
@@ -152,44 +206,3 @@ def _indicators(formulas: list[Formula], columns: list[Column]) -> list[Term]:
     applies = {column.name: column.applies for column in columns if column.applies}
     used = [lag_of(name) for formula in formulas for name in formula.fixed.columns]
     return [(Node("name", lag_name(applies[base], k)),) for base, k in used if base in applies]
-
-
-def _slopes(terms: list[Term], group: str, join: Join) -> list[Term]:
-    """The part of each term that varies within the group: of `x:native`, by participant, that is `x`."""
-
-    def varies(node: Node) -> bool:
-        return join.has(group) and any(join.varies_within(group, name) for name in node.columns())
-
-    return list(filter(None, dict.fromkeys(tuple(filter(varies, term)) for term in terms)))
-
-
-def _with_slopes(formula: Formula, slopes: list[Term], group: str) -> Formula:
-    own = [term for term in formula.random if term.group == (group,)]
-    new = tuple(slope for slope in dict.fromkeys(slopes) if not any(slope in term.effects for term in own))
-    old = own[0] if own else RandomTerm(Terms(True, ()), (group,))
-    wider = RandomTerm(Terms(old.effects.intercept, old.effects.terms + new), (group,))
-    return formula.with_random([wider if term == old else term for term in dict.fromkeys([*formula.random, old])])
-
-
-def _advise_slopes(name: str, formula: Formula, terms: list[Term], group: str) -> None:
-    own = [random.effects for random in formula.random if random.group == (group,)]
-    if lacking := [term_text(term) for term in terms if not any(term in effects for effects in own)]:
-        warn(
-            f"The model {name!r} has no slope by {group} for {', '.join(lacking)}, "
-            f"which overstates the evidence. Set {group}_slopes = true."
-        )
-
-
-def _advise_intercepts(name: str, formula: Formula, terms: list[Term], join: Join) -> None:
-    groups = [set(term.group) for term in formula.random if term.effects.intercept]
-    of_words = any(join.spills_over(lag_of(column)[0]) for column in Terms(False, tuple(terms)).columns)
-    if of_words and not any(REGION_ID in group or {"text_id", "position"} <= group for group in groups):
-        warn(f"The model {name!r} has no intercept by region, which overstates the evidence. Add (1 | {REGION_ID}).")
-
-
-def _advise_baseline(baseline: Formula, formulas: dict[str, Formula]) -> None:
-    controlled = baseline.fixed.columns
-    lags = {lag_of(name)[1] for formula in formulas.values() for name in formula.fixed.columns} - {0}
-    wanted = [lag_name(name, k) for k in sorted(lags) for name in ("length", "log_frequency") if name in controlled]
-    if lacking := [name for name in wanted if name not in controlled]:
-        warn(f"The baseline lacks {', '.join(lacking)}, so a lagged predictor may take credit for them.")

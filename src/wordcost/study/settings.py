@@ -11,6 +11,8 @@ from wordcost.models.simulation import MAX_SIMULATIONS
 from wordcost.options import Options, as_list
 
 FORMAT = 1
+BASELINE = "baseline"
+Slopes = Literal["per_comparison"] | bool
 Values = Annotated[
     list[bool | float | str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 ]
@@ -55,10 +57,11 @@ class AnalysisOptions(Options):
     measures: Annotated[list[str], BeforeValidator(as_list)] = []
     baseline: str | None = None
     models: dict[str, str] = {}
+    against: dict[str, str] = {}
     contrasts: dict[str, Annotated[dict[str, dict[str, float]], Field(min_length=1, max_length=1)]] = {}
     spillover: int = Field(1, ge=0, le=9)
-    participant_slopes: bool = False
-    item_slopes: bool = False
+    participant_slopes: Slopes = False
+    item_slopes: Slopes = False
     transform: Literal["none", "log"] = "none"
     family: Family | None = None
     exclude: dict[str, Any] = {}
@@ -77,9 +80,16 @@ class AnalysisOptions(Options):
     @field_validator("models")
     @classmethod
     def _baseline_is_reserved(cls, models: dict[str, str]) -> dict[str, str]:
-        if "baseline" in models:
+        if BASELINE in models:
             raise ValueError("Set the baseline in [analysis], and give this model another name.")
         return models
+
+    @field_validator("participant_slopes", "item_slopes", mode="before")
+    @classmethod
+    def _known_slopes(cls, slopes: Any) -> Any:
+        if isinstance(slopes, str) and slopes.lower() not in ("per_comparison", "true", "false", "yes", "no"):
+            raise ValueError('Give true, false or "per_comparison".')
+        return slopes
 
     @model_validator(mode="after")
     def _two_engines(self) -> Self:

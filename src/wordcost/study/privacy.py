@@ -1,0 +1,35 @@
+"""What `show_text = false` asks of a model's terms, whose names would otherwise spell out words or people."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from wordcost.models.formula import Formula
+from wordcost.options import OptionError
+from wordcost.study.exclusions import PRIVATE
+from wordcost.study.join import WORD_FORM, Join
+from wordcost.tables import lag_of
+
+# More levels than this are words or people, not the conditions of a design.
+_FEW_LEVELS = 20
+
+
+def check_private(formulas: Iterable[Formula], join: Join) -> None:
+    """Stop at a fixed factor whose levels must not be shown."""
+    for name in {name for formula in formulas for name in formula.variables} - {WORD_FORM}:
+        values = join.column(name)
+        if lag_of(name)[0] in PRIVATE or (not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS):
+            cause = f"With {name} as a fixed effect, its values would appear in the report."
+            raise OptionError(cause, remedy="Make it a random effect, or set show_text = true.", keys=("show_text",))
+
+
+def number_forms(rows: pd.DataFrame, formulas: Iterable[Formula]) -> pd.DataFrame:
+    """The rows with each word form replaced by a number, unless a formula itself spells it."""
+    if WORD_FORM not in rows:
+        return rows
+    written, forms = " ".join(formula.text for formula in formulas), rows[WORD_FORM].astype("str")
+    names = {
+        form: form if f'"{form}"' in written or f"'{form}'" in written else f"[form {number}]"
+        for number, form in enumerate(sorted(forms.unique()), 1)
+    }
+    return rows.assign(**{WORD_FORM: forms.map(names).astype(pd.CategoricalDtype(list(names.values()), ordered=True))})
