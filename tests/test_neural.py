@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.neural, pytest.mark.filterwarnings("ignore::Deprecatio
 TEXT = "The ferry left the harbour, as it did. Nora a dit : « L’été ! » 🙂 <|end|> then it left."
 
 
-def save_model(folder, style, *, start=True, causal=True):
+def save_model(folder, style, *, start=True, family="Llama"):
     import torch
     import transformers
     from tokenizers import Tokenizer, models, pre_tokenizers, trainers
@@ -39,18 +39,16 @@ def save_model(folder, style, *, start=True, causal=True):
         "initializer_range": 0.5,
     }
     size |= {"intermediate_size": 16, "max_position_embeddings": 128, "bos_token_id": 0, "eos_token_id": 0}
-    model = (
-        transformers.LlamaForCausalLM(transformers.LlamaConfig(**size))
-        if causal
-        else transformers.BertForMaskedLM(transformers.BertConfig(**size))
-    )
-    model.save_pretrained(folder)
+    size |= {"num_key_value_heads": 2, "sliding_window": 5} if family == "Mistral" else {}
+    loader = transformers.AutoModelForMaskedLM if family == "Bert" else transformers.AutoModelForCausalLM
+    loader.from_config(getattr(transformers, f"{family}Config")(**size)).save_pretrained(folder)
     return str(folder)
 
 
-@pytest.fixture(scope="module", params=["bytes", "sentencepiece"])
+@pytest.fixture(scope="module", params=["bytes GPT2", "bytes GPTNeoX", "sentencepiece Llama", "sentencepiece Mistral"])
 def model(request, tmp_path_factory):
-    return save_model(tmp_path_factory.mktemp("model"), request.param)
+    style, family = request.param.split()
+    return save_model(tmp_path_factory.mktemp("model"), style, family=family)
 
 
 def scored(text, model, **options):
@@ -74,22 +72,37 @@ def word_by_word(words, folder):
         p = network(torch.tensor([[0, *ids]])).logits[0].softmax(-1).detach().numpy()
         plain = -np.log2(p[np.arange(len(ids)), ids]).sum()
         rows.append(
-            (plain, plain - math.log2(p[-1, ended if n or spaced[first] else ~spaced].sum()), -p[-1] @ np.log2(p[-1]))
+            (
+                plain,
+                plain - math.log2(p[-1, ended if n or spaced[first] else ~spaced].sum()),
+                -p[-1] @ np.log2(p[-1]),
+                2 * np.log2(np.sqrt(p[-1]).sum()),
+            )
         )
-    plain, corrected, entropy = np.array(rows).T
-    return np.diff(plain), np.diff(corrected), entropy[:-1]
+    plain, corrected, entropy, renyi = np.array(rows).T
+    return np.diff(plain), np.diff(corrected), {"lm_entropy": entropy, "lm_renyi_entropy": renyi}
 
 
 def test_values_are_those_of_the_definition(model):
-    result = scored(TEXT, model)
-    plain, corrected, entropy = word_by_word(result["word"].tolist(), model)
+    result = scored(TEXT, model, renyi=0.5)
+    plain, corrected, entropies = word_by_word(result["word"].tolist(), model)
     np.testing.assert_allclose(result["lm_surprisal"], corrected, atol=1e-3)
-    np.testing.assert_allclose(result["lm_entropy"], entropy, atol=1e-3)
+    for name, entropy in entropies.items():
+        np.testing.assert_allclose(result[name], entropy[:-1], atol=1e-3)
+        np.testing.assert_allclose(result[f"{name}_change"], np.diff(entropy), atol=1e-3)
     np.testing.assert_allclose(scored(TEXT, model, boundary_correction=False)["lm_surprisal"], plain, atol=1e-3)
 
 
 def test_batches_and_kinds_of_space_change_nothing(model):
-    together = scored(["It left.", TEXT.replace(" :", "\xa0:").replace("the ", "the\n"), "No"], model)
+    together = scored(
+        [
+            "The ferry left it.",
+            TEXT.replace(" :", "\xa0:").replace(" »", "\u202f»").replace("the ", "the\n"),
+            "No",
+            "The",
+        ],
+        model,
+    )
     np.testing.assert_allclose(
         together.query("text_id == '2'")["lm_surprisal"], scored(TEXT, model)["lm_surprisal"], atol=1e-3
     )
@@ -97,13 +110,42 @@ def test_batches_and_kinds_of_space_change_nothing(model):
 
 def test_a_long_text_is_read_in_windows_that_later_words_do_not_move(model):
     words = (MATERIAL / "texts-en.txt").read_text().split()[:90]
-    whole = scored(" ".join(words), model, window=32)["lm_surprisal"]
-    assert whole.notna().all()
-    np.testing.assert_allclose(whole[:6], scored(" ".join(words[:6]), model)["lm_surprisal"], atol=1e-3)
+    whole = scored(" ".join(words), model, window=32, renyi=2).filter(like="lm_")
+    assert whole.notna().all(axis=None)
+    np.testing.assert_allclose(whole[:6], scored(" ".join(words[:6]), model, renyi=2).filter(like="lm_"), atol=1e-3)
     for stop in (14, 41, 77):
         np.testing.assert_allclose(
-            scored(" ".join(words[:stop]), model, window=32)["lm_surprisal"], whole[:stop], atol=1e-3
+            scored(" ".join(words[:stop]), model, window=32, renyi=2).filter(like="lm_"), whole[:stop], atol=1e-3
         )
+
+
+def test_tokenising_in_stretches_and_pools_changes_nothing(model, monkeypatch):
+    whole = scored([TEXT, "It left."], model, context=3).filter(like="lm_"), scored(TEXT, model).filter(like="lm_")
+    monkeypatch.setattr("wordcost.language.neural._WORDS_AT_ONCE", 2)
+    monkeypatch.setattr("wordcost.language.packing._POOL", 3)
+    monkeypatch.setattr("wordcost.language.next_token._PROJECTED_ROWS", 5)
+    np.testing.assert_allclose(scored([TEXT, "It left."], model, context=3).filter(like="lm_"), whole[0], atol=1e-3)
+    np.testing.assert_allclose(scored(TEXT, model).filter(like="lm_"), whole[1], atol=1e-3)
+
+
+def test_only_models_that_obey_a_mask_are_packed(model):
+    from wordcost.language.hub import resolve_model
+    from wordcost.language.neural import CausalModel
+
+    network = CausalModel(resolve_model(model)).network
+    assert network.packs == (network.model.config.model_type != "mistral")
+
+
+def test_vectors_are_means_of_input_embeddings(model):
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    table = transformers.AutoModelForCausalLM.from_pretrained(model).get_input_embeddings().weight.detach().numpy()
+    one, other = (table[tokenizer(word)["input_ids"]].mean(axis=0) for word in (" ferry", " harbour"))
+    found = wordcost.score(wordcost.split_words("Ferry to the harbour."), {"s": {"kind": "semantic", "model": model}})
+    assert found["s_previous"][3] == pytest.approx(
+        1 - one @ other / np.linalg.norm(one) / np.linalg.norm(other), abs=1e-5
+    )
 
 
 def test_context_can_be_the_sentence_or_the_last_words(model):
@@ -122,7 +164,7 @@ def test_what_a_model_cannot_score_is_missing(tmp_path):
 
 def test_a_model_that_sees_ahead_is_refused(tmp_path):
     with pytest.raises(wordcost.UnavailableError, match="sees the words that follow"):
-        scored("It left.", save_model(tmp_path, "bytes", causal=False))
+        scored("It left.", save_model(tmp_path, "bytes", family="Bert"))
 
 
 def test_a_models_own_code_is_not_run(tmp_path):
@@ -133,6 +175,16 @@ def test_a_models_own_code_is_not_run(tmp_path):
     with pytest.raises(wordcost.UnavailableError, match="cannot be loaded"):
         scored("It left.", str(tmp_path))
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_gpu_gives_the_processors_values(model, monkeypatch):
+    import torch
+
+    if not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    on_gpu = scored([TEXT, "The ferry"], model, renyi=0.5).filter(like="lm_")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    np.testing.assert_allclose(on_gpu, scored([TEXT, "The ferry"], model, renyi=0.5).filter(like="lm_"), atol=1e-3)
 
 
 @quiet
@@ -146,6 +198,6 @@ def test_gpt2_gives_the_reference_values(cli, name, flags, column):
     found = pd.read_csv(
         io.StringIO(cli("score", path, "--lm", "openai-community/gpt2", *flags).out), sep="\t", keep_default_na=False
     )
-    assert list(found) == ["text_id", "position", "word", "lm_surprisal", "lm_entropy"]
+    assert list(found) == ["text_id", "position", "word", "lm_surprisal", "lm_entropy", "lm_entropy_change"]
     assert found["word"].tolist() == expected["word"].tolist()
     np.testing.assert_allclose(found[["lm_surprisal", "lm_entropy"]], expected[[column, "entropy"]], atol=0.001)
