@@ -78,6 +78,5 @@ def memory():
 
 
 if __name__ == "__main__":
-    # First, since a child's peak memory starts from its parent's.
     memory()
     speed()

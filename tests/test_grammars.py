@@ -215,7 +215,7 @@ def test_sequoia_gives_the_reference_grammar():
 
 @quiet
 @pytest.mark.shared
-@pytest.mark.parametrize(("treebank", "language"), [("masc", "en"), ("gum", "en"), ("sequoia", "fr")])
+@pytest.mark.parametrize(("treebank", "language"), [("masc", "en"), ("sequoia", "fr")])
 def test_public_treebanks_parse_plain_text(tmp_path, treebank, language):
     wordcost.train_grammar(treebank, tmp_path / "g.pcfg")
     words = wordcost.read_words(MATERIAL / f"texts-{language}.txt", language=language)

@@ -32,11 +32,12 @@ def test_later_words_change_nothing(language):
     columns = [column for name in own for column in declared(name, parse_predictor(name, own[name]))]
     assert all(column.incremental for column in columns)
     names = [*(column.name for column in columns), "length", "log_frequency", "sentence_position"]
-    whole = wordcost.score(wordcost.split_words(TEXTS[language], language=language), own)
+    words = wordcost.split_words(TEXTS[language], language=language)["word"].tolist()
+    cuts = [" ".join(words[:n]) for n in range(1, len(words) + 1)]
+    scored = wordcost.score(wordcost.split_words(cuts, language=language), own)
+    whole = scored.tail(len(words))
     assert (whole[names].notna().sum() > 4).all()
-    for n in range(1, len(whole)):
-        cut = wordcost.score(wordcost.split_words(" ".join(whole["word"][:n]), language=language), own)
-        np.testing.assert_allclose(cut[names], whole[names][:n], atol=1e-9)
+    np.testing.assert_allclose(scored[names], whole[names].iloc[scored["position"] - 1], atol=1e-9)
 
 
 def test_given_tags_are_declared_to_look_ahead():

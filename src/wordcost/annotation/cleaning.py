@@ -8,6 +8,7 @@ from wordcost.annotation.trees import Sentence, Tree
 from wordcost.errors import InputError
 
 ROOT, EMPTY = "ROOT", "-NONE-"
+COMPOUND_PARTS = (".first", ".next")
 _ROOTS = ("", ROOT, "TOP")
 # Markup, and the slashes that end a unit of transcribed speech.
 _MARKUP = ("CODE", "SU")
@@ -75,7 +76,8 @@ def _compound(tag: str, word: str) -> list[Tree]:
     first, *others = re.split(r"(?<=[^_])_(?=[^_])| ", word)
     if not others:
         return [Tree(tag, word=word)] * bool(word)
-    return [Tree(f"MW{tag}", (Tree(f"{tag}.first", word=first), *(Tree(f"{tag}.next", word=one) for one in others)))]
+    opening, later = (tag + part for part in COMPOUND_PARTS)
+    return [Tree(f"MW{tag}", (Tree(opening, word=first), *(Tree(later, word=one) for one in others)))]
 
 
 def displayed_words(tree: Tree) -> list[str]:

@@ -3,13 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from wordcost.annotation.cleaning import COMPOUND_PARTS
+
 UNKNOWN = "<unk>"
 _LONGEST_SUFFIX = 3
 # A class needs this many words that were seen once, and leans on the wider class with the weight of so many.
 _CLASS_SIZE, _CLASS_PRIOR = 15, 5.0
 # A word seen up to this often may have its class's tags too, with the weight of half an occurrence.
 _RARE, _WORD_PRIOR = 10, 0.5
-_LEAST_SHARE = 0.02
+# Rarer tags are dropped: a tag that can give every word would leave no syntactic part in surprisal.
+_LEAST_FOR_WORD, _LEAST_FOR_CLASS = 0.02, 0.005
 
 Shares = dict[str, float]
 
@@ -59,9 +62,11 @@ def estimate_emissions(counts: Mapping[tuple[str, str], int]) -> dict[str, Share
         for tag, share in shares.items():
             weights[tag][name] = max(members[name], 1) * share
     for word, tags in by_word.items():
-        shares = _mixed(tags, classes[class_of(word)] if tags.total() <= _RARE else {}, _WORD_PRIOR)
+        # Its uses inside compounds say nothing of what a word can be alone.
+        alone = sum(count for tag, count in tags.items() if not tag.endswith(COMPOUND_PARTS))
+        shares = _mixed(tags, classes[class_of(word)] if alone <= _RARE else {}, _WORD_PRIOR)
         for tag, share in shares.items():
-            if tag in tags or share >= _LEAST_SHARE:
+            if tag in tags or share * (tags.total() + _WORD_PRIOR) / (alone + _WORD_PRIOR) >= _LEAST_FOR_WORD:
                 weights[tag][word] = tags.total() * share
     return {tag: _mixed(words, {}, 0) for tag, words in weights.items()}
 
@@ -79,7 +84,7 @@ def _class_shares(rarest: Mapping[str, Counter[str]]) -> dict[str, Shares]:
         # A shape is telling even with few examples: a number is no verb.
         if own.total() >= _CLASS_SIZE or wider[name] in ("", UNKNOWN):
             shares = _mixed(own, classes.get(wider[name], {}), _CLASS_PRIOR)
-            classes[name] = {tag: share for tag, share in shares.items() if tag in own or share >= _LEAST_SHARE}
+            classes[name] = {tag: share for tag, share in shares.items() if tag in own or share >= _LEAST_FOR_CLASS}
     return classes
 
 
