@@ -18,7 +18,7 @@ NEEDS = {
     "shared": (SHARED.is_dir(), "the public corpora and reference values are absent (set WORDCOST_SHARED)"),
     "neural": (bool(importlib.util.find_spec("transformers")), 'the extra "neural" is not installed'),
     "cluster": (bool(importlib.util.find_spec("distributed")), 'the extra "cluster" is not installed'),
-    "paper": (all(map(shutil.which, ["chromium", "pdflatex"])), "Chromium and LaTeX are not installed"),
+    "paper": (all(map(shutil.which, ["chromium", "pdflatex", "soffice", "pdftotext"])), "run .ci/paper"),
     "hub": (os.environ.get("WORDCOST_TEST_HUB") == "1", "downloads GPT-2 (set WORDCOST_TEST_HUB=1)"),
     "r": (bool(importlib.util.find_spec("pymer4") and shutil.which("R")), "R and pymer4 are not installed"),
 }
@@ -59,4 +59,4 @@ def cli(capsys):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
-    monkeypatch.setattr("wordcost.report.document.figures", lambda analysis, units: [])
+    monkeypatch.setattr("wordcost.report.document.write_figures", lambda *_: {})

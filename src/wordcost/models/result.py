@@ -1,5 +1,6 @@
 """A fitted model: the one result type of all engines."""
 
+import html
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -16,6 +17,8 @@ from wordcost.models.model import Model
 from wordcost.models.problem import Estimate
 from wordcost.models.rows import require_columns
 from wordcost.models.signature import Signature
+
+_SHOWN: dict[str, Any] = {"index": False, "float_format": "{:.5g}".format, "na_rep": ""}
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -171,21 +174,33 @@ class Fit:
         lists = {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
         return values | {"aic": self.aic, "bic": self.bic} | tables | lists
 
-    def __repr__(self) -> str:
-        def show(table: pd.DataFrame) -> str:
-            return table.dropna(axis=1, how="all").to_string(index=False, float_format="{:.5g}".format, na_rep="")
+    def _repr_html_(self) -> str:
+        """What a notebook shows. The classes keep MathJax from reading a name such as $x$."""
+        heading, tables, notes = self._display()
+        parts = [
+            *(f"<p>{html.escape(line)}</p>" for line in heading),
+            *(table.to_html(**_SHOWN) for table in tables),
+            *(f"<p><em>{html.escape(note)}</em></p>" for note in notes),
+        ]
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
+    def __repr__(self) -> str:
+        heading, tables, notes = self._display()
+        parts = ["\n".join(heading), *(table.to_string(**_SHOWN) for table in tables), "\n".join(notes)]
+        return "\n\n".join(filter(None, parts))
+
+    def _display(self) -> tuple[list[str], list[pd.DataFrame], list[str]]:
         method = "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
         residual = "" if self.sigma is None else f"residual SD {self.sigma:.5g}, "
-        parts = [
-            f"{self.formula}\n{self.n_rows:,} rows, {self.engine} engine, {method}: "
-            f"log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}\n"
+        heading = [
+            self.formula,
+            f"{self.n_rows:,} rows, {self.engine} engine, {method}: "
+            f"log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}",
             f"{residual}R² {self.r2_marginal:.3f} marginal and {self.r2_conditional:.3f} conditional",
-            show(self.fixed.drop(columns=["per_sd", "vif"])),
-            *(show(table) for table in (self.random, self.correlations) if len(table)),
-            "\n".join(f"Note: {note}" for note in (*self.simplifications, *self.notes)),
         ]
-        return "\n\n".join(filter(None, parts))
+        tables = [self.fixed.drop(columns=["per_sd", "vif"]), self.random, self.correlations]
+        notes = [f"Note: {note}" for note in (*self.simplifications, *self.notes)]
+        return heading, [table.dropna(axis=1, how="all") for table in tables if len(table)], notes
 
 
 def rebuild(fit: Fit) -> Model:

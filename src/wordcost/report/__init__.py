@@ -1,1 +1,1 @@
-"""Figures and the HTML report, made from the content of results.json alone."""
+"""Figures, tables and documents, made from the content of results.json."""

@@ -1,11 +1,36 @@
-"""Numbers and findings as a reader should see them."""
+"""Numbers and names as a reader should see them."""
 
 import math
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from wordcost.tables import DURATIONS
 
 ALPHA = 0.05
+Fields = dict[str, Any]
+# The fields in which specifications differ, and what each is called.
+CHOICES = {
+    "measure": "measure",
+    "region_set": "regions",
+    "exclusions": "exclusions",
+    "transform": "transform",
+    "predictor": "predictor",
+}
+_MEASURES = {
+    "first_fixation": "first-fixation duration",
+    "single_fixation": "single-fixation duration",
+    "first_pass": "first-pass time",
+    "right_bounded": "right-bounded time",
+    "go_past": "go-past time",
+    "total": "total time",
+    "rereading": "rereading time",
+    "reading_time": "reading time",
+    "skipped": "skipping",
+    "regression_out": "regressions out",
+    "regression_in": "regressions in",
+    "n_fixations": "number of fixations",
+}
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -31,37 +56,95 @@ def p_value(value: float | None) -> str:
     return "" if value is None else "< 0.0001" if value < 1e-4 else number(value, 2)
 
 
-def flags(row: dict[str, Any]) -> str:
+def p_clause(value: float) -> str:
+    """A p-value within a sentence."""
+    return f"p {'' if value < 1e-4 else '= '}{p_value(value)}"
+
+
+def counted(n: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def listed(parts: Iterable[str], last: str = "and") -> str:
+    """Several things in one phrase.
+
+    >>> listed("abc")
+    'a, b and c'
+    """
+    *others, final = list(parts) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def named(model: str) -> str:
+    """A model within a sentence."""
+    return "the baseline" if model == "baseline" else f"“{model}”"
+
+
+def capital(text: str) -> str:
+    """A phrase at the start of a sentence."""
+    return text[:1].upper() + text[1:]
+
+
+def printable(text: str) -> str:
+    """Text on one line, without the control characters that XML and TeX refuse."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]", " ", text)
+
+
+def flags(row: Fields) -> str:
     """What must be said wherever a fit's numbers appear."""
-    return ", ".join(
-        ["did not converge"] * (not row.get("converged", True)) + ["singular"] * row.get("singular", False)
-    )
+    return ", ".join(["did not converge"] * (row.get("converged") is False) + ["singular"] * bool(row.get("singular")))
 
 
-def response_unit(analysis: dict[str, Any]) -> str:
+def flagged(name: str, row: Fields) -> str:
+    """A name with its fit's flags."""
+    return f"{name} ({flags(row)})" if flags(row) else name
+
+
+def measure_name(measure: str) -> str:
+    """A measure in words. One of the user's own keeps its name."""
+    return _MEASURES.get(measure, measure)
+
+
+def measure_unit(measure: str) -> str:
+    """What the measure itself is in."""
+    return "ms" if measure in DURATIONS else "units"
+
+
+def response_unit(analysis: Fields) -> str:
     """What the coefficients are in."""
     if analysis["family"] == "binomial":
         return "log-odds"
-    unit = "ms" if analysis["measure"] in DURATIONS else "units"
-    return f"log {unit}" if analysis["transform"] == "log" else unit
+    return "log " * (analysis["transform"] == "log") + measure_unit(analysis["measure"])
 
 
-def finding(test: dict[str, Any]) -> str:
-    """One comparison as a sentence. A null result reads as one."""
-    model, against = (
-        f"“{test['model']}”",
-        "the baseline" if test["against"] == "baseline" else f"“{test['against']}”",
-    )
-    evidence = f"AIC {'lower' if test['aic_gain'] >= 0 else 'higher'} by {decimals(abs(test['aic_gain']))}"
-    caution = f" Caution: {flags(test)}." if flags(test) else ""
-    if test["p_holm"] is None:
-        return (
-            f"{model} has an {evidence} than {against}. Neither model contains the other, so there is no test.{caution}"
-        )
-    p = p_value(test["p_holm"])
-    evidence += (
-        f"; χ²({test['df']}) = {decimals(test['chi_square'])}, corrected p {p if p.startswith('<') else f'= {p}'}"
-    )
-    if test["p_holm"] >= ALPHA:
-        return f"There is no reliable difference between {model} and {against} ({evidence}).{caution}"
-    return f"{model} fits {'better' if test['aic_gain'] > 0 else 'worse'} than {against} ({evidence}).{caution}"
+def with_unit(name: str, analysis: Fields) -> str:
+    """A predictor's name and its declared unit."""
+    return f"{name} ({analysis['units'][name]})" if name in analysis["units"] else name
+
+
+def heading(part: Fields) -> str:
+    """The title of an analysis, or of a specification curve."""
+    if "specifications" in part:
+        what = f"robustness of {part['column']} in " if part["column"] else "robustness of "
+        what += f"{named(part['model'])} against {named(part['against'])}"
+    else:
+        what = "log " * (part["transform"] == "log") + measure_name(part["measure"])
+        what += f" on {part['region_set']}" * (part["region_set"] != "word")
+    return f"{part['corpus']}: {what}" + " (simulated data)" * part["simulated"]
+
+
+def every_fit(analysis: Fields) -> list[tuple[str, Fields]]:
+    """The models as written, then those that a test refitted with its own slopes, each under a name of its own."""
+    paired = [(f"{fit['name']}, in the test of {fit['test']}", fit) for fit in analysis["paired_models"]]
+    return [(fit["name"], fit) for fit in analysis["models"]] + paired
+
+
+def fit_of(analysis: Fields, model: str, test: str | None = None) -> Fields:
+    """A model as the test of `test`, by default its own, fitted it."""
+    paired = [fit for fit in analysis["paired_models"] if fit["test"] == (test or model)]
+    return next(fit for fit in [*paired, *analysis["models"]] if fit["name"] == model)

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wordcost.errors import noting, warn
@@ -12,75 +12,21 @@ from wordcost.models.comparison import compare
 from wordcost.models.fitting import Fitter
 from wordcost.models.result import Fit, records
 from wordcost.models.rows import needed_columns
+from wordcost.study import views
 from wordcost.study.cache import CachedEngine
 from wordcost.study.checks import Checks
-from wordcost.study.effects import partial_effects, total_effects
+from wordcost.study.effects import describe_effects
 from wordcost.study.exclusions import describe_exclusions, exclude
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.pairs import make_pairs
 from wordcost.study.plan import Plan
 from wordcost.study.privacy import number_forms
+from wordcost.study.results import Analysis as Analysis
 from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
 from wordcost.tables import READING_KEY
 
 log = logging.getLogger("wordcost")
 _DESCRIBING = ("region", REGION_ID, "label", "word", "sentence", "item", "condition")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
-    """`table` holds the rows that were used, and `fits` the models by name. `to_dict` is its part of results.json."""
-
-    table: pd.DataFrame
-    fits: dict[str, Fit]
-    _fields: dict[str, Any]
-
-    @property
-    def id(self) -> str:
-        """Corpus, region set and measure, as in `ucl-word-first_pass`."""
-        return self._fields["id"]
-
-    @property
-    def comparison(self) -> pd.DataFrame:
-        """One row for each model, tested against its reference."""
-        return pd.DataFrame(self._fields["comparison"])
-
-    @property
-    def effects(self) -> pd.DataFrame:
-        """Each tested predictor's effect, summed with its spill-over."""
-        return pd.DataFrame(self._fields["effects"])
-
-    @property
-    def ledger(self) -> pd.DataFrame:
-        """The excluded rows by reason."""
-        return pd.DataFrame(self._fields["ledger"], columns=["reason", "rows"])
-
-    def to_dict(self) -> dict[str, Any]:
-        """Every number of this analysis."""
-        return self._fields | {"models": [{"name": name} | fit.to_dict() for name, fit in self.fits.items()]}
-
-    def __repr__(self) -> str:
-        shown = self.comparison[
-            [
-                "name",
-                "log_likelihood",
-                "aic",
-                "delta_aic",
-                "chi_square",
-                "df",
-                "p_holm",
-                "converged",
-                "singular",
-            ]
-        ]
-        table = shown.astype({"df": "Int64", "chi_square": float, "p_holm": float}).to_string(
-            index=False, na_rep="", float_format="{:.2f}".format, formatters={"p_holm": "{:.2g}".format}
-        )
-        label = " (simulated data)" * self._fields["simulated"]
-        return (
-            f"{self.id}{label}: "
-            f"{len(self.table):,} of {self._fields['n_rows_read']:,} rows\n{table.replace('<NA>', '    ')}"
-        )
 
 
 def analysis_id(corpus: str, join: Join, plan: Plan) -> str:
@@ -95,6 +41,7 @@ def analyse(
     options: AnalysisOptions,
     exclusions: Exclusions,
     study: StudyOptions,
+    units: dict[str, str],
     jobs: int,
 ) -> Analysis:
     """Exclude, fit and test. The study corrects the p-values once all its analyses are done."""
@@ -123,6 +70,8 @@ def analyse(
     for model, fit in tested.items():
         for note in fit.notes:
             warn(f"{name}, {model}: {note}")
+    words, predictors = views.word_table(join, plan.measure, rows), views.numeric_predictors(plan, rows)
+    values = rows[plan.measure].astype(float)
     fields = {
         "id": name,
         "corpus": corpus,
@@ -130,6 +79,8 @@ def analyse(
         "measure": plan.measure,
         "transform": plan.transform,
         "family": plan.family,
+        "units": units,
+        "n_participants": rows["participant"].nunique(),
         "simulated": join.corpus.simulated,
         "n_rows_read": ledger.n_rows_read,
         "n_rows": ledger.n_rows,
@@ -139,11 +90,13 @@ def analyse(
         "comparison": _comparison(fits, tests, plan),
         "paired_models": paired,
         "tests": tests,
-        "effects": records(total_effects(plan, tested, rows)),
-        "partial_effects": partial_effects(plan, tested, rows),
+        "typical": float(np.exp(np.log(values).mean()) if plan.transform == "log" else values.mean()),
+        "correlations": views.correlations(plan, rows),
+        "residuals": views.residuals(tested[chosen]),
+        "sample": views.sample(words, plan.measure, predictors, list(join.predictors)) if study.show_text else None,
         "notes": notes,
     }
-    return Analysis(rows, fits, fields | checks)
+    return Analysis(rows, fits, fields | describe_effects(plan, tested, rows, named=study.show_text) | checks, words)
 
 
 def _comparison(fits: dict[str, Fit], tests: list[dict[str, Any]], plan: Plan) -> list[dict[str, Any]]:

@@ -2,7 +2,9 @@
 
 import json
 import logging
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +16,24 @@ from wordcost.files import digest
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.readings import measurer
 from wordcost.gaze.regions import Regions
-from wordcost.options import OptionError
+from wordcost.options import OptionError, choose
 from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
 from wordcost.predictors.predictor import Predictor, checked_values, declared
-from wordcost.study.analysis import Analysis, analyse, analysis_id
+from wordcost.study.analysis import analyse, analysis_id
 from wordcost.study.cache import remember, table_digest
 from wordcost.study.exclusions import settle_exclusions
 from wordcost.study.file import Section, Study
 from wordcost.study.join import Join, WordLevel
 from wordcost.study.plan import Plan, plan_analyses
 from wordcost.study.privacy import check_private
+from wordcost.study.provenance import provenance
+from wordcost.study.results import Analysis
+from wordcost.study.robustness import curves
 from wordcost.study.settings import Exclusions
+from wordcost.study.specifications import KEYS, Specification, specify
 
 log = logging.getLogger("wordcost")
+_WORDS = "word"
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,9 @@ class CorpusRun:
             self.columns = [*LEXICAL, *POSITIONS, *own]
             self._check_names()
             self.predictors = lexical_values(words).assign(**{column.name: np.nan for column in own})
-            self.sets = self._region_sets()
+            joins = self._joins()
+            self.sets = [self._prepared(join) for name in section.regions or [_WORDS] for join in joins(name)]
+            self.specifications = self._specify(joins)
             self.versions = {name: predictor.prepare(words) for name, predictor in section.predictors.items()}
 
     def analyses(self, jobs: int) -> list[Analysis]:
@@ -60,40 +69,71 @@ class CorpusRun:
                 self.predictors.update(self._values(name, predictor))
         self.notes += [note for note in notes if note not in self.notes]
         options, study = self.section.analysis, self.study.options
+        units = {column.name: column.unit for column in self.columns if column.unit}
         return [
-            analyse(self.section.name, one.join, plan, options, one.exclusions, study, jobs)
+            analyse(self.section.name, one.join, plan, options, one.exclusions, study, units, jobs)
             for one in self.sets
             for plan in one.plans
         ]
+
+    def curves(self, jobs: int) -> list[dict[str, Any]]:
+        """Its entries under `robustness` in results.json. The words must have been scored."""
+        if not self.specifications:
+            return []
+        name = self.section.name
+        log.info("Fitting %s: %d specifications", name, len(self.specifications))
+        with noting() as notes:
+            found = curves(
+                self.specifications, self.section.analysis, show_text=self.study.options.show_text, jobs=jobs
+            )
+        self.notes += [note for note in notes if note not in self.notes]
+        shared = {"corpus": name, "simulated": self.corpus.simulated}
+        return [{"id": f"{name}-robustness-{i}"} | shared | curve for i, curve in enumerate(found, 1)]
 
     @property
     def ids(self) -> list[str]:
         """Those of the analyses that it will run."""
         return [analysis_id(self.section.name, one.join, plan) for one in self.sets for plan in one.plans]
 
-    def _region_sets(self) -> list[_RegionSet]:
+    def _joins(self) -> Callable[[str], list[Join]]:
+        """A function from a region set's name to its join, or to one for each label if they are analysed apart."""
         corpus, options = self.corpus, self.section.analysis
         source = measurer(corpus, self.section.fixations)
         contrasts = {name: next(iter(by_column.items())) for name, by_column in options.contrasts.items()}
-        every_word = WordRegions().build("word", corpus.words)
+        every_word = WordRegions().build(_WORDS, corpus.words)
         rules = {column.name: column.combine for column in self.columns}
         shared = WordLevel(corpus, source.measure(every_word), self.predictors, rules, contrasts)
 
-        def prepared(regions: Regions) -> _RegionSet:
+        def joined(regions: Regions) -> Join:
             join = Join(shared, regions, shared.readings if regions is every_word else source.measure(regions))
             join.check_contrasts()
-            plans = plan_analyses(options, join, self.columns)
-            for plan in plans:
-                self._check_plan(plan, join)
-            return _RegionSet(join, plans, settle_exclusions(options.exclude, join))
+            return join
 
-        chosen = []
-        for name, settings in self.section.regions.items():
-            regions = settings.build(name, corpus.words)
-            chosen += (
-                [regions.only(label) for label in regions.table["label"].unique()] if settings.separately else [regions]
-            )
-        return list(map(prepared, chosen or [every_word]))
+        @cache
+        def joins(name: str) -> list[Join]:
+            settings = self.section.regions.get(name)
+            regions = settings.build(name, corpus.words) if settings else every_word
+            apart = settings and settings.separately
+            return list(map(joined, map(regions.only, regions.table["label"].unique()) if apart else [regions]))
+
+        return joins
+
+    def _prepared(self, join: Join) -> _RegionSet:
+        options = self.section.analysis
+        plans = plan_analyses(options, join, self.columns)
+        for plan in plans:
+            self._check_plan(plan, join)
+        return _RegionSet(join, plans, settle_exclusions(options.exclude, join))
+
+    def _specify(self, joins: Callable[[str], list[Join]]) -> list[Specification]:
+        section = self.section
+        if section.robustness is None:
+            return []
+        names = dict.fromkeys(section.robustness.regions or section.regions or [_WORDS])
+        for name in names:
+            choose(name, dict.fromkeys([_WORDS, *section.regions]), "region set", (*KEYS, "regions"))
+        chosen = [join for name in names for join in joins(name)]
+        return specify(section.analysis, section.robustness, chosen, section.predictors, self.columns)
 
     def describe(self) -> dict[str, Any]:
         """Its entry under `corpora` in results.json."""
@@ -110,7 +150,7 @@ class CorpusRun:
             "columns": [asdict(column) for column in self.columns],
             "inputs": {name: versions for name, versions in self.versions.items() if versions},
             "notes": [*corpus.notes, *self.notes],
-        }
+        } | provenance(self.section, corpus, show_text=self.study.options.show_text)
 
     def _values(self, name: str, predictor: Predictor) -> pd.DataFrame:
         words, versions = self.corpus.words, self.versions[name]

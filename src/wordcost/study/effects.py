@@ -10,43 +10,97 @@ from wordcost.models.result import Fit, records
 from wordcost.study.plan import Plan
 from wordcost.tables import lag_of
 
+Rows = list[dict[str, Any]]
 _BINS = 12
 
 
-def total_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame) -> pd.DataFrame:
+def total_effects(plan: Plan, model: str, fit: Fit, rows: pd.DataFrame) -> Rows:
     """For each tested slope, its sum with its spill-over: what one more unit on one word costs in all."""
     effects = []
+    for predictor in _slopes(plan, model, fit):
+        terms, sd = [quote(name) for name in _with_lags(predictor, fit)], float(rows[predictor].std())
+        total = fit.contrast(dict.fromkeys(terms, 1.0))
+        row = {"model": model, "predictor": predictor, "terms": terms}
+        effects.append(row | total | {"per_sd": total["estimate"] * sd, "sd": sd})
+    return effects
+
+
+def describe_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame, *, named: bool) -> dict[str, Rows]:
+    """The totals in every model, and each predictor's details from the first model that tests it.
+
+    Unless `named`, nothing tells which participant has which effect.
+    """
+    effects = [effect for model in plan.tested for effect in total_effects(plan, model, fits[model], rows)]
+    details: dict[str, Rows] = {"spillover": [], "partial_effects": [], "participant_effects": []}
+    first = {effect["predictor"]: effect["model"] for effect in reversed(effects)}
     for model in plan.tested:
-        for predictor in _slopes(plan, model, fits[model]):
-            own = [
-                quote(name)
-                for name in rows.columns
-                if name == predictor or (lag_of(name)[0] == predictor and lag_of(name)[1] > 0)
-            ]
-            terms = [term for term in fits[model].fixed["term"] if term in own]
-            total = fits[model].contrast(dict.fromkeys(terms, 1.0))
-            per_sd = total["estimate"] * rows[predictor].std()
-            effects.append({"model": model, "predictor": predictor, "terms": terms} | total | {"per_sd": per_sd})
-    return pd.DataFrame(effects)
+        fit, own = fits[model], [name for name in plan.predictors(model) if first.get(name) == model]
+        if not own:
+            continue
+        tables = {name: {"spillover": _by_lag(name, fit)} for name in own}
+        if plan.family == "gaussian":
+            y = np.log(rows[plan.measure]) if plan.transform == "log" else rows[plan.measure]
+            marginal, conditional = y - fit.predict(random=False), fit.residuals()
+            for name in own:
+                tables[name]["partial_effects"] = _partial(name, fit, rows[name].astype(float), y.mean(), marginal)
+                by_participant = _by_participant(name, fit, rows, conditional)
+                tables[name]["participant_effects"] = by_participant.drop(columns=[] if named else "participant")
+        for name, parts in tables.items():
+            for key, table in parts.items():
+                details[key] += records(table.assign(model=model, predictor=name))
+    return {"effects": effects} | details
 
 
-def partial_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame) -> list[dict[str, Any]]:
-    """Binned responses with the other fixed effects taken out, beside the fitted line.
+def _by_lag(predictor: str, fit: Fit) -> pd.DataFrame:
+    lags = {lag_of(name)[1] - lag_of(predictor)[1]: quote(name) for name in _with_lags(predictor, fit)}
+    table = pd.DataFrame([{"lag": lag} | fit.contrast({term: 1}) for lag, term in lags.items()])
+    return table[["lag", "estimate", "lower", "upper"]]
+
+
+def _partial(predictor: str, fit: Fit, x: pd.Series, mean: float, residuals: pd.Series) -> pd.DataFrame:
+    """Binned responses with the other fixed effects taken out, beside the fitted line and its slope's 95% band.
 
     Random effects stay in, since intercepts by word would pull every bin onto the line.
     """
-    points: dict[str, list[dict[str, Any]]] = {}
-    for model in plan.tested if plan.family == "gaussian" else ():
-        fit = fits[model]
-        y = np.log(rows[plan.measure]) if plan.transform == "log" else rows[plan.measure]
-        residuals = y - fit.predict(random=False)
-        for predictor in set(_slopes(plan, model, fit)) - set(points):
-            x = rows[predictor].astype(float)
-            line = y.mean() + fit.contrast({quote(predictor): 1})["estimate"] * (x - x.mean())
-            table = pd.DataFrame({"x": x, "observed": line + residuals - residuals.mean(), "fitted": line})
-            bins = x if x.nunique() <= _BINS else pd.qcut(x, _BINS, labels=False, duplicates="drop")
-            points[predictor] = records(table.groupby(bins).mean().assign(model=model, predictor=predictor))
-    return [point for predictor in sorted(points) for point in points[predictor]]
+    slope = fit.contrast({quote(predictor): 1})
+    table = pd.DataFrame({"x": x, "observed": residuals - residuals.mean()}).groupby(_bins(x)).mean().sort_values("x")
+    centred = table["x"] - x.mean()
+    line = mean + slope["estimate"] * centred
+    margin = centred.abs() * (np.nan if slope["upper"] is None else slope["upper"] - slope["estimate"])
+    return table.assign(observed=table["observed"] + line, fitted=line, lower=line - margin, upper=line + margin)
+
+
+def _bins(x: pd.Series) -> pd.Series:
+    """Equally filled bins. A value that would fill several, such as 0 where a predictor does not apply, gets one."""
+    if x.nunique() <= _BINS:
+        return x
+    shares = x.value_counts(normalize=True)
+    rest = x.where(x != shares.index[0]) if shares.iloc[0] > 2 / _BINS else x
+    return pd.qcut(rest, _BINS, labels=False, duplicates="drop").fillna(-1)
+
+
+def _by_participant(predictor: str, fit: Fit, rows: pd.DataFrame, residuals: pd.Series) -> pd.DataFrame:
+    """Each participant's own least-squares total, with the model's other effects taken out. Nothing is shrunk."""
+    columns = _with_lags(predictor, fit)
+    terms, total = [quote(name) for name in columns], np.r_[0, np.ones(len(columns))]
+    modes = fit.modes()
+    own = modes[(modes["group"] == "participant") & modes["term"].isin(terms)].groupby("level")["mode"].sum()
+    overall = fit.contrast(dict.fromkeys(terms, 1.0))["estimate"]
+    X, y = np.column_stack([np.ones(len(rows)), rows[columns].to_numpy(dtype=float)]), residuals.to_numpy()
+    found = []
+    for participant, at in rows.groupby("participant", observed=True).indices.items():
+        slopes, squares, rank, _ = np.linalg.lstsq(X[at], y[at])
+        if rank == X.shape[1] < len(at):
+            variance = squares[0] / (len(at) - rank) * total @ np.linalg.solve(X[at].T @ X[at], total)
+            found.append((participant, overall + own.get(participant, 0.0) + total @ slopes, np.sqrt(variance)))
+    table = pd.DataFrame(found, columns=["participant", "estimate", "std_error"])
+    return table.sort_values("estimate")
+
+
+def _with_lags(predictor: str, fit: Fit) -> list[str]:
+    columns, terms = fit._fitted.formula.fixed.columns, set(fit.fixed["term"])
+    own = [name for name in columns if name == predictor or (lag_of(name)[0] == predictor and lag_of(name)[1] > 0)]
+    return [name for name in own if quote(name) in terms]
 
 
 def _slopes(plan: Plan, model: str, fit: Fit) -> list[str]:

@@ -30,7 +30,9 @@ _NEEDS = {
 _ABOUT_WORDS = ("punctuation", "before_punctuation", "digits", "unfixated_run", "_first", "_last")
 
 
-def settle_exclusions(given: Mapping[str, Any], join: Join) -> Exclusions:
+def settle_exclusions(
+    given: Mapping[str, Any], join: Join, keys: tuple[str, ...] = ("analysis", "exclude")
+) -> Exclusions:
     """The study's exclusions over the corpus's. Those meant for single words are no default for longer regions."""
     defaults = dict(join.corpus.exclude)
     table = join.regions.table
@@ -38,14 +40,13 @@ def settle_exclusions(given: Mapping[str, Any], join: Join) -> Exclusions:
         defaults = {key: value for key, value in defaults.items() if not key.endswith(_ABOUT_WORDS)}
     if (table["first"] != table["last"]).any():
         defaults.pop("max_duration", None)
-    options = parse_options(Exclusions, defaults | dict(given), keys=("analysis", "exclude"))
-    _check(options, join)
+    options = parse_options(Exclusions, defaults | dict(given), keys=keys)
+    _check(options, join, keys)
     return options
 
 
-def _check(options: Exclusions, join: Join) -> None:
+def _check(options: Exclusions, join: Join, keys: tuple[str, ...]) -> None:
     """Stop if an exclusion needs a column, or names a value, that the corpus lacks."""
-    keys = ("analysis", "exclude")
     for key, column in _NEEDS.items():
         if getattr(options, key) and not (
             join.has(lag_name(column, key.endswith(("_first", "_last"))))

@@ -20,7 +20,7 @@ from wordcost.models.engines import check_engine
 from wordcost.options import OptionError, choose, parse_options
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import parse_predictor
-from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, StudyOptions
+from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, Robustness, StudyOptions
 
 MAX_STUDY_BYTES = 2**20
 _OVERRIDES = ("predictors", "regions", "fixations", "analysis")
@@ -36,6 +36,7 @@ class Section:
     regions: dict[str, RegionOptions]
     fixations: dict[str, Any]
     analysis: AnalysisOptions
+    robustness: Robustness | None
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,17 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     parse_options(Exclusions, analysis.exclude, keys=("analysis", "exclude"))
     for engine in filter(None, (analysis.engine, analysis.check_engine)):
         check_engine(engine)
-    return Section(name, reader, predictors, regions, fixations, analysis)
+    return Section(name, reader, predictors, regions, fixations, analysis, _robustness(analysis))
+
+
+def _robustness(analysis: AnalysisOptions) -> Robustness | None:
+    if analysis.robustness is None:
+        return None
+    keys = ("analysis", "robustness")
+    robustness = parse_options(Robustness, analysis.robustness, keys=keys)
+    for name, own in robustness.exclude.items():
+        parse_options(Exclusions, analysis.exclude | own, keys=(*keys, "exclude", name))
+    return robustness
 
 
 def _overridden(

@@ -6,27 +6,16 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from wordcost.errors import InputError
 from wordcost.files import write_csv, writing
+from wordcost.report.refit import write_refit
+from wordcost.study.results import Analysis, Results
+from wordcost.study.settings import StudyOptions
 
 MAX_CSV_ROWS = 250_000
 _STAGING = ".wordcost-unfinished-"
-_TABLES = (
-    "comparison",
-    "tests",
-    "effects",
-    "ledger",
-    "held_out",
-    "unique_contributions",
-    "linearity",
-    "bootstrap",
-    "power",
-    "engine_check",
-)
+_FOLDERS = ("tables", "figures", "methods", "r")
 
 
 def check_output(folder: Path) -> None:
@@ -38,21 +27,24 @@ def check_output(folder: Path) -> None:
         )
 
 
-def write_outputs(results: dict[str, Any], rows: dict[str, pd.DataFrame], folder: Path) -> None:
+def write_outputs(results: Results, options: StudyOptions, jobs: int) -> None:
     """Make every file in a hidden folder, then move them in and remove those that only the last run made."""
     from wordcost.report.document import write_report
 
+    folder, fields = results.folder, results.to_dict()
     with writing(folder / "results.json") as final:
         for abandoned in folder.glob(f"{_STAGING}*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as scratch:
             staging = Path(scratch)
-            for analysis in results["analyses"]:
-                _write_tables(analysis, rows.get(analysis["id"]), staging / "tables")
-            write_report(results, staging)
+            for analysis in results.analyses if options.show_text else ():
+                _write_rows(analysis, staging, as_csv="csv" in options.table_formats)
+            write_report(
+                fields, staging, figure_formats=options.figure_formats, table_formats=options.table_formats, jobs=jobs
+            )
             files = sorted(path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file())
             final.write_text(
-                json.dumps(results | {"files": files}, indent=1, ensure_ascii=False, allow_nan=False) + "\n",
+                json.dumps(fields | {"files": files}, indent=1, ensure_ascii=False, allow_nan=False) + "\n",
                 "utf-8",
             )
             for name in _earlier_files(folder) - set(files):
@@ -62,27 +54,20 @@ def write_outputs(results: dict[str, Any], rows: dict[str, pd.DataFrame], folder
                 (staging / name).replace(folder / name)
 
 
-def _write_tables(analysis: dict[str, Any], rows: pd.DataFrame | None, folder: Path) -> None:
-    tables = {name: pd.DataFrame(analysis[name]) for name in _TABLES if analysis[name]}
-    for name, part in (("coefficients", "fixed"), ("random_effects", "random")):
-        flagged = [
-            {"model": model["name"]} | row | {"converged": model["converged"], "singular": model["singular"]}
-            for model in analysis["models"]
-            for row in model[part]
-        ]
-        tables |= {name: pd.DataFrame(flagged)} if flagged else {}
-    label = {"simulated": True} if analysis["simulated"] else {}
-    if rows is not None and len(rows) <= MAX_CSV_ROWS:
-        tables["rows"] = rows
-    for name, table in tables.items():
-        write_csv(table.assign(**label), folder / f"{analysis['id']}-{name}.csv")
-    if rows is not None:
-        rows.assign(**label).to_parquet(folder / f"{analysis['id']}-rows.parquet")
+def _write_rows(analysis: Analysis, folder: Path, *, as_csv: bool) -> None:
+    """The outputs that hold words and participants."""
+    fields = analysis.to_dict()
+    rows = analysis.table.assign(**{"simulated": True} if fields["simulated"] else {})
+    with writing(folder / "tables" / f"{analysis.id}-rows.parquet") as path:
+        rows.to_parquet(path)
+    if as_csv and len(rows) <= MAX_CSV_ROWS:
+        write_csv(rows, folder / "tables" / f"{analysis.id}-rows.csv")
+    write_refit(fields, analysis.table, folder / "r")
 
 
 def _earlier_files(folder: Path) -> set[str]:
-    """What the last run wrote. The list is read from a file, so nothing outside its two folders is trusted."""
+    """What the last run wrote. The list is read from a file, so nothing outside its own folders is trusted."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         names = json.loads((folder / "results.json").read_text("utf-8"))["files"]
-        return {name for name in names if Path(name).parent in (Path("tables"), Path("figures"))}
+        return {name for name in names if Path(name).parent in map(Path, _FOLDERS)}
     return set()

@@ -3,40 +3,22 @@
 import logging
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from wordcost.errors import StudyError
+from wordcost.files import digest_file
 from wordcost.models.cluster import connecting
 from wordcost.models.comparison import holm
 from wordcost.models.parallel import check_jobs
-from wordcost.study.analysis import Analysis
-from wordcost.study.cache import library_versions
 from wordcost.study.corpus_run import CorpusRun
 from wordcost.study.file import load_study
 from wordcost.study.output import check_output, write_outputs
-from wordcost.version import __version__
+from wordcost.study.provenance import software
+from wordcost.study.results import Results as Results
 
 log = logging.getLogger("wordcost")
 RESULTS_FORMAT = 1
-_LIBRARIES = ("numpy", "scipy", "pandas", "wordfreq", "statsmodels", "pymer4", "torch", "transformers")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Results:
-    """A finished study: its `analyses`, and the `folder` that its report is in."""
-
-    analyses: list[Analysis]
-    folder: Path
-    _fields: dict[str, Any]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The content of results.json."""
-        return self._fields | {"analyses": [analysis.to_dict() for analysis in self.analyses]}
-
-    def __repr__(self) -> str:
-        return "\n\n".join([*map(repr, self.analyses), f"Report: {self.folder / 'report.html'}"])
 
 
 def run(
@@ -52,22 +34,30 @@ def run(
     """
     loaded = load_study(study)
     folder, options = loaded.output if out is None else Path(out), loaded.options
+    path = loaded.origin.path
+    source = {"name": path.name, "sha256": digest_file(path)} if path else None
     check_jobs(jobs)
     check_output(folder)
     runs = [CorpusRun(section, loaded) for section in loaded.sections]
     ids = [name.casefold() for one in runs for name in one.ids]
     if len(set(ids)) < len(ids):
         cause = f"Two analyses would both be filed as {max(ids, key=ids.count)}."
-        raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=loaded.origin.path)
+        raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=path)
     with connecting(scheduler):
         analyses = [analysis for one in runs for analysis in one.analyses(jobs)]
+        curves = [curve for one in runs for curve in one.curves(jobs)]
     _correct([analysis._fields for analysis in analyses])
     fields = {"format": RESULTS_FORMAT, "title": options.title, "description": options.description}
-    versions = {"wordcost": __version__} | library_versions(_LIBRARIES)
-    details = {"seed": options.seed, "versions": versions, "corpora": [one.describe() for one in runs]}
+    details = {
+        "seed": options.seed,
+        "versions": software(loaded),
+        "study": source,
+        "corpora": [one.describe() for one in runs],
+        "robustness": curves,
+    }
     results = Results(analyses, folder, fields | details)
     log.info("Writing the report")
-    write_outputs(results.to_dict(), {a.id: a.table for a in analyses} if options.show_text else {}, folder)
+    write_outputs(results, options, jobs)
     return results
 
 

@@ -46,7 +46,7 @@ class Plan:
 
     def on(self, rows: pd.DataFrame) -> "Plan":
         """The plan for these rows. Where a predictor applies to all of them, its indicator says nothing."""
-        idle = [term for term in self.indicators if rows[term[0].value].nunique() == 1]
+        idle = [term for term in self.indicators if term[0].value in rows and rows[term[0].value].nunique() == 1]
         formulas = {
             name: formula.with_terms([term for term in formula.fixed.terms if term not in idle]) if idle else formula
             for name, formula in self.formulas.items()

@@ -1,7 +1,7 @@
 """The keys of a study file. docs/study.md describes each."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -16,6 +16,9 @@ Slopes = Literal["per_comparison"] | bool
 Values = Annotated[
     list[bool | float | str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 ]
+Names = Annotated[list[str], BeforeValidator(as_list)]
+Transform = Literal["none", "log"]
+TableFormat = Literal["csv", "tex", "docx", "md"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 # TOML has no null, so `false` turns a corpus's default off.
@@ -51,10 +54,21 @@ class Exclusions(Options):
         return self
 
 
+class Robustness(Options):
+    """`[analysis.robustness]`."""
+
+    models: Names = []
+    measures: Names = []
+    regions: Names = []
+    transforms: Annotated[list[Transform], BeforeValidator(as_list)] = []
+    predictors: Names = []
+    exclude: dict[str, dict[str, Any]] = {}
+
+
 class AnalysisOptions(Options):
     """`[analysis]`."""
 
-    measures: Annotated[list[str], BeforeValidator(as_list)] = []
+    measures: Names = []
     baseline: str | None = None
     models: dict[str, str] = {}
     against: dict[str, str] = {}
@@ -62,7 +76,7 @@ class AnalysisOptions(Options):
     spillover: int = Field(1, ge=0, le=9)
     participant_slopes: Slopes = False
     item_slopes: Slopes = False
-    transform: Literal["none", "log"] = "none"
+    transform: Transform = "none"
     family: Family | None = None
     exclude: dict[str, Any] = {}
     engine: Engine = "native"
@@ -76,6 +90,7 @@ class AnalysisOptions(Options):
     bootstrap: bool = False
     power: dict[str, float] = {}
     simulations: int = Field(200, ge=2, le=MAX_SIMULATIONS)
+    robustness: Annotated[dict[str, Any] | None, Off] = None
 
     @field_validator("models")
     @classmethod
@@ -106,6 +121,8 @@ class StudyOptions(Options):
     description: str = ""
     output: Path = Path("results")
     show_text: bool = True
+    figure_formats: Annotated[list[Literal["pdf", "svg", "png"]], BeforeValidator(as_list)] = ["pdf", "svg", "png"]
+    table_formats: Annotated[list[TableFormat], BeforeValidator(as_list)] = list(get_args(TableFormat))
     seed: int = Field(0, ge=0)
     corpora: dict[str, dict[str, Any]] = Field(min_length=1)
     predictors: dict[str, dict[str, Any]] = {}

@@ -58,6 +58,12 @@ def _load() -> tuple[Any, Any, Any]:
 ro, tidystats, r = _load()
 
 
+def r_versions() -> dict[str, str]:
+    """The versions of R and of the packages that fit and test."""
+    packages = {"R": "base", "lme4": "lme4", "lmerTest": "lmerTest"}
+    return {name: ro.r(f'as.character(packageVersion("{package}"))')[0] for name, package in packages.items()}
+
+
 def estimate(problem: Problem) -> Estimate:
     """Fit a scaled model in R."""
     from rpy2.rinterface_lib.embedded import RRuntimeError

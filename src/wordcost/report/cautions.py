@@ -1,0 +1,66 @@
+"""What a reader must know before relying on an analysis."""
+
+from collections.abc import Iterator
+
+from wordcost.report.answer import winner
+from wordcost.report.wording import ALPHA, Fields, capital, counted, decimals, every_fit, listed, named
+
+_CORRELATED = 0.8
+_FEW_PARTICIPANTS = 12
+
+
+def cautions(analysis: Fields) -> list[str]:
+    """The warnings of its run, and whatever in its numbers speaks against its verdict."""
+    simplified = [step for _, fit in every_fit(analysis) for step in fit["simplifications"]]
+    return list(
+        dict.fromkeys([*_fits(analysis), *simplified, *_checks(analysis), *_data(analysis), *analysis["notes"]])
+    )
+
+
+def _fits(analysis: Fields) -> Iterator[str]:
+    fits = [fit for _, fit in every_fit(analysis)]
+    if failed := dict.fromkeys(named(fit["name"]) for fit in fits if not fit["converged"]):
+        yield f"A fit of {listed(failed)} did not converge, so its numbers may be wrong."
+    if singular := dict.fromkeys(named(fit["name"]) for fit in fits if fit["singular"]):
+        yield f"A fit of {listed(singular)} is singular: the data do not support all of its random effects."
+
+
+def _checks(analysis: Fields) -> Iterator[str]:
+    won = {(test["model"], test["against"]) for test in analysis["tests"] if winner(test) == test["model"]}
+    unconfirmed = [
+        row for row in analysis["held_out"] if (row["model"], row["against"]) in won and row["p_holm"] >= ALPHA
+    ]
+    if unconfirmed:
+        pairs = listed(f"{named(row['model'])} over {named(row['against'])}" for row in unconfirmed)
+        yield f"Held-out data do not confirm the advantage of {pairs}."
+    if bent := [
+        row["predictor"] for row in analysis["linearity"] if row["p_holm"] is not None and row["p_holm"] < ALPHA
+    ]:
+        yield f"A curve fits better than a line for {listed(bent)}, so one slope is only a summary."
+
+
+def _data(analysis: Fields) -> Iterator[str]:
+    tested = {effect["predictor"] for effect in analysis["effects"]}
+    close = [
+        f"{row['other']} and {row['one']} (r = {decimals(row['r'], 2)})"
+        for row in analysis["correlations"]
+        if abs(row["r"]) > _CORRELATED and tested & {row["one"], row["other"]}
+    ]
+    if close:
+        yield f"Some predictors are hard to tell apart: {'; '.join(close)}."
+    if analysis["n_rows"] < analysis["n_rows_read"] / 2:
+        largest = max(analysis["ledger"], key=lambda line: line["rows"])
+        yield (
+            f"Only {analysis['n_rows'] / analysis['n_rows_read']:.1%} of the rows were used. "
+            f"The largest exclusion is “{largest['reason']}”, with {counted(largest['rows'], 'row')}."
+        )
+    if analysis["n_participants"] < _FEW_PARTICIPANTS:
+        yield capital(f"with {counted(analysis['n_participants'], 'participant')}, p-values may be too small.")
+
+
+def corpus_cautions(corpus: Fields, analyses: list[Fields]) -> list[str]:
+    """The warnings given while a corpus was read, scored and planned, and the tested columns that may look ahead."""
+    tested = {effect["predictor"] for one in analyses if one["corpus"] == corpus["name"] for effect in one["effects"]}
+    ahead = [column["name"] for column in corpus["columns"] if column["name"] in tested and not column["incremental"]]
+    looking = [f"Not declared to use only text already read: {listed(ahead)}."] if ahead else []
+    return [*corpus["notes"], *looking]

@@ -1,0 +1,135 @@
+"""Figures of the tested predictors: the size, shape and timing of their effects, and who shows them."""
+
+from collections import Counter
+
+import pandas as pd
+import plotnine as p9
+
+from wordcost.report.figure import Figure, few_breaks, forest, zero_line
+from wordcost.report.theme import BLUE, DOUBLE, GREY, PALETTE, SINGLE, SKY, literal, rows, theme
+from wordcost.report.wording import Fields, fit_of, flagged, listed, measure_name, response_unit, with_unit
+
+_MOST_PREDICTORS = 24
+
+
+def effects(analysis: Fields) -> Figure | None:
+    """All the tested effects on one scale."""
+    found = [row for row in analysis["effects"] if row["lower"] is not None]
+    if len(found) < 2:
+        return None
+    table, times = pd.DataFrame(found), Counter(row["predictor"] for row in found)
+    labels = [
+        flagged(
+            row["predictor"] + f" in {row['model']}" * (times[row["predictor"]] > 1), fit_of(analysis, row["model"])
+        )
+        for row in found
+    ]
+    scaled = table[["estimate", "lower", "upper"]].mul(table["sd"], axis=0)
+    return forest(
+        scaled.assign(label=labels, marked=table["lower"] * table["upper"] > 0),
+        _axis(analysis),
+        "Each tested predictor's effect, summed with its spill-over, with a 95% interval; blue where that excludes 0.",
+    )
+
+
+def partial_effects(analysis: Fields) -> Figure | None:
+    """Each slope over the data that it summarises."""
+    table, names = _by_predictor(analysis, "partial_effects")
+    if not names:
+        return None
+    columns = min(len(names), 3 if len(names) < 10 else 4)
+    labels = {str(-i): literal(with_unit(name, analysis), 24 if columns == 4 else 32) for i, name in enumerate(names)}
+    table["panel"] = pd.Categorical(table["y"].astype("str"), categories=list(labels))
+    height = 1.35 + 0.12 * max(label.count("\n") for label in labels.values())
+    plot = (
+        p9.ggplot(table.astype({"lower": float, "upper": float}), p9.aes("x"))
+        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=SKY, alpha=0.35, na_rm=True)
+        + p9.geom_line(p9.aes(y="fitted"), color=BLUE, size=0.7)
+        + p9.geom_point(p9.aes(y="observed"), size=1)
+        + p9.facet_wrap("panel", scales="free_x", ncol=columns, labeller=labels.get)
+        + few_breaks()
+        + p9.labs(
+            x="Value on the word or region itself",
+            y=literal(f"{measure_name(analysis['measure'])} ({response_unit(analysis)})", 28),
+        )
+        + theme(0.95 + height * -(-len(names) // columns), DOUBLE if columns > 1 else SINGLE)
+        + p9.theme(panel_spacing_x=0.025)
+    )
+    caption = (
+        "Points are means of equally filled bins, with the other fixed effects taken out. Lines are slopes, "
+        "with 95% bands."
+    )
+    return Figure(plot, f"{caption} {_source(analysis, table)}")
+
+
+def spillover(analysis: Fields) -> Figure | None:
+    """Each effect on the word itself and on those that follow."""
+    table, names = _by_predictor(analysis, "spillover")
+    if not names or not table["lag"].any():
+        return None
+    lags = sorted(table["lag"].unique())
+    table[["estimate", "lower", "upper"]] = table[["estimate", "lower", "upper"]].astype(float).mul(table["sd"], axis=0)
+    table = table.assign(y=table["y"] + 0.35 - 0.7 * (table["lag"] + 0.5) / len(lags), lag=pd.Categorical(table["lag"]))
+    plot = (
+        p9.ggplot(table, p9.aes("estimate", "y", color="lag", shape="lag"))
+        + zero_line()
+        + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"), size=0.6, na_rm=True, show_legend=False)
+        + p9.geom_point(size=1.5)
+        + p9.scale_color_manual(values=PALETTE * 2)
+        + few_breaks()
+        + p9.labs(x=_axis(analysis), color="Words later", shape="Words later")
+        + p9.guides(color=p9.guide_legend(nrow=1))
+        + rows(names, least=0.08 + 0.11 * len(lags), extra=0.95, wide=len(lags) > 3)
+    )
+    return Figure(
+        plot, f"A word's effect on itself (0) and on later words, with 95% intervals. {_source(analysis, table)}"
+    )
+
+
+def participants(analysis: Fields) -> Figure | None:
+    """Whether most readers show an effect, or a few carry it."""
+    table, names = _by_predictor(analysis, "participant_effects")
+    if not names:
+        return None
+    groups, estimate = table.groupby("y")["estimate"], table["estimate"] * table["sd"]
+    margin, place = 1.96 * table["std_error"] * table["sd"], (groups.cumcount() + 0.5) / groups.transform("size")
+    overall = table.assign(estimate=table["total"] * table["sd"]).drop_duplicates("y")
+    table = table.assign(
+        estimate=estimate, lower=estimate - margin, upper=estimate + margin, y=table["y"] + 0.85 * (place - 0.5)
+    )
+    plot = (
+        p9.ggplot(table, p9.aes("estimate", "y"))
+        + zero_line()
+        + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"), color=GREY, size=0.2, alpha=0.5)
+        + p9.geom_linerange(p9.aes(ymin="y - 0.45", ymax="y + 0.45"), data=overall, color=BLUE, size=0.7)
+        + p9.geom_point(size=0.6, stroke=0)
+        + few_breaks()
+        + p9.labs(x=_axis(analysis))
+        + rows(names, least=min(max(4.5 / len(names), 0.33), 0.9))
+    )
+    caption = (
+        "Each participant's own effect with its spill-over, by least squares once the model's other effects are taken "
+        "out, with 1.96 standard errors each way. The blue line is the model's estimate."
+    )
+    return Figure(plot, f"{caption} {_source(analysis, table)}")
+
+
+def _axis(analysis: Fields) -> str:
+    return f"Effect of one SD ({response_unit(analysis)})"
+
+
+def _by_predictor(analysis: Fields, key: str) -> tuple[pd.DataFrame, list[str]]:
+    """A list of details with each predictor's row `y`, its `sd` and its `total` effect, and the predictors in order."""
+    names = list(dict.fromkeys(row["predictor"] for row in analysis[key]))[:_MOST_PREDICTORS]
+    totals = {
+        (row["model"], row["predictor"]): {"sd": row["sd"], "total": row["estimate"]} for row in analysis["effects"]
+    }
+    found = [row for row in analysis[key] if row["predictor"] in names]
+    places = [{"y": -names.index(row["predictor"])} | totals[row["model"], row["predictor"]] for row in found]
+    return pd.DataFrame([row | place for row, place in zip(found, places, strict=True)]), names
+
+
+def _source(analysis: Fields, table: pd.DataFrame) -> str:
+    models = listed(flagged(name, fit_of(analysis, name)) for name in table["model"].unique())
+    left_out = len({row["predictor"] for row in analysis["effects"]}) > _MOST_PREDICTORS
+    return f"From the first model that tests each: {models}." + f" Only {_MOST_PREDICTORS} are shown." * left_out

@@ -1,0 +1,50 @@
+"""What a figure is, and the layers that several share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import plotnine as p9
+
+from wordcost.report.theme import BLUE, GREY, rows
+
+# More rows than this would not fit on a page.
+MAX_ROWS = 45
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A plotnine plot and its caption."""
+
+    plot: Any
+    caption: str
+
+
+def zero_line() -> Any:
+    """Where an effect is none."""
+    return p9.geom_vline(xintercept=0, color=GREY, linetype="dashed", size=0.4)
+
+
+def few_breaks() -> Any:
+    """An x scale whose labels have room in a narrow panel."""
+    from mizani.breaks import breaks_extended
+
+    return p9.scale_x_continuous(breaks=breaks_extended(n=4))
+
+
+def forest(table: pd.DataFrame, axis: str, caption: str) -> Figure:
+    """One row for each `label`, with its `estimate` between `lower` and `upper`, in blue where `marked`."""
+    if len(table) > MAX_ROWS:
+        caption += f" Of {len(table):,}, {MAX_ROWS} are shown."
+        table = table.sort_values("marked", ascending=False, kind="stable").head(MAX_ROWS).sort_index()
+    plot = (
+        p9.ggplot(table.assign(y=range(0, -len(table), -1)), p9.aes("estimate", "y", color="marked"))
+        + zero_line()
+        + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"), size=0.7)
+        + p9.geom_point(size=1.6)
+        + p9.scale_color_manual(values={False: GREY, True: BLUE}, guide=None)
+        + few_breaks()
+        + p9.labs(x=axis)
+        + rows(table["label"].tolist())
+    )
+    return Figure(plot, caption)

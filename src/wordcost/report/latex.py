@@ -1,0 +1,133 @@
+"""Tables and text as LaTeX that needs no package but booktabs, and natbib for citations."""
+
+import re
+import unicodedata
+
+from wordcost.report.table import Table
+from wordcost.report.wording import printable
+
+_MARKS = {
+    **{mark: "\\" + mark for mark in "#$%&_"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"{\ttfamily\char34}",
+    "“": "{``}",
+    "”": "{''}",
+    "‘": "{`}",
+    "’": "{'}",
+    "–": "{--}",
+    "—": "{---}",
+    "…": r"\dots{}",
+    "−": r"\ensuremath{-}",
+    "×": r"\ensuremath{\times}",
+    "²": r"\textsuperscript{2}",
+    "χ": r"\ensuremath{\chi}",
+    "Δ": r"\ensuremath{\Delta}",
+    "«": r"\ensuremath{\ll}",
+    "»": r"\ensuremath{\gg}",
+    "\u00a0": "~",
+    "\u202f": r"\,",
+}
+# The letters that pdfLaTeX can set with no package.
+_PLAIN = re.compile(r"[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿœŒšŠžŽčČłŁ°§£€]")
+_ROWS_ON_A_PAGE = 44
+# About how many characters of a table's font fit across a page.
+_LINE = 92
+
+
+def escape(text: str) -> str:
+    r"""Text that TeX sets as it is written. A letter that only XeLaTeX and LuaLaTeX have is named under pdfLaTeX.
+
+    >>> print(escape("50% a_b --"))
+    50\% a\_b -{}-
+    """
+
+    def spelt(mark: str) -> str:
+        if mark in _MARKS or _PLAIN.match(mark):
+            return _MARKS.get(mark, mark)
+        return rf"{{\ifdefined\Umathchar {mark}\else[U+{ord(mark):04X}]\fi}}"
+
+    plain = re.sub(r"([-,'])(?=\1)", "\\1\0", unicodedata.normalize("NFC", printable(text)))
+    return "{}".join("".join(map(spelt, part)) for part in plain.split("\0"))
+
+
+def breakable(text: str) -> str:
+    """`escape`, with a line break allowed inside long names."""
+    return r"\allowbreak{}".join(map(escape, re.findall(r".*?(?:_|[^_ ]{16}(?=[^_ ]{4}))|.+", printable(text))))
+
+
+def table(one: Table, caption: str, label: str) -> str:
+    """A float for each page of rows."""
+    widths, share = _widths(one)
+    alignment = "l" * one.n_text + "r" * (len(one.headers) - one.n_text)
+
+    def line(cells: list[str]) -> str:
+        shown = [
+            rf"\parbox[t]{{{width / share:.3f}\linewidth}}{{\raggedright {breakable(text)}\strut}}"
+            if len(text) > width
+            else escape(text)
+            for text, width in zip(cells, widths, strict=True)
+        ]
+        return " & ".join(shown) + r" \\"
+
+    floats, name = [], re.sub(r"[^A-Za-z0-9]+", "-", label)
+    heights = [max(-(-len(text) // width) for text, width in zip(row, widths, strict=True)) for row in one.rows]
+    size = max(int(_ROWS_ON_A_PAGE / max(sum(heights) / len(heights), 1) / (1.3 if max(heights) > 1 else 1)), 1)
+    for start in range(0, len(one.rows), size):
+        title = (
+            rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}"
+            if start == 0
+            else r"{\itshape Continued.}\par\smallskip"
+        )
+        floats += [
+            r"\begin{table}[htbp]",
+            r"\centering" + (r"\footnotesize" if share == _LINE else r"\scriptsize") + r"\setlength{\tabcolsep}{4pt}",
+            title,
+            rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
+            *(r"\toprule", line(one.headers), r"\midrule", *map(line, one.rows[start : start + size]), r"\bottomrule"),
+            r"\end{tabular}",
+            *([rf"\par\smallskip {escape(one.note)}"] if one.note else []),
+            r"\end{table}",
+        ]
+    return "\n".join(floats) + "\n"
+
+
+def _widths(one: Table) -> tuple[list[int], int]:
+    """Each column's width and the page's, in characters. The widest columns of words wrap until all fit."""
+    widths = [max(1, *map(len, column)) for column in zip(one.headers, *one.rows, strict=True)]
+    numbers = sum(widths[one.n_text :]) + 2 * len(widths)
+    line = _LINE if numbers + sum(min(width, 20) for width in widths[: one.n_text]) <= _LINE else _LINE + 14
+    most = max(widths)
+    while most > 8 and numbers + sum(min(width, most) for width in widths[: one.n_text]) > line:
+        most -= 1
+    return [min(width, most) for width in widths[: one.n_text]] + widths[one.n_text :], line
+
+
+def cite(keys: tuple[str, ...]) -> str:
+    """A citation in brackets."""
+    return rf"\citep{{{','.join(keys)}}}"
+
+
+def collection(floats: list[str]) -> str:
+    """A document of tables. TeX can hold back only so many floats, so every few start a page."""
+    return _document("booktabs", [one + r"\clearpage" * (i % 6 == 0) for i, one in enumerate(floats, 1)])
+
+
+def article(paragraphs: list[str]) -> str:
+    """A document of the methods, which takes its references from references.bib."""
+    ending = [r"\bibliographystyle{plainnat}", r"\bibliography{references}"]
+    return _document("natbib", [r"\setcitestyle{round}\sloppy", r"\section*{Methods}", *paragraphs, *ending])
+
+
+def _document(package: str, parts: list[str]) -> str:
+    preamble = [r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", r"\usepackage[T1]{fontenc}"]
+    start = "\n".join([*preamble, rf"\usepackage{{{package}}}", r"\begin{document}"])
+    return "\n\n".join([start, *parts, "\\end{document}\n"])

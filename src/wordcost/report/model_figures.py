@@ -1,0 +1,119 @@
+"""Figures of whole models: their ranking, coefficients, held-out gain, predictors and residuals."""
+
+import pandas as pd
+import plotnine as p9
+
+from wordcost.report.figure import MAX_ROWS, Figure, few_breaks, forest
+from wordcost.report.theme import BLUE, DOUBLE, FONT_SIZE, GREY, RED, SINGLE, rows, theme
+from wordcost.report.wording import ALPHA, Fields, decimals, fit_of, flagged, response_unit
+
+_MOST_CORRELATED = 24
+
+
+def aic(analysis: Fields) -> Figure | None:
+    """Each model's distance from the lowest AIC."""
+    ranked = sorted(analysis["comparison"], key=lambda row: row["delta_aic"])[:MAX_ROWS]
+    if len(ranked) < 2:
+        return None
+    table = pd.DataFrame({"y": range(0, -len(ranked), -1), "delta_aic": [row["delta_aic"] for row in ranked]})
+    labels, reach = table["delta_aic"].map(decimals), max(table["delta_aic"].max(), 1)
+    plot = (
+        p9.ggplot(table.assign(label=labels), p9.aes("delta_aic", "y"))
+        + p9.geom_segment(p9.aes(x=0, xend="delta_aic", yend="y"), color=BLUE)
+        + p9.geom_point(color=BLUE, size=1.8)
+        + p9.geom_text(p9.aes(label="label"), ha="left", nudge_x=reach * 0.04, size=FONT_SIZE - 1)
+        + p9.expand_limits(x=reach * (1.05 + 0.05 * labels.str.len().max()))
+        + few_breaks()
+        + p9.labs(x="ΔAIC from the best model")
+        + rows([flagged(row["name"], row) for row in ranked])
+    )
+    return Figure(plot, "Lower is better. Models within about 2 of each other are equally well supported.")
+
+
+def coefficients(analysis: Fields) -> Figure | None:
+    """The coefficients of the model with the lowest AIC."""
+    model = fit_of(analysis, analysis["chosen"])
+    table = pd.DataFrame([row for row in model["fixed"] if row["per_sd"] and row["lower"] is not None])
+    if table.empty:
+        return None
+    scaled = table[["estimate", "lower", "upper"]].mul(table["per_sd"] / table["estimate"], axis=0)
+    tested = ~table["term"].isin([row["term"] for row in analysis["models"][0]["fixed"]])
+    return forest(
+        scaled.assign(label=table["term"].str.replace(":", " × "), marked=tested),
+        f"Effect of one SD ({response_unit(analysis)})",
+        f"Coefficients of {flagged(model['name'], model)}, the model with the lowest AIC, with 95% intervals; tested "
+        "terms are blue. The coefficient of a term that is also in an interaction holds where the other term is 0.",
+    )
+
+
+def held_out(analysis: Fields) -> Figure | None:
+    """Each comparison's gain on rows that its models were not fitted to."""
+    if not analysis["held_out"]:
+        return None
+    table = pd.DataFrame(analysis["held_out"])
+    gain, margin = 1000 * table["gain"], 1960 * table["std_error"]
+    labels = [
+        flagged(row["model"] + f" against {row['against']}" * (row["against"] != "baseline"), row)
+        for row in analysis["held_out"]
+    ]
+    return forest(
+        table.assign(
+            label=labels, estimate=gain, lower=gain - margin, upper=gain + margin, marked=table["p_holm"] < ALPHA
+        ),
+        "Gain (nats in 1,000 rows)",
+        "Gain in held-out log-likelihood over the baseline, or the model named, with 1.96 standard errors each way. "
+        f"Blue where the corrected p is below {ALPHA}.",
+    )
+
+
+def correlations(analysis: Fields) -> Figure | None:
+    """How far the predictors say the same thing."""
+    every = list(dict.fromkeys(row[key] for row in analysis["correlations"] for key in ("other", "one")))
+    if not every:
+        return None
+    place = {name: i for i, name in enumerate(every[:_MOST_CORRELATED])}
+    table = pd.DataFrame([row for row in analysis["correlations"] if row["one"] in place])
+    labels = [decimals(r, 2).replace("0.", ".") for r in table["r"]]
+    table = table.assign(x=table["other"].map(place) + 1, y=-table["one"].map(place), label=labels)
+    plot = (
+        p9.ggplot(table, p9.aes("x", "y"))
+        + p9.geom_tile(p9.aes(fill="r", width=0.96, height=0.94))
+        + p9.geom_text(p9.aes(label="label"), size=FONT_SIZE - (1 if len(place) < 13 else 3))
+        + p9.scale_fill_gradient2(low="#E8955A", mid="#FAFAFA", high="#5FA8D3", limits=(-1.001, 1.001), guide=None)
+        + p9.scale_x_continuous(breaks=list(range(1, len(place))), expand=(0, 0.05))
+        + p9.labs(x="Predictor, by its number")
+        + rows([f"{i + 1}. {name}" for name, i in place.items()], least=0.22, wide=len(place) > 7)
+        + p9.theme(panel_grid_major_x=p9.element_blank())
+    )
+    left_out = f" The first {len(place)} of {len(every)} are shown." * (len(place) < len(every))
+    return Figure(
+        plot, f"Correlations of the predictors over the rows used: blue if positive, orange if negative.{left_out}"
+    )
+
+
+def residuals(analysis: Fields) -> Figure | None:
+    """Whether the residuals are even and normal."""
+    found, unit = analysis["residuals"], response_unit(analysis)
+    panels = ["By fitted value", "By the quantile that a normal distribution would give"]
+    binned = pd.DataFrame(found["binned"]).rename(columns={"fitted": "x"}).assign(panel=panels[0], expected=0.0)
+    quantiles = pd.DataFrame(found["quantiles"], columns=["normal", "residual"], dtype=float)
+    table = pd.concat([binned, quantiles.assign(x=quantiles["normal"], expected=quantiles["normal"], panel=panels[1])])
+    model = fit_of(analysis, analysis["chosen"])
+    plot = (
+        p9.ggplot(table, p9.aes("x", "residual"))
+        + p9.geom_linerange(p9.aes(ymin="lower", ymax="upper"), data=binned, color=GREY, size=0.5)
+        + p9.geom_line(p9.aes(y="expected"), color=RED, linetype="dashed", size=0.5)
+        + p9.geom_point(color=BLUE, size=0.9)
+        + few_breaks()
+    )
+    caption = f"Residuals of {flagged(model['name'], model)} in equally filled bins: means with "
+    if quantiles.empty:
+        return Figure(
+            plot + p9.labs(x="Fitted probability", y="Residual") + theme(2.4, SINGLE), f"{caption}95% intervals."
+        )
+    plot += [
+        p9.facet_wrap("panel", scales="free"),
+        p9.labs(x=f"Value ({unit})", y=f"Residual ({unit})"),
+        theme(2.5, DOUBLE),
+    ]
+    return Figure(plot, f"{caption}the 10th to 90th percentile. Normal residuals would follow the diagonal.")

@@ -1,0 +1,100 @@
+"""An analysis's table and an R script that refits its models in lme4.
+
+A study may come from a stranger, so the script is written from the formulas' trees, never from their text.
+"""
+
+import csv
+import inspect
+import re
+from importlib import resources
+from pathlib import Path
+
+import pandas as pd
+
+from wordcost.files import writing
+from wordcost.models.expression import Node
+from wordcost.models.formula import Formula, Terms, parse_formula
+from wordcost.models.functions import FUNCTIONS, level_name
+from wordcost.models.rows import needed_columns
+from wordcost.report.wording import Fields, every_fit
+
+_RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*)?|column[0-9]+")
+
+
+def write_refit(analysis: Fields, rows: pd.DataFrame, folder: Path) -> None:
+    """Write `ID.R` and `ID.tsv.gz`, which holds the models' columns with every digit."""
+    fits = every_fit(analysis)
+    formulas = [parse_formula(fit["formula"]) for _, fit in fits]
+    names = {
+        name: name if re.fullmatch(r"[A-Za-z][A-Za-z0-9_.]*", name) and not _RESERVED.fullmatch(name) else f"column{i}"
+        for i, name in enumerate(needed_columns(formulas), 1)
+    }
+    table = pd.DataFrame({safe: _for_r(rows[name]) for name, safe in names.items()})
+    with writing(folder / f"{analysis['id']}.tsv.gz") as path:
+        packing = {"method": "gzip", "compresslevel": 1, "mtime": 0}
+        table.to_csv(
+            path, sep="\t", index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n", compression=packing
+        )
+    renamed = [f"# {safe} is {_string(name)}" for name, safe in names.items() if name != safe]
+    types = ", ".join(f'{safe} = "{_type(rows[name])}"' for name, safe in names.items())
+    models = [
+        f"  list(name = {_string(name)}, "
+        f"wordcost = {fit['log_likelihood']!r},\n       formula = {_formula(formula, names)})"
+        for (name, fit), formula in zip(fits, formulas, strict=True)
+    ]
+    lines = [
+        "# Refits the models of one wordcost analysis in lme4, and compares the log-likelihoods.",
+        *["# The data are simulated."] * analysis["simulated"],
+        *renamed,
+        f"file <- {_string(analysis['id'] + '.tsv.gz')}",
+        f"types <- c({types})",
+        f"logistic <- {level_name(analysis['family'] == 'binomial')}",
+        "models <- list(\n" + ",\n".join(models) + "\n)\n",
+        (resources.files(__package__) / "templates" / "refit.R").read_text("utf-8"),
+    ]
+    with writing(folder / f"{analysis['id']}.R") as path:
+        path.write_text("\n".join(lines), "utf-8")
+
+
+def _type(values: pd.Series) -> str:
+    return (
+        "logical"
+        if pd.api.types.is_bool_dtype(values)
+        else "numeric"
+        if pd.api.types.is_numeric_dtype(values)
+        else "character"
+    )
+
+
+def _for_r(values: pd.Series) -> pd.Series:
+    return values.astype("category").map(level_name) if _type(values) == "character" else values
+
+
+def _string(text: str) -> str:
+    """In plain ASCII, so that R reads it alike in every locale."""
+    return '"' + re.sub(r"[^ !#-\[\]-~]", lambda mark: f"\\U{{{ord(mark[0]):04x}}}", text) + '"'
+
+
+def _formula(formula: Formula, names: dict[str, str]) -> str:
+    def summed(terms: Terms) -> str:
+        return " + ".join(
+            [str(int(terms.intercept)), *(":".join(str(_safe(n, names)) for n in term) for term in terms.terms)]
+        )
+
+    random = [f"({summed(term.effects)} | {':'.join(names[name] for name in term.group)})" for term in formula.random]
+    return " + ".join([f"{_safe(formula.response, names)} ~ {summed(formula.fixed)}", *random])
+
+
+def _safe(node: Node, names: dict[str, str]) -> Node:
+    """The expression over the exported names. Arguments are named, since R's functions take theirs in another order."""
+    if node.kind == "name":
+        return Node("symbol", names[node.value])
+    if node.kind in ("text", "symbol"):
+        return Node("symbol", _string(node.value))
+    children = [_safe(child, names) for child in node.children]
+    if node.kind == "call":
+        plain = [child for child in children if child.kind != "keyword"]
+        keys = list(inspect.signature(FUNCTIONS[node.value]).parameters)[2:]
+        later = [Node("keyword", key, (child,)) for key, child in zip(keys, plain[1:], strict=False)]
+        children = [*plain[:1], *later, *(child for child in children if child.kind == "keyword")]
+    return Node(node.kind, node.value, tuple(children))

@@ -1,0 +1,80 @@
+"""Tables and text as Word files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import docx
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm, Pt
+
+from wordcost.report.table import Table
+from wordcost.report.wording import printable
+
+# The width of the text, and of a character and a cell's margins in a table, in twentieths of a point.
+_PAGE, _CHARACTER, _MARGINS = 9638, 88, 140
+_RULE = 'w:val="single" w:sz="{}" w:color="000000"'
+
+
+def write_text(sections: dict[str, list[str]], path: Path) -> None:
+    """Paragraphs under their headings."""
+    document = _document()
+    for title, paragraphs in sections.items():
+        document.add_heading(title, 1)
+        for text in paragraphs:
+            document.add_paragraph(printable(text))
+    document.save(str(path))
+
+
+def write_tables(captioned: Iterable[tuple[str, Table]], path: Path) -> None:
+    """Numbered tables with three rules each, as journals set them."""
+    document = _document()
+    for number, (caption, table) in enumerate(captioned, 1):
+        above = document.add_paragraph()
+        above.add_run(f"Table {number}. ").bold = True
+        above.add_run(printable(caption))
+        above.paragraph_format.keep_with_next = True
+        above._p.addnext(parse_xml(_table(table)))
+        document.add_paragraph().add_run(printable(table.note)).font.size = Pt(9)
+    document.save(str(path))
+
+
+def _document() -> Any:
+    document = docx.Document()
+    document.core_properties.author = document.core_properties.comments = ""
+    document.styles["Normal"].font.name = "Times New Roman"
+    page = document.sections[0]
+    page.page_width, page.page_height, page.left_margin, page.right_margin = Cm(21), Cm(29.7), Cm(2), Cm(2)
+    return document
+
+
+def _table(table: Table) -> str:
+    """Written as XML, since python-docx takes a second for every few hundred cells."""
+    widths = [
+        _CHARACTER * max(3, *map(len, column)) + _MARGINS for column in zip(table.headers, *table.rows, strict=True)
+    ]
+    room, wanted = max(_PAGE - sum(widths[table.n_text :]), _PAGE // 4), [w**0.5 for w in widths[: table.n_text]]
+    if sum(widths[: table.n_text]) > room:
+        widths[: table.n_text] = [int(room * width / sum(wanted)) for width in wanted]
+
+    def row(cells: list[str], *, header: bool = False) -> str:
+        rule = f"<w:tcBorders><w:bottom {_RULE.format(4)}/></w:tcBorders>" * header
+        parts = [
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule}</w:tcPr><w:p><w:pPr>'
+            f'<w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/>'
+            f'<w:jc w:val="{"left" if i < table.n_text else "right"}"/></w:pPr>'
+            f'<w:r><w:rPr><w:sz w:val="17"/></w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
+            for i, (text, width) in enumerate(zip(cells, widths, strict=True))
+        ]
+        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{''.join(parts)}</w:tr>"
+
+    margins = "".join(f'<w:{side} w:w="{_MARGINS // 2}" w:type="dxa"/>' for side in ("left", "right"))
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    return (
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+        f"<w:tblBorders><w:top {_RULE.format(10)}/><w:bottom {_RULE.format(10)}/></w:tblBorders>"
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>'
+        f"{row(table.headers, header=True)}{''.join(map(row, table.rows))}</w:tbl>"
+    )

@@ -1,0 +1,89 @@
+"""Figures of the text itself."""
+
+import unicodedata
+
+import pandas as pd
+import plotnine as p9
+
+from wordcost.report.figure import Figure
+from wordcost.report.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
+from wordcost.report.wording import Fields, measure_name, measure_unit, with_unit
+
+# How many characters of the monospaced font, and of the axes' font, fit across two columns.
+_LINE, _AXIS = 90, 84
+_LONGEST_WORD = 24
+
+
+def text(analysis: Fields) -> Figure | None:
+    """The corpus's opening words, shaded by the first tested predictor."""
+    sample = analysis["sample"]
+    if not sample or not sample["shaded"]:
+        return None
+    return shaded_text(analysis, pd.DataFrame(sample["text"]), sample["shaded"][0])
+
+
+def profile(analysis: Fields) -> Figure | None:
+    """One sentence, with the first few predictors."""
+    sample = analysis["sample"]
+    if not sample or not sample["sentence"]:
+        return None
+    return sentence_profile(analysis, pd.DataFrame(sample["sentence"]), sample["profiled"])
+
+
+def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure:
+    """Words set in lines, each on a box whose colour is its value. A new text starts a new line."""
+    labels = [literal(word, _LONGEST_WORD, 1) for word in words["word"]]
+    boxes, line, start = [], 0, 0
+    for label, is_new in zip(labels, words["text_id"].ne(words["text_id"].shift()), strict=True):
+        width = sum(1 + (unicodedata.east_asian_width(mark) in "WF") for mark in label.replace("\\$", "$")) + 1
+        if start and (is_new or start + width > _LINE):
+            line, start = line + 1, 0
+        boxes.append((start + width / 2, -line, width - 0.25))
+        start += width
+    table = pd.DataFrame(boxes, columns=["x", "y", "width"])
+    table = table.assign(word=labels, value=words[predictor].to_numpy(dtype=float))
+    plot = (
+        p9.ggplot(table, p9.aes("x", "y"))
+        + p9.geom_tile(p9.aes(fill="value", width="width", height=0.85))
+        + p9.geom_text(p9.aes(label="word"), family="monospace", size=FONT_SIZE)
+        + p9.scale_fill_gradient(low="#FFFBF0", high=ORANGE, na_value="#DDDDDD")
+        + p9.coord_cartesian(xlim=(0, _LINE), ylim=(-line - 0.5, 0.5), expand=False)
+        + p9.labs(fill=literal(with_unit(predictor, analysis), 45, 2))
+        + theme(0.75 + 0.21 * (line + 1))
+        + p9.theme(
+            **dict.fromkeys(
+                ["axis_text", "axis_title", "axis_ticks", "panel_grid", "panel_border"], p9.element_blank()
+            ),
+            legend_key_height=7,
+            legend_key_width=130,
+        )
+    )
+    return Figure(plot, f"The text, shaded by {predictor}. A grey word has no value.")
+
+
+def sentence_profile(analysis: Fields, words: pd.DataFrame, predictors: list[str]) -> Figure:
+    """One panel for the mean of the measure, and one for each predictor, over the words in order."""
+    measure = analysis["measure"]
+    unit = "share" if analysis["family"] == "binomial" else measure_unit(measure)
+    titles = {measure: f"mean {measure_name(measure)} ({unit})"}
+    titles |= {name: with_unit(name, analysis) for name in predictors if name != measure}
+    parts = [
+        pd.DataFrame({"x": range(len(words)), "value": words[name].to_numpy(dtype=float), "panel": name})
+        for name in titles
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    table = table.assign(measured=table["panel"] == measure, panel=pd.Categorical(table["panel"], list(titles)))
+    labels = [literal(word, _LONGEST_WORD, 1) for word in words["word"]]
+    longest = max(map(len, labels))
+    upright = (longest + 1) * len(labels) > _AXIS
+    plot = (
+        p9.ggplot(table, p9.aes("x", "value", color="measured"))
+        + p9.geom_line(size=0.6)
+        + p9.geom_point(size=1.4, na_rm=True)
+        + p9.facet_wrap("panel", ncol=1, scales="free_y", labeller=lambda name: literal(titles[name], 90, 1))
+        + p9.scale_color_manual(values={True: RED, False: BLUE}, guide=None)
+        + p9.scale_x_continuous(breaks=list(range(len(labels))), labels=labels, limits=(-0.3, len(labels) - 0.7))
+        + theme(0.5 + 0.95 * len(titles) + 0.065 * longest * upright)
+        + p9.theme(axis_title=p9.element_blank(), axis_text_x=p9.element_text(rotation=90 * upright))
+    )
+    return Figure(plot, "One sentence, word by word. A word has no mean if no row that it anchors was analysed.")
