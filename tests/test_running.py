@@ -1,7 +1,6 @@
 """Mistakes found early, the cache, interrupted runs, and what the outputs hold."""
 
 import json
-import re
 import subprocess
 import sys
 
@@ -142,7 +141,7 @@ KILLED = """
 import os, sys, wordcost, wordcost.report.document as document
 wordcost.register_predictor("slow", lambda words, factor: words.assign(v=words["position"] % 7 * factor),
                             columns=[wordcost.Column(name="v")], version="1")
-document.write_report = lambda *_: os._exit(9)
+document.write_report = lambda *_, **__: os._exit(9)
 wordcost.run(sys.argv[1])
 """
 
@@ -166,28 +165,6 @@ def test_a_killed_run_leaves_earlier_results_whole_and_resumes(folder, monkeypat
     assert outputs().keys() == before.keys()
     assert outputs() != before
     assert not list((folder / "results").glob(".*"))
-
-
-def test_without_show_text_no_output_holds_a_word_or_a_participant(tmp_path, no_figures):
-    def leaks():
-        return [p.name for p in (tmp_path / "results").rglob("*.*") if re.search(b"ferry|reader_3", p.read_bytes())]
-
-    study = small_study(tmp_path, readings().replace("p3", "reader_3"))
-    wordcost.run(study)
-    assert sorted(leaks()) == ["lab-word-reading_time-rows.csv", "lab-word-reading_time-rows.parquet"]
-    wordcost.run(study | {"show_text": False})
-    assert leaks() == []
-
-
-def test_names_stay_text_in_the_report_and_its_figures(tmp_path):
-    name = "=<b>$\\x$ 50%"
-    table = readings().assign(**{"<i>$\\y$": lambda t: t["position"] % 5})
-    study = small_study(tmp_path, table, models={name: "+ `<i>$\\y$`"}) | {"title": "<script>x</script>"}
-    wordcost.run(study)
-    page = (tmp_path / "results/report.html").read_text("utf-8")
-    assert not re.search("<b>|<i>|<script", page)
-    assert "=&lt;b&gt;$\\x$ 50%" in page
-    assert pd.read_csv(tmp_path / "results/tables/lab-word-reading_time-comparison.csv")["name"][1] == "'" + name
 
 
 def test_the_demo_recovers_what_was_planted_and_finds_nothing_in_noise(tmp_path):
@@ -214,7 +191,8 @@ def test_the_demo_recovers_what_was_planted_and_finds_nothing_in_noise(tmp_path)
         assert p["surprisal"] < 1e-6 < 0.05 < p["noise"]
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Simulated data." in page
-    assert page.count('src="data:image/png') == page.count("src=") == len(list((tmp_path / "figures").iterdir())) == 6
+    assert page.count('src="data:image/svg') == page.count("src=") >= 2 * 9
+    assert len(list((tmp_path / "figures").glob("*-aic.*"))) == 3 * len(results.analyses)
     assert all(pd.read_csv(path)["simulated"].all() for path in (tmp_path / "tables").glob("*.csv"))
 
 

@@ -1,6 +1,7 @@
 """The sentences that open a report. Each follows from the numbers, and a null result reads as one."""
 
 import math
+import re
 from statistics import median
 
 from wordcost.report.wording import (
@@ -60,7 +61,16 @@ def verdict(analysis: Fields) -> str:
     return f"{capital(name)} fits best: its AIC is {margin}."
 
 
-def finding(test: Fields) -> str:
+def findings(analysis: Fields) -> list[str]:
+    """Each test, those of the best model first. A model's first test, against its reference, also gives its effects."""
+    first = {test["model"]: test for test in reversed(analysis["tests"])}
+    tests = sorted(analysis["tests"], key=lambda test: test["model"] != analysis["chosen"])
+    return [
+        " ".join([_finding(test), *(_sizes(test, analysis) if test is first[test["model"]] else [])]) for test in tests
+    ]
+
+
+def _finding(test: Fields) -> str:
     """One comparison as a sentence."""
     model, against = named(test["model"]), named(test["against"])
     evidence = f"AIC {'lower' if test['aic_gain'] >= 0 else 'higher'} by {decimals(abs(test['aic_gain']))}"
@@ -73,7 +83,7 @@ def finding(test: Fields) -> str:
     return f"{model} fits {'better' if winner(test) == test['model'] else 'worse'} than {against} ({evidence})."
 
 
-def sizes(test: Fields, analysis: Fields) -> list[str]:
+def _sizes(test: Fields, analysis: Fields) -> list[str]:
     """How large the effects are that a model adds to the one it is tested against."""
     had = {row["term"] for row in fit_of(analysis, test["against"], test["model"])["fixed"]}
     effects = [row for row in analysis["effects"] if row["model"] == test["model"] and row["terms"][0] not in had]
@@ -81,7 +91,7 @@ def sizes(test: Fields, analysis: Fields) -> list[str]:
     others = [row for row in fit_of(analysis, test["model"])["fixed"] if row["term"] not in told]
     sentences = [_effect(row, analysis, bool(winner(test))) for row in effects if row["lower"] is not None]
     if len(others) > _MOST_COEFFICIENTS:
-        return [*sentences, f"It adds {len(others)} {'other ' * bool(effects)}coefficients, which are listed below."]
+        return [*sentences, f"It adds {len(others)} {'other ' * bool(effects)}coefficients, which the tables give."]
     return sentences + [
         f"The coefficient of {row['term']} is {_amount(row['estimate'], analysis)} ({_interval(row, analysis)})."
         for row in others
@@ -101,7 +111,7 @@ def _effect(effect: Fields, analysis: Fields, reliable: bool) -> str:
     direction = "an increase" if effect["estimate"] > 0 else "a decrease"
     return (
         f"Each {unit} of {name} goes with {direction} in {measure} of "
-        f"{amount.replace('−', '', amount[0] == '−')}{spill} "
+        f"{re.sub(r'(?<!e)−', '', amount)}{spill} "
         f"({interval}); one standard deviation goes with {_amount(effect['per_sd'], analysis)}."
     )
 
@@ -116,15 +126,13 @@ def _percent(value: float) -> float:
 
 def _amount(value: float, analysis: Fields) -> str:
     """An effect on the measure's own scale. One on a logarithm is a share, which is so many ms of a typical time."""
-    unit = measure_unit(analysis["measure"])
+    unit, typical = measure_unit(analysis["measure"]), analysis["typical"]
     if not _is_ratio(analysis):
         return f"{number(value)} {unit}"
-    return f"{number(_percent(value))}%" + (
-        f", or about {number(abs(_percent(value)) / 100 * analysis['typical'], 2)} {unit} in "
-        f"{number(analysis['typical'])}"
-        if analysis["transform"] == "log"
-        else ""
-    )
+    share = f"{number(_percent(value))}%"
+    if analysis["family"] == "binomial":
+        return share
+    return f"{share} (about {number(_percent(value) / 100 * typical, 2)} {unit} in {number(typical)})"
 
 
 def _interval(row: Fields, analysis: Fields) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wordcost.report.answer import winner
-from wordcost.report.wording import ALPHA, Fields, capital, counted, decimals, every_fit, listed, named
+from wordcost.report.wording import ALPHA, Fields, counted, decimals, every_fit, listed, named
 
 _CORRELATED = 0.8
 _FEW_PARTICIPANTS = 12
@@ -11,10 +11,7 @@ _FEW_PARTICIPANTS = 12
 
 def cautions(analysis: Fields) -> list[str]:
     """The warnings of its run, and whatever in its numbers speaks against its verdict."""
-    simplified = [step for _, fit in every_fit(analysis) for step in fit["simplifications"]]
-    return list(
-        dict.fromkeys([*_fits(analysis), *simplified, *_checks(analysis), *_data(analysis), *analysis["notes"]])
-    )
+    return [*_fits(analysis), *_checks(analysis), *_data(analysis), *analysis["notes"]]
 
 
 def _fits(analysis: Fields) -> Iterator[str]:
@@ -23,6 +20,13 @@ def _fits(analysis: Fields) -> Iterator[str]:
         yield f"A fit of {listed(failed)} did not converge, so its numbers may be wrong."
     if singular := dict.fromkeys(named(fit["name"]) for fit in fits if fit["singular"]):
         yield f"A fit of {listed(singular)} is singular: the data do not support all of its random effects."
+    if simplified := [fit for fit in fits if fit["simplifications"]]:
+        which = (
+            ""
+            if simplified[0] is fits[0]
+            else f" in the test of {listed(dict.fromkeys(named(fit['test']) for fit in simplified))}"
+        )
+        yield f"Random effects that the data did not support were removed{which}. The methods list each step."
 
 
 def _checks(analysis: Fields) -> Iterator[str]:
@@ -55,7 +59,7 @@ def _data(analysis: Fields) -> Iterator[str]:
             f"The largest exclusion is “{largest['reason']}”, with {counted(largest['rows'], 'row')}."
         )
     if analysis["n_participants"] < _FEW_PARTICIPANTS:
-        yield capital(f"with {counted(analysis['n_participants'], 'participant')}, p-values may be too small.")
+        yield f"With only {counted(analysis['n_participants'], 'participant')}, p-values may be too small."
 
 
 def corpus_cautions(corpus: Fields, analyses: list[Fields]) -> list[str]:

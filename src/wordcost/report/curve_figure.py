@@ -50,9 +50,13 @@ def specification_curve(curve: Fields) -> Figure | None:
         + p9.scale_color_manual(values=[BLUE, GREY], drop=False)
         + p9.scale_shape_manual(values=["o", "s"], drop=False)
         + p9.scale_x_continuous(
-            breaks=sorted({1, *(int(x) for x in breaks_extended()((0, len(table))) if x >= 1)}), expand=(0.01, 0.4)
+            breaks=sorted({1, *(int(x) for x in breaks_extended()((0, len(table))) if x >= 1)}),
+            minor_breaks=[],
+            expand=(0.01, 0.4),
         )
-        + p9.scale_y_continuous(breaks=sorted(labels), labels=[labels[at] for at in sorted(labels)], expand=(0, 0.7))
+        + p9.scale_y_continuous(
+            breaks=sorted(labels), labels=[labels[at] for at in sorted(labels)], minor_breaks=[], expand=(0, 0.7)
+        )
         + p9.labs(x="Specification, in rising order", title=literal(what, 60, 2), color="Test", shape="Test")
         + theme(1.15 + _ROW_INCHES * (_CURVE - y))
         + p9.theme(

@@ -47,6 +47,7 @@ def partial_effects(analysis: Fields) -> Figure | None:
         + p9.geom_line(p9.aes(y="fitted"), color=BLUE, size=0.7)
         + p9.geom_point(p9.aes(y="observed"), size=1)
         + p9.facet_wrap("panel", scales="free_x", ncol=columns, labeller=labels.get)
+        + p9.scale_y_continuous(minor_breaks=[])
         + few_breaks()
         + p9.labs(
             x="Value on the word or region itself",
@@ -102,7 +103,7 @@ def participants(analysis: Fields) -> Figure | None:
         + zero_line()
         + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"), color=GREY, size=0.2, alpha=0.5)
         + p9.geom_linerange(p9.aes(ymin="y - 0.45", ymax="y + 0.45"), data=overall, color=BLUE, size=0.7)
-        + p9.geom_point(size=0.6, stroke=0)
+        + p9.geom_point(size=0.9, stroke=0)
         + few_breaks()
         + p9.labs(x=_axis(analysis))
         + rows(names, least=min(max(4.5 / len(names), 0.33), 0.9))

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 import plotnine as p9
+from mizani.breaks import breaks_extended
 
 from wordcost.report.theme import BLUE, GREY, rows
 
@@ -27,9 +28,7 @@ def zero_line() -> Any:
 
 def few_breaks() -> Any:
     """An x scale whose labels have room in a narrow panel."""
-    from mizani.breaks import breaks_extended
-
-    return p9.scale_x_continuous(breaks=breaks_extended(n=4))
+    return p9.scale_x_continuous(breaks=breaks_extended(n=4), minor_breaks=[])
 
 
 def forest(table: pd.DataFrame, axis: str, caption: str) -> Figure:

@@ -9,6 +9,8 @@ from wordcost.report.wording import CHOICES, Fields, counted, every_fit, listed,
 from wordcost.tables import lag_of
 
 _LANGUAGES = {"en": "English", "fr": "French", "da": "Danish"}
+# These settings only declare a column, whose definition is given anyway.
+_DECLARING = ("description", "unit", "incremental")
 _ENGINES = {
     "native": ("wordcost's own engine, which maximises the likelihood that lme4 does", "bates2015"),
     "pymer4": ("lme4, through pymer4", "bates2015"),
@@ -75,7 +77,11 @@ def _settings(settings: Fields) -> str:
             else str(value)
         )
 
-    given = [f"{key} = {shown(value)}" for key, value in settings.items() if value not in (None, [], {}, "")]
+    given = [
+        f"{key} = {shown(value)}"
+        for key, value in settings.items()
+        if value not in (None, [], {}, "") and key not in _DECLARING
+    ]
     return f", with {', '.join(given)}" if given else ""
 
 
@@ -135,7 +141,7 @@ def _rows(analysis: Fields) -> Sentence:
     what = measure_name(analysis["measure"]) + f" on the regions “{analysis['region_set']}”" * (
         analysis["region_set"] != "word"
     )
-    excluded = "; ".join(f"{line['reason']}, {line['rows']:,}" for line in analysis["ledger"])
+    excluded = "; ".join(f"{line['reason']}: {line['rows']:,}" for line in analysis["ledger"])
     n = analysis["n_rows_read"] - analysis["n_rows"]
     return Sentence(
         f"For {what} there were {counted(analysis['n_rows_read'], 'observation')}. "
@@ -157,6 +163,7 @@ def _models(analysis: Fields) -> Iterator[Sentence]:
 
     baseline, *others = analysis["models"]
     yield Sentence(f"In lme4's notation, the baseline was {baseline['formula'].partition('~')[2].strip()}")
+    yield from map(Sentence, baseline["simplifications"])
     for fit in others:
         changes = {
             "added": [term for term in terms(fit) if term not in terms(baseline)],
@@ -168,7 +175,9 @@ def _models(analysis: Fields) -> Iterator[Sentence]:
         slopes = [term for one in paired for term in terms(one) if term not in terms(fit)]
         refitted = f", both refitted with {' + '.join(slopes)}" * bool(slopes)
         yield Sentence(f"The model {named(fit['name'])} {done}, and was compared with {against}{refitted}")
-    yield from map(Sentence, dict.fromkeys(step for _, fit in every_fit(analysis) for step in fit["simplifications"]))
+        yield from (
+            Sentence(f"In that test, {step[0].lower()}{step[1:]}") for one in paired for step in one["simplifications"]
+        )
     for state, key, amiss in (("did not converge", "converged", False), ("was singular", "singular", True)):
         if names := dict.fromkeys(named(fit["name"]) for _, fit in every_fit(analysis) if fit[key] is amiss):
             yield Sentence(f"A fit of {listed(names)} {state}")

@@ -80,7 +80,7 @@ def correlations(analysis: Fields) -> Figure | None:
         + p9.geom_tile(p9.aes(fill="r", width=0.96, height=0.94))
         + p9.geom_text(p9.aes(label="label"), size=FONT_SIZE - (1 if len(place) < 13 else 3))
         + p9.scale_fill_gradient2(low="#E8955A", mid="#FAFAFA", high="#5FA8D3", limits=(-1.001, 1.001), guide=None)
-        + p9.scale_x_continuous(breaks=list(range(1, len(place))), expand=(0, 0.05))
+        + p9.scale_x_continuous(breaks=list(range(1, len(place))), minor_breaks=[], expand=(0, 0.05))
         + p9.labs(x="Predictor, by its number")
         + rows([f"{i + 1}. {name}" for name, i in place.items()], least=0.22, wide=len(place) > 7)
         + p9.theme(panel_grid_major_x=p9.element_blank())
@@ -105,6 +105,7 @@ def residuals(analysis: Fields) -> Figure | None:
         + p9.geom_line(p9.aes(y="expected"), color=RED, linetype="dashed", size=0.5)
         + p9.geom_point(color=BLUE, size=0.9)
         + few_breaks()
+        + p9.scale_y_continuous(minor_breaks=[])
     )
     caption = f"Residuals of {flagged(model['name'], model)} in equally filled bins: means with "
     if quantiles.empty:

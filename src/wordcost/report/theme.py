@@ -67,7 +67,7 @@ def rows(labels: Sequence[str], *, least: float = 0.19, extra: float = 0.6, wide
     shown = [literal(label) for label in labels]
     step = max(least, 0.07 + 0.115 * max(label.count("\n") + 1 for label in shown))
     width = DOUBLE if wide or max(map(len, labels)) > 18 else SINGLE
-    scale = p9.scale_y_continuous(breaks=[-i for i in range(len(shown))], labels=shown, expand=(0, 0))
+    scale = p9.scale_y_continuous(breaks=[-i for i in range(len(shown))], labels=shown, minor_breaks=[], expand=(0, 0))
     return [
         scale,
         p9.expand_limits(y=(0.6, 0.4 - len(shown))),

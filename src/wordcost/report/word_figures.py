@@ -1,23 +1,25 @@
 """Figures of the text itself."""
 
 import unicodedata
+from itertools import pairwise
 
 import pandas as pd
 import plotnine as p9
+from mizani.breaks import breaks_extended
 
 from wordcost.report.figure import Figure
 from wordcost.report.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
 from wordcost.report.wording import Fields, measure_name, measure_unit, with_unit
 
 # How many characters of the monospaced font, and of the axes' font, fit across two columns.
-_LINE, _AXIS = 90, 84
+_LINE, _AXIS = 90, 96
 _LONGEST_WORD = 24
 
 
 def text(analysis: Fields) -> Figure | None:
     """The corpus's opening words, shaded by the first tested predictor."""
     sample = analysis["sample"]
-    if not sample or not sample["shaded"]:
+    if not sample or not sample["text"] or not sample["shaded"]:
         return None
     return shaded_text(analysis, pd.DataFrame(sample["text"]), sample["shaded"][0])
 
@@ -47,6 +49,8 @@ def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure
         + p9.geom_tile(p9.aes(fill="value", width="width", height=0.85))
         + p9.geom_text(p9.aes(label="word"), family="monospace", size=FONT_SIZE)
         + p9.scale_fill_gradient(low="#FFFBF0", high=ORANGE, na_value="#DDDDDD")
+        + p9.guides(fill=p9.guide_colorbar(display="rectangles", nbin=24))
+        + [p9.scale_x_continuous(breaks=[]), p9.scale_y_continuous(breaks=[])]
         + p9.coord_cartesian(xlim=(0, _LINE), ylim=(-line - 0.5, 0.5), expand=False)
         + p9.labs(fill=literal(with_unit(predictor, analysis), 45, 2))
         + theme(0.75 + 0.21 * (line + 1))
@@ -75,14 +79,17 @@ def sentence_profile(analysis: Fields, words: pd.DataFrame, predictors: list[str
     table = table.assign(measured=table["panel"] == measure, panel=pd.Categorical(table["panel"], list(titles)))
     labels = [literal(word, _LONGEST_WORD, 1) for word in words["word"]]
     longest = max(map(len, labels))
-    upright = (longest + 1) * len(labels) > _AXIS
+    upright = any((len(one) + len(other) + 2) / 2 * len(labels) > _AXIS for one, other in pairwise(labels))
     plot = (
         p9.ggplot(table, p9.aes("x", "value", color="measured"))
         + p9.geom_line(size=0.6)
         + p9.geom_point(size=1.4, na_rm=True)
         + p9.facet_wrap("panel", ncol=1, scales="free_y", labeller=lambda name: literal(titles[name], 90, 1))
         + p9.scale_color_manual(values={True: RED, False: BLUE}, guide=None)
-        + p9.scale_x_continuous(breaks=list(range(len(labels))), labels=labels, limits=(-0.3, len(labels) - 0.7))
+        + p9.scale_y_continuous(breaks=breaks_extended(n=4), minor_breaks=[])
+        + p9.scale_x_continuous(
+            breaks=list(range(len(labels))), labels=labels, minor_breaks=[], limits=(-0.3, len(labels) - 0.7)
+        )
         + theme(0.5 + 0.95 * len(titles) + 0.065 * longest * upright)
         + p9.theme(axis_title=p9.element_blank(), axis_text_x=p9.element_text(rotation=90 * upright))
     )

@@ -70,11 +70,14 @@ class CorpusRun:
         self.notes += [note for note in notes if note not in self.notes]
         options, study = self.section.analysis, self.study.options
         units = {column.name: column.unit for column in self.columns if column.unit}
-        return [
+        analyses = [
             analyse(self.section.name, one.join, plan, options, one.exclusions, study, units, jobs)
             for one in self.sets
             for plan in one.plans
         ]
+        for analysis in analyses[1:] if study.show_text else ():  # The text is the same in all, and slow to draw.
+            analysis._fields["sample"]["text"] = []
+        return analyses
 
     def curves(self, jobs: int) -> list[dict[str, Any]]:
         """Its entries under `robustness` in results.json. The words must have been scored."""

@@ -1,0 +1,218 @@
+"""What a report says, and that users' text stays text in every file."""
+
+import gzip
+import hashlib
+import html
+import json
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import docx
+import numpy as np
+import pandas as pd
+import pytest
+from awkward import NAMES, WORDS, awkward_study
+from helpers import ROOT, quiet, readings, small_study
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import wordcost
+from wordcost import StudyError
+from wordcost.predictors.registry import _BUILT_IN
+from wordcost.report import answer, latex, markdown, references
+from wordcost.report.cautions import cautions
+from wordcost.report.theme import render
+from wordcost.report.wording import printable
+
+pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]
+RANDOM = "(1 | participant) + (1 | region_id)"
+ID = "my_lab-word-reading_time"
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("wordcost.report.document.write_figures", lambda *_: {})
+        return wordcost.run(awkward_study(tmp_path_factory.mktemp("awkward")))
+
+
+def said(folder, table=None, **analysis):
+    result = wordcost.run(small_study(folder, table, **{"baseline": RANDOM, "spillover": 0} | analysis)).analyses[0]
+    return result, answer.verdict(result.to_dict()), answer.findings(result.to_dict())
+
+
+def test_the_report_opens_with_the_winner_its_margin_and_its_effect(tmp_path):
+    analysis, verdict, (long, late) = said(tmp_path, models={"late": "+ position", "long": "+ length"})
+    aic, effect = {name: fit.aic for name, fit in analysis.fits.items()}, analysis.fits["long"].contrast({"length": 1})
+    assert verdict == f"“long” fits best: its AIC is {aic['baseline'] - aic['long']:.1f} below that of the baseline."
+    assert f"Each character of length goes with an increase in reading time of {effect['estimate']:.2f} ms" in long
+    assert late.startswith("There is no reliable difference between “late” and the baseline")
+    assert "The effect of position cannot be told from zero" in late
+    page = html.unescape((tmp_path / "results/report.html").read_text("utf-8"))
+    assert page.index(verdict) < page.index(long) < page.index("has no slope by participant") < page.index("<table")
+
+
+def test_a_null_result_names_no_winner(tmp_path):
+    assert said(tmp_path, models={"late": "+ position"})[1] == "No model fits reliably better than the baseline."
+
+
+def test_a_lower_aic_that_its_test_does_not_confirm_is_no_win(awkward):
+    def verdict(p, gap):
+        ranking = [("b", 0), ("a", gap), ("baseline", 50)]
+        tests = [("a", "baseline", 1e-9), ("b", "a", p)]
+        return answer.verdict(
+            {
+                "comparison": [{"name": name, "aic": delta, "delta_aic": delta} for name, delta in ranking],
+                "tests": [{"model": one, "larger": one, "against": other, "p_holm": p} for one, other, p in tests],
+            }
+        )
+
+    assert verdict(0.01, 9) == "“b” fits best: its AIC is 9.0 below that of “a” and 50.0 below the baseline's."
+    assert verdict(0.06, 9).endswith("but is not reliably better than “a”.")
+    assert verdict(0.04, 1.9).startswith("“b” and “a” fit about equally well")
+    assert "With only 8 participants" in " ".join(cautions(awkward.analyses[0].to_dict()))
+
+
+def test_effects_are_told_in_their_direction_and_on_the_scale_of_the_measure(tmp_path):
+    table = readings().assign(short=lambda t: -t["word"].str.len())
+    analysis, _, (sentence,) = said(tmp_path, table, models={"short": "+ short"}, transform="log")
+    share, typical = -np.expm1(analysis.effects["estimate"][0]), np.exp(np.log(table["reading_time"]).mean())
+    assert (
+        f"a decrease in reading time of {100 * share:.2f}% (about {share * typical:.1f} ms in {typical:.0f})"
+        in sentence
+    )
+    _, verdict, (sentence,) = said(tmp_path, baseline=f"length + {RANDOM}", models={"less": "- length"})
+    assert (verdict[:22], sentence[:35]) == ("The baseline fits best", "“less” fits worse than the baseline")
+
+
+def test_the_figures_numbers_are_those_of_direct_calculations(tmp_path):
+    analysis = said(tmp_path, baseline="log_frequency + (1 | participant)", models={"long": "+ length"}, spillover=1)[0]
+    fields, rows, fit = analysis.to_dict(), analysis.table, analysis.fits["long"]
+    assert fields["correlations"][0]["r"] == pytest.approx(rows["length"].corr(rows["log_frequency"]))
+    assert [row["estimate"] for row in fields["spillover"]] == pytest.approx(fit.fixed["estimate"][2:].tolist())
+    own = rows[rows["participant"] == "p3"]
+    rest = own["reading_time"] - fit.fixed["estimate"][1] * own["log_frequency"]
+    expected = wordcost.fit(own.assign(y=rest), "y ~ length + prev1_length").contrast({"length": 1, "prev1_length": 1})
+    found = next(row for row in fields["participant_effects"] if row["participant"] == "p3")
+    assert found["estimate"] == pytest.approx(expected["estimate"])
+    assert found["std_error"] == pytest.approx(expected["std_error"], rel=0.02)
+    last, slope = fields["partial_effects"][-1], fit.contrast({"length": 1})
+    assert last["upper"] - last["lower"] == pytest.approx(
+        (last["x"] - rows["length"].mean()) * (slope["upper"] - slope["lower"])
+    )
+    profile = analysis.plot_sentence(["length"], text_id="2").data.query("panel == 'reading_time'")["value"]
+    assert profile[2] == pytest.approx(readings().query("text_id == '2' and position == 3")["reading_time"].mean())
+
+
+def test_names_stay_text_in_the_page_the_tables_and_the_methods(awkward):
+    folder = awkward.folder
+    for page in ((folder / "report.html").read_text("utf-8"), awkward._repr_html_(), awkward.analyses[0]._repr_html_()):
+        assert not re.search("<[biu]>|<script", page)
+        assert all(f'<td class="text">{html.escape(name)}' in page for name in NAMES)
+    assert "`&lt;b&gt;`" in awkward.analyses[0].fits["<b>"]._repr_html_()
+    ranking = ["baseline", *NAMES]
+    csv = pd.read_csv(folder / f"tables/{ID}-comparison.csv")["name"].tolist()
+    assert csv == [name.replace("=", "'=") for name in ranking]
+    assert [row.cells[0].text for row in docx.Document(folder / "tables/tables.docx").tables[0].rows][1:] == ranking
+    rendered = ElementTree.fromstring(
+        f"<div>{MARKDOWN.render((folder / f'tables/{ID}-comparison.md').read_text('utf-8'))}</div>"
+    )
+    assert [row[0].text for row in rendered.iter("tr")][1:] == ranking
+    assert " ".join(WORDS) in docx.Document(folder / "methods/methods.docx").paragraphs[1].text
+    for path in folder.glob("tables/*.csv"):
+        cells = pd.read_csv(path, dtype=str, keep_default_na=False).stack()
+        assert not cells.str.startswith(("=", "@", "+")).any(), path
+
+
+@given(st.text(st.sampled_from("ab \\`*_{}[]()<>#|$~^&@!-%\"'\n\x07é"), max_size=12))
+def test_any_text_is_inert_in_markdown_and_latex(text):
+    (_, inline, _) = MARKDOWN.parse(f"a{markdown.escape(text)}a")
+    assert [(token.type, token.content) for token in inline.children] == [("text", f"a{printable(text)}a")]
+    rest = re.sub(r"\\(text[a-z]+\{\}|[#$%&_])|\{[][*]?\}|\{\\ttfamily\\char34\}", "", latex.escape(text))
+    assert not re.search(r"[][\\{}#$%&_~^<>|\n]", rest)
+
+
+def test_figures_are_ggplots_that_keep_names_as_text_when_restyled(awkward):
+    import plotnine as p9
+
+    analysis = awkward.analyses[0]
+    assert all(isinstance(plot, p9.ggplot) for plot in awkward.figures.values())
+    assert {*(f"{ID}-{name}" for name in analysis.figures), "my_lab-robustness-1-curve"} == set(awkward.figures)
+    files = render(analysis.figures["aic"] + p9.theme_minimal(), ["svg", "pdf", "png"])
+    assert (files["pdf"][:4], files["png"][1:4]) == (b"%PDF", b"PNG")
+    assert set(NAMES) <= set(ElementTree.fromstring(files["svg"]).itertext())
+    assert len(analysis.plot_text("$x$", text_id="<i>").data) == 24
+    for arguments, message in (
+        ({"predictor": "lenght"}, "Did you mean 'length'"),
+        ({"predictor": "length", "text_id": "t5"}, "no text 't5'"),
+    ):
+        with pytest.raises(StudyError, match=message):
+            analysis.plot_text(**arguments)
+
+
+def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
+    (tmp_path / "train.txt").write_text("The ferry left. The harbour was grey.")
+    study = small_study(tmp_path, models={"seen": "+ n_surprisal"}, exclude={"min_duration": 230}) | {"seed": 7}
+    ngram = {"kind": "ngram", "train": tmp_path / "train.txt", "order": 2}
+    (analysis,) = wordcost.run(study | {"predictors": {"n": ngram, "unused": ngram}}).analyses
+    text = MARKDOWN.render((tmp_path / "results/methods/methods.md").read_text("utf-8"))
+    for part in (
+        "8 simulated participants",
+        f"shorter than 230 ms: {(readings()['reading_time'] < 230).sum()}",
+        f"leaving {len(analysis.table):,} from",
+        "order = 2 (Chen &amp; Goodman, 1998)",
+        "the baseline was length + (1 | participant) + (1 | region_id)",
+        "added n_surprisal + prev1_n_surprisal",
+        f"pandas {pd.__version__}",
+    ):
+        assert part in text
+    assert not re.search("unused|wordfreq's|held-out", text)
+    keys = re.findall(r"@\w+\{(\w+),", (tmp_path / "results/methods/references.bib").read_text("utf-8"))
+    assert keys == ["bates2015", "chen1998", "holm1979", "kuznetsova2017"]
+    written = (tmp_path / "results/manifest.json").read_text("utf-8")
+    manifest = json.loads(written)
+    (corpus,) = manifest["corpora"]
+    checksums = [corpus["files"][0]["sha256"], corpus["predictors"]["n"]["files"][0]["sha256"]]
+    assert checksums == [
+        hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() for name in ("times.csv", "train.txt")
+    ]
+    assert (manifest["seed"], tmp_path.name in written) == (7, False)
+
+
+def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
+    assert set(references.PREDICTORS) >= _BUILT_IN
+    source = "".join(
+        (ROOT / "src/wordcost/report" / name).read_text("utf-8") for name in ("references.py", "methods.py")
+    )
+    assert set(re.findall(r'"([a-z]+[0-9]{4}|ivchenko)"', source)) == set(references._entries())
+    grammar = {"kind": "pcfg", "settings": {"treebank": ["masc", "gum.txt"]}}
+    assert references.for_predictor(grammar, ["_entropy_reduction"]) == [
+        "hale2001",
+        "stolcke1995",
+        "hale2006",
+        "ide2010",
+    ]
+
+
+def test_without_show_text_no_output_holds_a_word_or_a_participant(tmp_path):
+    def content(path):
+        if path.suffix == ".docx":
+            with zipfile.ZipFile(path) as archive:
+                return archive.read("word/document.xml")
+        return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+    def leaks():
+        return {p.suffix for p in (tmp_path / "results").rglob("*.*") if re.search(b"ferry|reader_3", content(p))}
+
+    study = small_study(tmp_path, readings().replace("p3", "reader_3"), exclude={"where": {"word_form": "harbour"}})
+    study["corpora"]["lab"]["path"] = (tmp_path / "times.csv").rename(tmp_path / "reader_3.csv")
+    study["analysis"] |= {"models": {"often": "+ log_frequency"}, "robustness": {"transforms": ["none", "log"]}}
+    assert {"text", "profile"} <= set(wordcost.run(study).analyses[0].figures)
+    assert leaks() == {".csv", ".parquet", ".gz", ".html", ".json"}
+    hidden = wordcost.run(study | {"show_text": False, "table_formats": ["md", "docx"]})
+    assert leaks() == set()
+    assert not {"text", "profile"} & set(hidden.analyses[0].figures)
+    assert {path.suffix for path in (tmp_path / "results/tables").iterdir()} == {".md", ".docx"}

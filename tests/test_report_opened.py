@@ -1,0 +1,175 @@
+"""The outputs in the programs that they are meant for: Chromium, LaTeX, LibreOffice and R."""
+
+import base64
+import html
+import json
+import os
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from awkward import NAMES, WORDS, awkward_study
+from helpers import quiet, readings, small_study
+
+import wordcost
+from wordcost.report import latex, references
+
+pytestmark = quiet
+# Puts each figure's SVG in the place of its image, so that the browser can say where every label is.
+MEASURE = """<script>
+addEventListener("load", () => {
+  const faults = [], labels = [], images = [...document.images];
+  const cut = (a, b) => a.left < b.left - 1 || a.right > b.right + 1 || a.top < b.top - 1 || a.bottom > b.bottom + 1;
+  const shared = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
+  document.querySelectorAll("details").forEach(one => one.open = true);
+  for (const image of images) {
+    if (!image.naturalWidth) faults.push("not shown: " + image.alt);
+    const bytes = Uint8Array.from(atob(image.src.split(",")[1]), mark => mark.charCodeAt(0));
+    const svg = new DOMParser().parseFromString(new TextDecoder().decode(bytes), "image/svg+xml").documentElement;
+    image.replaceWith(svg);
+    const boxes = [...svg.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()]);
+    boxes.forEach(([text, box], i) => {
+      labels.push(text);
+      if (cut(box, svg.getBoundingClientRect())) faults.push("clipped: " + text);
+      // A line's box has about two pixels of blank above and below its letters.
+      for (const [other, near] of boxes.slice(i + 1))
+        if (shared(box, near, "left", "right") > 1 && shared(box, near, "top", "bottom") > 2.5)
+          faults.push(`overlap: ${text} and ${other}`);
+    });
+  }
+  for (const one of [document.documentElement, ...document.querySelectorAll(".scroll, td")])
+    if (one.scrollWidth > one.clientWidth + 1) faults.push("too wide: " + one.textContent.slice(0, 60));
+  const shades = [...document.querySelectorAll(".shaded input")].map(input => {
+    input.click();
+    return [...document.querySelectorAll(".shaded p span")].map(one => getComputedStyle(one).backgroundColor).join();
+  });
+  const words = [...document.querySelectorAll(".shaded p span")].map(one => one.textContent);
+  const fetched = performance.getEntriesByType("resource").map(entry => entry.name);
+  const counts = {images: images.length, shades: new Set(shades).size, choices: shades.length};
+  const found = {faults, labels, words, fetched, ...counts};
+  document.body.innerHTML = "<pre id=found></pre>";
+  document.getElementById("found").textContent = JSON.stringify(found);
+});
+</script>"""
+
+
+def command(*arguments, folder):
+    done = subprocess.run(arguments, cwd=folder, capture_output=True, timeout=300, encoding="utf-8", errors="replace")
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done
+
+
+def in_chromium(page, folder):
+    (folder / "measured.html").write_text(page + MEASURE, "utf-8")
+    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-sync"]
+    flags += ["disable-component-update", "host-resolver-rules=MAP * ~NOTFOUND", "enable-logging=stderr", "dump-dom"]
+    flags += [f"user-data-dir={folder / 'profile'}", "window-size=1100,900", *["no-sandbox"] * (os.geteuid() == 0)]
+    done = command("chromium", *(f"--{flag}" for flag in flags), (folder / "measured.html").as_uri(), folder=folder)
+    assert "CONSOLE" not in done.stderr
+    return json.loads(html.unescape(re.search('<pre id="found">(.*)</pre>', done.stdout)[1]))
+
+
+def text_of(pdf):
+    return command("pdftotext", "-layout", pdf.name, "-", folder=pdf.parent).stdout
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    study = awkward_study(tmp_path_factory.mktemp("awkward"), n_long=5)
+    study["analysis"] |= {"held_out": True, "folds": 2}
+    return wordcost.run(study).folder
+
+
+@pytest.mark.paper
+def test_the_page_needs_no_network_and_no_label_is_clipped_or_overlaps(folder, tmp_path):
+    found = in_chromium((folder / "report.html").read_text("utf-8"), tmp_path)
+    assert (found["faults"], found["fetched"], found["images"]) == ([], [], 12)
+    assert set(WORDS) <= set(found["labels"]) & set(found["words"])
+    assert found["shades"] == found["choices"] > 11
+    assert len(list((folder / "figures").iterdir())) == 3 * 12
+    assert all(name in text_of(next(folder.glob("figures/*-aic.pdf"))) for name in NAMES)
+
+
+@pytest.mark.paper
+def test_the_check_of_labels_can_fail(tmp_path):
+    texts = '<text x="5" y="20">first</text><text x="9" y="22">second</text><text x="90" y="40">outside</text>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="100" height="50">{texts}</svg>'
+    page = f'<!DOCTYPE html><img src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
+    assert in_chromium(page, tmp_path)["faults"] == ["overlap: first and second", "clipped: outside"]
+
+
+@pytest.mark.paper
+def test_the_latex_compiles_within_its_margins_and_keeps_names(folder):
+    def compiled(name, place):
+        return command("pdflatex", "-halt-on-error", "-no-shell-escape", name, folder=folder / place).stdout
+
+    assert not re.search("Overfull|too large", compiled("tables", "tables"))
+    compiled("methods", "methods")
+    assert "Warning" not in command("bibtex", "methods", folder=folder / "methods").stdout
+    compiled("methods", "methods")
+    assert not re.search("Overfull|undefined", compiled("methods", "methods"))
+    for name in ("tables", "methods"):
+        text = text_of(folder / name / f"{name}.pdf")
+        assert [name for name in NAMES if name not in text] == []
+    assert "Holm, 1979" in " ".join(text.split())
+
+
+@pytest.mark.paper
+def test_every_reference_compiles(tmp_path):
+    keys = tuple(references._entries())
+    (tmp_path / "references.bib").write_text(references.bibtex(keys), "utf-8")
+    (tmp_path / "all.tex").write_text(latex.article([latex.cite(keys)]), "utf-8")
+    command("pdflatex", "-halt-on-error", "all", folder=tmp_path)
+    assert "Warning" not in command("bibtex", "all", folder=tmp_path).stdout
+    command("pdflatex", "-halt-on-error", "all", folder=tmp_path)
+    assert (tmp_path / "all.bbl").read_text("utf-8").count(r"\bibitem") == len(keys)
+
+
+@pytest.mark.paper
+def test_the_word_files_open_and_keep_names(folder, tmp_path):
+    files = [folder / name / f"{name}.docx" for name in ("tables", "methods")]
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command("soffice", profile, "--headless", "--convert-to", "pdf", *files, folder=tmp_path)
+    for name in ("tables", "methods"):
+        assert [word for word in NAMES if word not in text_of(tmp_path / f"{name}.pdf")] == []
+
+
+def refitted(results):
+    """Each model's log-likelihood in wordcost, and as the script prints lme4's."""
+    for analysis in results.to_dict()["analyses"]:
+        printed = command("Rscript", f"r/{analysis['id']}.R", folder=results.folder).stdout.splitlines()[1:-1]
+        own = [fit["log_likelihood"] for fit in analysis["models"] + analysis["paired_models"]]
+        yield own, [float(line.split()[-2]) for line in printed]
+
+
+@pytest.mark.r
+def test_the_r_script_gives_the_same_likelihoods_whatever_the_names(tmp_path, no_figures):
+    ((own, in_r),) = refitted(wordcost.run(awkward_study(tmp_path)))
+    assert len(own) == 19
+    assert in_r == pytest.approx(own, abs=0.01)
+
+
+@pytest.mark.r
+def test_the_r_script_knows_every_function_and_runs_nothing_of_a_users(tmp_path, no_figures):
+    attack = '\\"); file.create("ran"); ("é'
+    table = readings().rename(columns={"reading_time": "first_pass"})
+    table = table.assign(
+        **{"if": table["position"] % 3, "kind": np.array(["NA", "b", attack])[table["position"] // 2 % 3]}
+    )
+    table.loc[np.random.default_rng(0).random(len(table)) < 1 / table["word"].str.len(), "first_pass"] = 0
+    models = {
+        attack: f"+ I(kind == '{attack}') + center(length):scale(position, 1, 0)",
+        "curves": "+ ns(length, 2) + bs(position, 4, 2) + poly(log_frequency, 2, 1)",
+        "factors": "+ C(kind, sdif) * relevel(`if`, 2) + (0 + length | participant)",
+        "plain": "length + C(`if`, contr.sum)",
+    }
+    options = {
+        "measures": ["first_pass", "skipped"],
+        "transform": "log",
+        "spillover": 0,
+        "baseline": "length + (1 | participant)",
+    }
+    for own, in_r in refitted(wordcost.run(small_study(tmp_path, table, models=models, **options))):
+        assert in_r == pytest.approx(own, abs=0.01)
+    assert not list(tmp_path.rglob("ran"))
