@@ -6,8 +6,8 @@ import pandas as pd
 import plotnine as p9
 
 import wordcost
-from wordcost.files import write_csv, writing
-from wordcost.report.theme import save, theme
+from wordcost.files import write_csv
+from wordcost.report.theme import BLUE, save, theme
 
 HERE = Path(__file__).parent
 OUT = HERE.parent.parent / "reports" / HERE.name
@@ -40,15 +40,19 @@ def figure(table):
     )
     return (
         p9.ggplot(rows, p9.aes("place", "bits", group="sentence"))
-        + p9.geom_line(colour="#0072B2")
-        + p9.geom_point(colour="#0072B2")
+        + p9.geom_line(colour=BLUE)
+        + p9.geom_point(colour=BLUE)
         + p9.facet_grid("measure", "sentence", scales="free", space="free_x")
         + p9.scale_x_discrete(labels=lambda places: [place[3:] for place in places])
         + p9.expand_limits(y=0)
-        + p9.labs(x="", y="Bits")
-        + theme()
+        + p9.labs(x="", y="Bits", caption="A small grammar with invented probabilities")
+        + theme(4.2)
+        + p9.theme(axis_text_x=p9.element_text(rotation=45, ha="right"))
     )
 
 
 if __name__ == "__main__":
-    pass
+    for name in SENTENCES:
+        table = profile(name)
+        write_csv(table.round(4), OUT / f"{name}.csv")
+        save(figure(table), OUT / name, ["png", "pdf"])
