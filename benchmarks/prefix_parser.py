@@ -5,6 +5,7 @@ sentences, sequoia-tags.txt. The second part needs the UD release of Sequoia und
 """
 
 import gzip
+import math
 import os
 import re
 import statistics
@@ -13,6 +14,7 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from command import whole_command
@@ -28,7 +30,7 @@ from wordcost.syntax.grammar_file import read_grammar, write_grammar
 from wordcost.syntax.words import WordParser
 from wordcost.text import sentence_mark
 
-N_PEER = 4
+N_PEER = 3
 
 
 def timed(function, *arguments):
@@ -41,7 +43,20 @@ def peer_parser(grammar):
     peer = CFG(Float, grammar.rules[0].left, {rule.word for rule in grammar.rules if rule.word})
     for rule in grammar.rules:
         peer.add(rule.probability, rule.left, *(c.text if isinstance(c, Terminal) else c for c in rule.right))
-    return Earley(peer.prefix_grammar)
+    # The peer's own solver for empty phrases gives up on this grammar, and leaves wrong values. Set-up is not timed.
+    with patch.object(CFG, "agenda", converged_sums):
+        return Earley(peer.prefix_grammar)
+
+
+def converged_sums(peer):
+    sums = Float.chart()
+    while True:
+        new = Float.chart(dict.fromkeys(peer.V, 1.0))
+        for rule in peer:
+            new[rule.head] += rule.w * math.prod(sums[child] for child in rule.body)
+        if all(abs(value - sums[symbol]) <= 1e-12 * value for symbol, value in new.items()):
+            return new
+        sums = new
 
 
 def peer_surprisal(peer, sentences):

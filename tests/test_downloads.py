@@ -9,9 +9,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from wordcost import WordcostWarning
+from wordcost import UnavailableError, WordcostWarning
 from wordcost.corpora.downloads import Dataset, Resource
 from wordcost.corpora.registry import CATALOGUE
+from wordcost.files import digest, read_members
 
 CONTENT = b"word\trt\n" + b"a\t1\n" * 500
 
@@ -86,3 +87,22 @@ def test_the_mirror_comes_first_and_is_checked(server, tmp_path, monkeypatch):
     with pytest.warns(WordcostWarning, match="differs from the published file"):
         server.dataset.get("b.tsv")
     assert server.requests == 0
+
+
+def test_a_folder_of_files_is_checked_as_one_however_it_is_packed(server, tmp_path):
+    resource = Resource(
+        "all.tar.gz", f"http://127.0.0.1:{server.server_port}", digest(CONTENT, CONTENT), (), ("x", "y")
+    )
+    dataset = Dataset("trees", "the toy trees", "trees", "Free for tests.", "A test.", (resource,))
+    server.fault = "changed"
+    with pytest.raises(UnavailableError, match="wrong checksum"):
+        dataset.get("all.tar.gz")
+    server.fault = None
+    assert [(name.name, data) for name, data in read_members(dataset.get("all.tar.gz"), ("",))] == [
+        ("x", CONTENT),
+        ("y", CONTENT),
+    ]
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("a/y", CONTENT)
+        archive.writestr("b/x", CONTENT)
+    assert resource.checksum(tmp_path / "other.zip") == resource.sha256
