@@ -48,7 +48,7 @@ def partial_effects(analysis: Fields) -> Figure | None:
         + p9.geom_point(p9.aes(y="observed"), size=1)
         + p9.facet_wrap("panel", scales="free_x", ncol=columns, labeller=labels.get)
         + p9.scale_y_continuous(minor_breaks=[])
-        + few_breaks()
+        + few_breaks(4)
         + p9.labs(
             x="Value on the word or region itself",
             y=literal(f"{measure_name(analysis['measure'])} ({response_unit(analysis)})", 28),

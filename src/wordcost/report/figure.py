@@ -26,9 +26,9 @@ def zero_line() -> Any:
     return p9.geom_vline(xintercept=0, color=GREY, linetype="dashed", size=0.4)
 
 
-def few_breaks() -> Any:
+def few_breaks(n: int = 5) -> Any:
     """An x scale whose labels have room in a narrow panel."""
-    return p9.scale_x_continuous(breaks=breaks_extended(n=4), minor_breaks=[])
+    return p9.scale_x_continuous(breaks=breaks_extended(n=n), minor_breaks=[])
 
 
 def forest(table: pd.DataFrame, axis: str, caption: str) -> Figure:

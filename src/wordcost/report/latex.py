@@ -38,7 +38,7 @@ _MARKS = {
 }
 # The letters that pdfLaTeX can set with no package.
 _PLAIN = re.compile(r"[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿœŒšŠžŽčČłŁ°§£€]")
-_ROWS_ON_A_PAGE = 44
+_LINES_ON_A_PAGE = 48
 # About how many characters of a table's font fit across a page.
 _LINE = 92
 
@@ -79,12 +79,10 @@ def table(one: Table, caption: str, label: str) -> str:
         return " & ".join(shown) + r" \\"
 
     floats, name = [], re.sub(r"[^A-Za-z0-9]+", "-", label)
-    heights = [max(-(-len(text) // width) for text, width in zip(row, widths, strict=True)) for row in one.rows]
-    size = max(int(_ROWS_ON_A_PAGE / max(sum(heights) / len(heights), 1) / (1.3 if max(heights) > 1 else 1)), 1)
-    for start in range(0, len(one.rows), size):
+    for page, rows in enumerate(_pages(one, widths)):
         title = (
             rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}"
-            if start == 0
+            if page == 0
             else r"{\itshape Continued.}\par\smallskip"
         )
         floats += [
@@ -92,12 +90,27 @@ def table(one: Table, caption: str, label: str) -> str:
             r"\centering" + (r"\footnotesize" if share == _LINE else r"\scriptsize") + r"\setlength{\tabcolsep}{4pt}",
             title,
             rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
-            *(r"\toprule", line(one.headers), r"\midrule", *map(line, one.rows[start : start + size]), r"\bottomrule"),
+            *(r"\toprule", line(one.headers), r"\midrule", *map(line, one.shown(rows)), r"\bottomrule"),
             r"\end{tabular}",
             *([rf"\par\smallskip {escape(one.note)}"] if one.note else []),
             r"\end{table}",
         ]
     return "\n".join(floats) + "\n"
+
+
+def _pages(one: Table, widths: list[int]) -> list[list[list[str]]]:
+    """The rows of each float. A wrapped cell seldom fills its lines, so it is given one more."""
+    pages: list[list[list[str]]] = [[]]
+    used = 0
+    for row, shown in zip(one.rows, one.shown(one.rows), strict=True):
+        height = max(
+            1 if len(text) <= width else 2 + len(text) // width for text, width in zip(shown, widths, strict=True)
+        )
+        if used and used + height > _LINES_ON_A_PAGE:
+            pages, used = [*pages, []], 0
+        pages[-1].append(row)
+        used += height
+    return pages
 
 
 def _widths(one: Table) -> tuple[list[int], int]:
@@ -129,5 +142,12 @@ def article(paragraphs: list[str]) -> str:
 
 def _document(package: str, parts: list[str]) -> str:
     preamble = [r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", r"\usepackage[T1]{fontenc}"]
-    start = "\n".join([*preamble, rf"\usepackage{{{package}}}", r"\begin{document}"])
+    start = "\n".join(
+        [
+            *preamble,
+            r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}",
+            rf"\usepackage{{{package}}}",
+            r"\begin{document}",
+        ]
+    )
     return "\n\n".join([start, *parts, "\\end{document}\n"])

@@ -36,7 +36,7 @@ def write_refit(analysis: Fields, rows: pd.DataFrame, folder: Path) -> None:
             path, sep="\t", index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n", compression=packing
         )
     renamed = [f"# {safe} is {_string(name)}" for name, safe in names.items() if name != safe]
-    types = ", ".join(f'{safe} = "{_type(rows[name])}"' for name, safe in names.items())
+    types = ",\n".join(f'  {safe} = "{_type(rows[name])}"' for name, safe in names.items())
     models = [
         f"  list(name = {_string(name)}, "
         f"wordcost = {fit['log_likelihood']!r},\n       formula = {_formula(formula, names)})"
@@ -47,7 +47,7 @@ def write_refit(analysis: Fields, rows: pd.DataFrame, folder: Path) -> None:
         *["# The data are simulated."] * analysis["simulated"],
         *renamed,
         f"file <- {_string(analysis['id'] + '.tsv.gz')}",
-        f"types <- c({types})",
+        f"types <- c(\n{types}\n)",
         f"logistic <- {level_name(analysis['family'] == 'binomial')}",
         "models <- list(\n" + ",\n".join(models) + "\n)\n",
         (resources.files(__package__) / "templates" / "refit.R").read_text("utf-8"),

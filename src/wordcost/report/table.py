@@ -28,6 +28,11 @@ class Table:
     note: str
     records: list[Fields]
 
+    def shown(self, rows: list[list[str]]) -> list[list[str]]:
+        """Some of its rows as they are printed together: a model is named once above its rows."""
+        repeats = [self.headers[0] == "Model" and i > 0 and row[0] == rows[i - 1][0] for i, row in enumerate(rows)]
+        return [["", *row[1:]] if repeat else row for row, repeat in zip(rows, repeats, strict=True)]
+
 
 def make_table(
     title: str, records: list[Fields], text: dict[str, Cell], numbers: dict[str, Cell], note: str = ""

@@ -1,5 +1,7 @@
 """The tables of a report, defined once for HTML, LaTeX, Word and Markdown. CSV files get the unrounded numbers."""
 
+from dataclasses import replace
+
 from wordcost.report.check_tables import check_tables
 from wordcost.report.table import (
     CORRECTED,
@@ -23,6 +25,7 @@ from wordcost.report.wording import (
     flagged,
     flags,
     heading,
+    named,
     number,
     response_unit,
 )
@@ -68,6 +71,8 @@ def _main(analysis: Fields) -> dict[str, Table]:
         "Rows", analysis["ledger"], {"": cell("reason", "Excluded: {}".format)}, {"Rows": rounded("rows", 0)}
     )
     ledger.rows[:] = [["Read", f"{analysis['n_rows_read']:,}"], *ledger.rows, ["Used", f"{analysis['n_rows']:,}"]]
+    best = fit_of(analysis, analysis["chosen"])
+    coefficients = fit_tables(analysis, [(best["name"], best)])["coefficients"]
     return {
         "comparison": make_table(
             "Model comparison",
@@ -96,6 +101,7 @@ def _main(analysis: Fields) -> dict[str, Table]:
             + ". These p-values are not corrected.",
         ),
         "ledger": ledger,
+        "best_model": replace(coefficients, title=f"Coefficients of {flagged(named(best['name']), best)}"),
     } | fit_tables(analysis, every_fit(analysis))
 
 

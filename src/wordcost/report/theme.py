@@ -72,7 +72,11 @@ def rows(labels: Sequence[str], *, least: float = 0.19, extra: float = 0.6, wide
         scale,
         p9.expand_limits(y=(0.6, 0.4 - len(shown))),
         theme(extra + step * max(len(shown), 2), width),
-        p9.theme(axis_title_y=p9.element_blank(), panel_grid_major_y=p9.element_blank()),
+        p9.theme(
+            axis_title_y=p9.element_blank(),
+            axis_text_y=p9.element_text(ma="right"),
+            panel_grid_major_y=p9.element_blank(),
+        ),
     ]
 
 

@@ -14,7 +14,7 @@ from wordcost.report.table import Table
 from wordcost.report.wording import printable
 
 # The width of the text, and of a character and a cell's margins in a table, in twentieths of a point.
-_PAGE, _CHARACTER, _MARGINS = 9638, 88, 140
+_PAGE, _CHARACTER, _MARGINS = 9638, 86, 140
 _RULE = 'w:val="single" w:sz="{}" w:color="000000"'
 
 
@@ -53,7 +53,8 @@ def _document() -> Any:
 def _table(table: Table) -> str:
     """Written as XML, since python-docx takes a second for every few hundred cells."""
     widths = [
-        _CHARACTER * max(3, *map(len, column)) + _MARGINS for column in zip(table.headers, *table.rows, strict=True)
+        _CHARACTER * (1 + max(3, *map(len, column))) + _MARGINS
+        for column in zip(table.headers, *table.rows, strict=True)
     ]
     room, wanted = max(_PAGE - sum(widths[table.n_text :]), _PAGE // 4), [w**0.5 for w in widths[: table.n_text]]
     if sum(widths[: table.n_text]) > room:
@@ -76,5 +77,5 @@ def _table(table: Table) -> str:
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         f"<w:tblBorders><w:top {_RULE.format(10)}/><w:bottom {_RULE.format(10)}/></w:tblBorders>"
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid>'
-        f"{row(table.headers, header=True)}{''.join(map(row, table.rows))}</w:tbl>"
+        f"{row(table.headers, header=True)}{''.join(map(row, table.shown(table.rows)))}</w:tbl>"
     )

@@ -47,9 +47,9 @@ def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure
     plot = (
         p9.ggplot(table, p9.aes("x", "y"))
         + p9.geom_tile(p9.aes(fill="value", width="width", height=0.85))
-        + p9.geom_text(p9.aes(label="word"), family="monospace", size=FONT_SIZE)
+        + p9.geom_text(p9.aes(label="word"), family="monospace", size=FONT_SIZE, va="baseline", nudge_y=-0.18)
         + p9.scale_fill_gradient(low="#FFFBF0", high=ORANGE, na_value="#DDDDDD")
-        + p9.guides(fill=p9.guide_colorbar(display="rectangles", nbin=24))
+        + p9.guides(fill=p9.guide_colorbar(display="raster"))
         + [p9.scale_x_continuous(breaks=[]), p9.scale_y_continuous(breaks=[])]
         + p9.coord_cartesian(xlim=(0, _LINE), ylim=(-line - 0.5, 0.5), expand=False)
         + p9.labs(fill=literal(with_unit(predictor, analysis), 45, 2))
