@@ -195,6 +195,8 @@ def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
         "hale2006",
         "ide2010",
     ]
+    mixture = {"kind": "integrated", "settings": {"syntax": grammar["settings"]}}
+    assert references.for_predictor(mixture, []) == ["mitchell2010", "hale2001", "stolcke1995", "ide2010"]
 
 
 def test_without_show_text_no_output_holds_a_word_or_a_participant(tmp_path):

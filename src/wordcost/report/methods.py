@@ -9,8 +9,8 @@ from wordcost.report.wording import CHOICES, Fields, counted, every_fit, listed,
 from wordcost.tables import lag_of
 
 _LANGUAGES = {"en": "English", "fr": "French", "da": "Danish"}
-# These settings only declare a column, whose definition is given anyway.
-_DECLARING = ("description", "unit", "incremental")
+# A column's definition and a model's exact revision are given in their place.
+_LEFT_OUT = ("description", "unit", "revision")
 _ENGINES = {
     "native": ("wordcost's own engine, which maximises the likelihood that lme4 does", "bates2015"),
     "pymer4": ("lme4, through pymer4", "bates2015"),
@@ -68,21 +68,19 @@ def prose(
 
 
 def _settings(settings: Fields) -> str:
-    def shown(value: object) -> str:
-        return (
-            listed(map(str, value))
-            if isinstance(value, list)
-            else str(value).lower()
-            if isinstance(value, bool)
-            else str(value)
-        )
+    return f", with {shown}" if (shown := _shown(settings)) else ""
 
-    given = [
-        f"{key} = {shown(value)}"
-        for key, value in settings.items()
-        if value not in (None, [], {}, "") and key not in _DECLARING
-    ]
-    return f", with {', '.join(given)}" if given else ""
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        given = {key: one for key, one in value.items() if one not in (None, [], {}, "") and key not in _LEFT_OUT}
+        return ", ".join(
+            f"{key} = ({_shown(one)})" if isinstance(one, dict) else f"{key} = {_shown(one)}"
+            for key, one in given.items()
+        )
+    if isinstance(value, list):
+        return listed(map(_shown, value))
+    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
 
 
 def _data(corpus: Fields) -> Iterator[Sentence]:
@@ -120,21 +118,24 @@ def _predictors(corpus: Fields, analyses: list[Fields], curves: list[Fields]) ->
     for name, predictor in corpus["predictors"].items():
         own = [column for column in predictor["columns"] if column in used]
         if own or name in standing_in:
-            method = references.PREDICTORS.get(predictor["kind"], (f"a predictor of the kind “{predictor['kind']}”",))[
-                0
-            ]
-            inputs = corpus["inputs"].get(name, {})
-            revision = (
-                f", at revision {next(iter(inputs.values()))[:12]}" if predictor["kind"] == "language-model" else ""
-            )
-            settings = _settings(
-                {key: value for key, value in predictor["settings"].items() if not (revision and key == "revision")}
-            )
-            keys = references.for_predictor(predictor, [column.removeprefix(name) for column in own])
-            yield Sentence(f"The values of “{name}” came from {method}{settings}{revision}", *keys)
+            yield _method(name, predictor, own, corpus["inputs"].get(name, {}))
             yield from map(definition, own)
     if any(lag_of(name)[1] for name in written):
         yield Sentence("A name that starts with prevK or nextK is the value K words earlier or later in the same text")
+
+
+def _method(name: str, predictor: Fields, columns: list[str], inputs: dict[str, str]) -> Sentence:
+    """Only the settings that the study gave: a default may not apply, as an order does not to a ready-made model."""
+    kind, settings, given = predictor["kind"], predictor["settings"], predictor["given"]
+    if kind == "ngram" and not settings["model"]:
+        given = given | {"order": settings["order"]}
+    method = references.PREDICTORS.get(kind, (f"a predictor of the kind “{kind}”",))[0]
+    revision = inputs.get(str(settings.get("model")), inputs.get("local model")) if "revision" in settings else None
+    return Sentence(
+        f"The values of “{name}” came from {method}{_settings(given)}"
+        + (f", at revision {revision[:12]}" if revision else ""),
+        *references.for_predictor(predictor, [column.removeprefix(name) for column in columns]),
+    )
 
 
 def _rows(analysis: Fields) -> Sentence:

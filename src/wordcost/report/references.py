@@ -29,6 +29,8 @@ PREDICTORS = {
     "norms": ("a table of lexical norms",),
     "cloze": ("cloze responses",),
 }
+# The settings that hold a whole predictor of another kind.
+_NESTED = {"ngram": "ngram", "semantic": "semantic", "syntax": "pcfg", "language_model": "language-model"}
 # What a word in a column's name, or a setting's whole value, calls for.
 _PARTS_OF_PCFG = {"entropy": "hale2006", "syntactic": "roark2009", "lexical": "roark2009"}
 _RESOURCES = {
@@ -38,8 +40,7 @@ _RESOURCES = {
     "litbank": "bamman2020",
     "ancor": "muzerelle2014",
     "democrat": "landragin2016",
-    "gpt2": "radford2019",
-    "openai-community/gpt2": "radford2019",
+    "(openai-community/)?gpt2(-medium|-large|-xl)?": "radford2019",
 }
 
 
@@ -50,10 +51,13 @@ def for_predictor(predictor: Fields, columns: Iterable[str]) -> list[str]:
     if kind == "pcfg":
         keys += [key for column in columns for part, key in _PARTS_OF_PCFG.items() if part in column]
     keys += ["pimentel2024", "oh2024"] * bool(kind == "language-model" and settings["boundary_correction"])
-    keys += ["chen1998"] * bool(kind == "ngram" and settings["train"])
+    keys += ["chen1998"] * bool(kind == "ngram" and not settings["model"])
     values = [one for value in settings.values() for one in (value if isinstance(value, list) else [value])]
     for value in values:
-        keys += [key for name, key in _RESOURCES.items() if re.fullmatch(rf"{name}(-[a-z-]+)?", str(value))]
+        keys += [key for name, key in _RESOURCES.items() if re.fullmatch(name, str(value))]
+    for name, part in _NESTED.items():
+        if kind in PREDICTORS and isinstance(settings.get(name), dict):
+            keys += for_predictor({"kind": part, "settings": settings[name]}, ())
     return list(dict.fromkeys(keys))
 
 

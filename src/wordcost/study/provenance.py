@@ -55,14 +55,15 @@ def provenance(section: Section, corpus: Corpus, *, show_text: bool) -> dict[str
             for name, one in section.predictors.items()
         },
         "regions": {
-            name: _described(one, REGION_KINDS) | ({} if show_text else {"settings": {}})
+            name: _described(one, REGION_KINDS) | ({} if show_text else {"settings": {}, "given": {}})
             for name, one in section.regions.items()
         },
     }
 
 
 def _described(options: Options, kinds: Mapping[str, Any]) -> dict[str, Any]:
-    return {"kind": _kind(options, kinds), "settings": _plain(options.model_dump()), "files": _files(options)}
+    settings = {"settings": options.model_dump(), "given": options.model_dump(exclude_unset=True)}
+    return {"kind": _kind(options, kinds)} | _plain(settings) | {"files": _files(options)}
 
 
 def _kind(options: Options, kinds: Mapping[str, Any]) -> str | None:
@@ -82,13 +83,17 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float) else f"a {type(value).__name__}"
 
 
-def _files(options: Options) -> list[dict[str, Any]]:
-    return [
-        {"key": key, "name": path.name, "sha256": _checksum(path)}
-        for key, value in options
-        for path in (value if isinstance(value, list | tuple) else [value])
-        if isinstance(path, Path) and path.exists()
-    ]
+def _files(value: Any, key: str = "") -> list[dict[str, Any]]:
+    """Every path among some settings, however deep."""
+    if isinstance(value, Options | Mapping):
+        return [file for name, one in dict(value).items() for file in _files(one, f"{key}.{name}".lstrip("."))]
+    if isinstance(value, list | tuple):
+        return [file for one in value for file in _files(one, key)]
+    return (
+        [{"key": key, "name": value.name, "sha256": _checksum(value)}]
+        if isinstance(value, Path) and value.exists()
+        else []
+    )
 
 
 def _checksum(path: Path) -> str:
