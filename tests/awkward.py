@@ -25,7 +25,7 @@ NAMES = WORDS[:6]
 LONG = "a_model_of_syntax_with_a_long_name_entropy_reduction"
 
 
-def awkward_study(folder, n_long=0):
+def awkward_study(folder, n_long=0, **more):
     """Each of NAMES is a predictor and a model, and the first has an effect of 12 ms. `n_long` adds long names."""
     random = np.random.default_rng(0)
     shown = [word for i in range(8) for word in (*np.roll(WORDS, i)[:11], "end.")]
@@ -42,7 +42,6 @@ def awkward_study(folder, n_long=0):
         "baseline": "length + prev1_length + (1 | participant) + (1 | region_id)",
         "models": {name.replace("_entropy", " and entropy"): f"+ `{name}`" for name in columns},
         "against": {NAMES[1]: NAMES[0]},
-        "participant_slopes": "per_comparison",
         "robustness": {
             "models": NAMES[0],
             "exclude": {name: {"min_duration": 200 + 5 * i} for i, name in enumerate(NAMES)},
@@ -51,4 +50,4 @@ def awkward_study(folder, n_long=0):
     analysis["models"][NAMES[1]] += f" + `{NAMES[0]}`"
     corpus = {"path": folder / "a_b 50%.csv", "language": "en", "simulated": True, "citation": " ".join(WORDS)}
     title = "<script>alert(1)</script> " + " ".join(NAMES)
-    return {"title": title, "output": folder / "results", "corpora": {"my_lab": corpus}, "analysis": analysis}
+    return {"title": title, "output": folder / "results", "corpora": {"my_lab": corpus}, "analysis": analysis | more}

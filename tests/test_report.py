@@ -185,7 +185,8 @@ def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
 def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
     assert set(references.PREDICTORS) >= _BUILT_IN
     source = "".join(
-        (ROOT / "src/wordcost/report" / name).read_text("utf-8") for name in ("references.py", "methods.py")
+        (ROOT / "src/wordcost/report" / name).read_text("utf-8")
+        for name in ("references.py", "methods.py", "materials.py")
     )
     assert set(re.findall(r'"([a-z]+[0-9]{4}|ivchenko)"', source)) == set(references._entries())
     grammar = {"kind": "pcfg", "settings": {"treebank": ["masc", "gum.txt"]}}

@@ -76,9 +76,7 @@ def text_of(pdf):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    study = awkward_study(tmp_path_factory.mktemp("awkward"), n_long=5)
-    study["analysis"] |= {"held_out": True, "folds": 2}
-    return wordcost.run(study).folder
+    return wordcost.run(awkward_study(tmp_path_factory.mktemp("awkward"), n_long=5, held_out=True, folds=2)).folder
 
 
 @pytest.mark.paper
@@ -145,7 +143,9 @@ def refitted(results):
 
 @pytest.mark.r
 def test_the_r_script_gives_the_same_likelihoods_whatever_the_names(tmp_path, no_figures):
-    ((own, in_r),) = refitted(wordcost.run(awkward_study(tmp_path)))
+    ((own, in_r),) = refitted(
+        wordcost.run(awkward_study(tmp_path, participant_slopes="per_comparison", spillover=0, robustness=False))
+    )
     assert len(own) == 19
     assert in_r == pytest.approx(own, abs=0.01)
 

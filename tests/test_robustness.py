@@ -64,7 +64,7 @@ def test_every_combination_gives_what_it_would_as_a_study_of_its_own(tmp_path):
     assert found.loc[key, "standardised"] == pytest.approx(effect["per_sd"] / response.std())
     sentence = answer.robustness(results.to_dict()["robustness"][0])
     assert f"in {(found['aic_gain'] > 0).sum()} of 32 specifications" in sentence
-    assert f"above zero in {(found['lower'] > 0).sum()}, below zero in {(found['upper'] < 0).sum()}" in sentence
+    assert f"includes zero in {(found['lower'] * found['upper'] < 0).sum()}." in sentence
 
 
 def test_a_specification_that_cannot_be_fitted_is_counted_and_the_others_stand(tmp_path):

@@ -74,10 +74,10 @@ def _finding(test: Fields) -> str:
     """One comparison as a sentence."""
     model, against = named(test["model"]), named(test["against"])
     evidence = f"AIC {'lower' if test['aic_gain'] >= 0 else 'higher'} by {decimals(abs(test['aic_gain']))}"
+    caveat = f"; {flags(test)}" * bool(flags(test))
     if test["p_holm"] is None:
-        return f"Neither of {model} and {against} contains the other, so there is no test ({evidence} for {model})."
-    evidence += f"; χ²({test['df']}) = {decimals(test['chi_square'])}, corrected {p_clause(test['p_holm'])}"
-    evidence += f"; {flags(test)}" * bool(flags(test))
+        return f"{model} is not tested against {against}, since neither extends the other ({evidence}{caveat})."
+    evidence += f"; χ²({test['df']}) = {decimals(test['chi_square'])}, corrected {p_clause(test['p_holm'])}{caveat}"
     if not winner(test):
         return f"There is no reliable difference between {model} and {against} ({evidence})."
     return f"{model} fits {'better' if winner(test) == test['model'] else 'worse'} than {against} ({evidence})."
@@ -88,7 +88,9 @@ def _sizes(test: Fields, analysis: Fields) -> list[str]:
     had = {row["term"] for row in fit_of(analysis, test["against"], test["model"])["fixed"]}
     effects = [row for row in analysis["effects"] if row["model"] == test["model"] and row["terms"][0] not in had]
     told = had | {term for effect in effects for term in effect["terms"]}
-    others = [row for row in fit_of(analysis, test["model"])["fixed"] if row["term"] not in told]
+    # Unless it contains the other, a model's new terms may only be the old ones, coded otherwise.
+    fixed = fit_of(analysis, test["model"])["fixed"] if test["larger"] == test["model"] else []
+    others = [row for row in fixed if row["term"] not in told]
     sentences = [_effect(row, analysis, bool(winner(test))) for row in effects if row["lower"] is not None]
     if len(others) > _MOST_COEFFICIENTS:
         return [*sentences, f"It adds {len(others)} {'other ' * bool(effects)}coefficients, which the tables give."]
@@ -158,12 +160,15 @@ def robustness(curve: Fields) -> str:
     if sized := [row for row in fitted if row["standardised"] is not None]:
         above, below = sum(row["lower"] > 0 for row in sized), sum(row["upper"] < 0 for row in sized)
         values = [row["standardised"] for row in sized]
-        sentences.append(
-            f"The 95% interval for {curve['column']} lies above zero in {above:,}, below zero in {below:,}, "
-            "and includes "
-            f"zero in {len(sized) - above - below:,}; the standardised effect runs from {number(min(values), 2)} to "
-            f"{number(max(values), 2)}, with a median of {number(median(values), 2)}."
-        )
+        sides = {"lies above zero": above, "lies below zero": below, "includes zero": len(sized) - above - below}
+        size = f"is {number(values[0], 2)}"
+        if len(values) > 1:
+            size = (
+                f"runs from {number(min(values), 2)} to {number(max(values), 2)}, "
+                f"with a median of {number(median(values), 2)}"
+            )
+        where = listed(f"{side} in {n:,}" for side, n in sides.items() if n)
+        sentences.append(f"The 95% interval for {curve['column']} {where}. The standardised effect {size}.")
     counts = {
         "could not be fitted": len(every) - len(fitted),
         "did not converge": sum(not row["converged"] for row in fitted),

@@ -12,8 +12,9 @@ import pandas as pd
 from wordcost.files import write_csv, writing
 from wordcost.models.parallel import spread
 from wordcost.report import latex, markdown, references
-from wordcost.report.methods import cited, methods, prose
+from wordcost.report.methods import methods
 from wordcost.report.page import report_page
+from wordcost.report.prose import cited, prose
 from wordcost.report.tables import caption, tables
 from wordcost.report.wording import Fields
 

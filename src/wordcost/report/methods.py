@@ -1,35 +1,26 @@
 """A methods section, written from what a study really did."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from wordcost.models.formula import parse_formula, term_text
-from wordcost.report import references
+from wordcost.report.materials import describe_corpus, describe_predictors
+from wordcost.report.prose import Paragraph, Sentence
 from wordcost.report.wording import CHOICES, Fields, counted, every_fit, listed, measure_name, named
-from wordcost.tables import lag_of
 
-_LANGUAGES = {"en": "English", "fr": "French", "da": "Danish"}
-# A column's definition and a model's exact revision are given in their place.
-_LEFT_OUT = ("description", "unit", "revision")
+_CHECKS = {
+    "held_out": "Gain in held-out log-likelihood was measured over {n_folds} folds and tested by a one-sided "
+    "paired permutation of whole units",
+    "unique_contributions": "Unique contributions were tested by removing each predictor from “{model}”",
+    "linearity": "Linearity was tested against natural splines with four degrees of freedom",
+    "bootstrap": "Parametric bootstrap intervals for “{model}” came from {n_simulations:,} simulations",
+    "power": "Power was estimated from {n_simulations:,} simulations",
+    "engine_check": "The model “{model}” was refitted with {engine} as a check",
+}
 _ENGINES = {
     "native": ("wordcost's own engine, which maximises the likelihood that lme4 does", "bates2015"),
     "pymer4": ("lme4, through pymer4", "bates2015"),
     "statsmodels": ("statsmodels", "seabold2010"),
 }
-
-
-@dataclass(frozen=True, init=False)
-class Sentence:
-    """Plain text without its full stop, and the keys of the works that it cites."""
-
-    text: str
-    keys: tuple[str, ...]
-
-    def __init__(self, text: str, *keys: str) -> None:
-        vars(self).update(text=text.rstrip(". "), keys=keys)
-
-
-Paragraph = list[Sentence]
 
 
 def methods(results: Fields) -> list[Paragraph]:
@@ -39,7 +30,7 @@ def methods(results: Fields) -> list[Paragraph]:
         analyses, curves = (
             [one for one in results[key] if one["corpus"] == corpus["name"]] for key in ("analyses", "robustness")
         )
-        paragraphs += [list(_data(corpus)), list(_predictors(corpus, analyses, curves))]
+        paragraphs += [list(describe_corpus(corpus)), list(describe_predictors(corpus, analyses, curves))]
         described = None
         for analysis in analyses:
             models = list(_models(analysis))
@@ -49,93 +40,6 @@ def methods(results: Fields) -> list[Paragraph]:
             described = models
         paragraphs.append(list(dict.fromkeys(map(_robustness, curves))))
     return [one for one in [*paragraphs, list(dict.fromkeys(_statistics(results)))] if one]
-
-
-def cited(paragraphs: list[Paragraph]) -> list[str]:
-    """The keys of all the works that they cite, in alphabetical order."""
-    return sorted({key for paragraph in paragraphs for sentence in paragraph for key in sentence.keys})
-
-
-def _author_year(keys: tuple[str, ...]) -> str:
-    return f"({'; '.join(map(references.in_text, keys))})"
-
-
-def prose(
-    paragraph: Paragraph, escape: Callable[[str], str] = str, cite: Callable[[tuple[str, ...]], str] = _author_year
-) -> str:
-    """A paragraph as text, in a format that has these ways to escape and to cite."""
-    return " ".join(escape(one.text) + (f" {cite(one.keys)}." if one.keys else ".") for one in paragraph)
-
-
-def _settings(settings: Fields) -> str:
-    return f", with {shown}" if (shown := _shown(settings)) else ""
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, dict):
-        given = {key: one for key, one in value.items() if one not in (None, [], {}, "") and key not in _LEFT_OUT}
-        return ", ".join(
-            f"{key} = ({_shown(one)})" if isinstance(one, dict) else f"{key} = {_shown(one)}"
-            for key, one in given.items()
-        )
-    if isinstance(value, list):
-        return listed(map(_shown, value))
-    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
-
-
-def _data(corpus: Fields) -> Iterator[Sentence]:
-    title, *keys = references.CORPORA.get(corpus["reader"], (f"the corpus “{corpus['name']}”",))
-    source = f" ({corpus['citation'].rstrip('.')})" if corpus["citation"] and not keys else ""
-    yield Sentence(f"We analysed {title}{source}" + f", here called “{corpus['name']}”" * bool(keys), *keys)
-    languages = listed(_LANGUAGES.get(language, language) for language in corpus["languages"])
-    yield Sentence(
-        f"It has {counted(corpus['n_participants'], 'simulated ' * corpus['simulated'] + 'participant')} and "
-        f"{counted(corpus['n_texts'], 'text')} in {languages}, with {counted(corpus['n_words'], 'word')} in all"
-    )
-    if corpus["fixations"]:
-        yield Sentence(f"Reading measures were computed from the fixations{_settings(corpus['fixations'])}")
-    for name, regions in corpus["regions"].items():
-        yield Sentence(f"The regions “{name}” were of the kind {regions['kind']}{_settings(regions['settings'])}")
-
-
-def _predictors(corpus: Fields, analyses: list[Fields], curves: list[Fields]) -> Iterator[Sentence]:
-    formulas = [parse_formula(fit["formula"]) for analysis in analyses for fit in analysis["models"]]
-    written = {name for formula in formulas for name in formula.predictors}
-    used = {lag_of(name)[0] for name in written}
-    standing_in = {row["predictor"] for curve in curves for row in curve["specifications"]}
-    columns = {column["name"]: column for column in corpus["columns"]}
-
-    def definition(name: str, *keys: str) -> Sentence:
-        unit, description = columns[name]["unit"], columns[name]["description"]
-        return Sentence(
-            name + f" (unit: {unit})" * bool(unit) + (f": {description}" if description else " was used"), *keys
-        )
-
-    declared = {name for predictor in corpus["predictors"].values() for name in predictor["columns"]}
-    if built_in := [name for name in columns if name in used - declared]:
-        yield Sentence("The predictors were defined as follows")
-        yield from (definition(name, *["speer2022"] * (name == "log_frequency")) for name in built_in)
-    for name, predictor in corpus["predictors"].items():
-        own = [column for column in predictor["columns"] if column in used]
-        if own or name in standing_in:
-            yield _method(name, predictor, own, corpus["inputs"].get(name, {}))
-            yield from map(definition, own)
-    if any(lag_of(name)[1] for name in written):
-        yield Sentence("A name that starts with prevK or nextK is the value K words earlier or later in the same text")
-
-
-def _method(name: str, predictor: Fields, columns: list[str], inputs: dict[str, str]) -> Sentence:
-    """Only the settings that the study gave: a default may not apply, as an order does not to a ready-made model."""
-    kind, settings, given = predictor["kind"], predictor["settings"], predictor["given"]
-    if kind == "ngram" and not settings["model"]:
-        given = given | {"order": settings["order"]}
-    method = references.PREDICTORS.get(kind, (f"a predictor of the kind “{kind}”",))[0]
-    revision = inputs.get(str(settings.get("model")), inputs.get("local model")) if "revision" in settings else None
-    return Sentence(
-        f"The values of “{name}” came from {method}{_settings(given)}"
-        + (f", at revision {revision[:12]}" if revision else ""),
-        *references.for_predictor(predictor, [column.removeprefix(name) for column in columns]),
-    )
 
 
 def _rows(analysis: Fields) -> Sentence:
@@ -220,14 +124,3 @@ def _statistics(results: Fields) -> Iterator[Sentence]:
         yield from (Sentence(text.format_map(analysis[key][0])) for key, text in _CHECKS.items() if analysis[key])
     versions = listed(f"{name} {version}" for name, version in results["versions"].items())
     yield Sentence(f"The software installed was {versions}, and the seed was {results['seed']}")
-
-
-_CHECKS = {
-    "held_out": "Gain in held-out log-likelihood was measured over {n_folds} folds and tested by a one-sided "
-    "paired permutation of whole units",
-    "unique_contributions": "Unique contributions were tested by removing each predictor from “{model}”",
-    "linearity": "Linearity was tested against natural splines with four degrees of freedom",
-    "bootstrap": "Parametric bootstrap intervals for “{model}” came from {n_simulations:,} simulations",
-    "power": "Power was estimated from {n_simulations:,} simulations",
-    "engine_check": "The model “{model}” was refitted with {engine} as a check",
-}

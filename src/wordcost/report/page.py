@@ -5,7 +5,8 @@ from functools import cache
 import jinja2
 
 from wordcost.report import answer, cautions, references, tables, wording
-from wordcost.report.methods import cited, methods, prose
+from wordcost.report.methods import methods
+from wordcost.report.prose import cited, prose
 from wordcost.report.wording import Fields
 
 

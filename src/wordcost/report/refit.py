@@ -3,13 +3,15 @@
 A study may come from a stranger, so the script is written from the formulas' trees, never from their text.
 """
 
-import csv
+import gzip
 import inspect
 import re
 from importlib import resources
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from wordcost.files import writing
 from wordcost.models.expression import Node
@@ -29,12 +31,13 @@ def write_refit(analysis: Fields, rows: pd.DataFrame, folder: Path) -> None:
         name: name if re.fullmatch(r"[A-Za-z][A-Za-z0-9_.]*", name) and not _RESERVED.fullmatch(name) else f"column{i}"
         for i, name in enumerate(needed_columns(formulas), 1)
     }
-    table = pd.DataFrame({safe: _for_r(rows[name]) for name, safe in names.items()})
-    with writing(folder / f"{analysis['id']}.tsv.gz") as path:
-        packing = {"method": "gzip", "compresslevel": 1, "mtime": 0}
-        table.to_csv(
-            path, sep="\t", index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n", compression=packing
-        )
+    table = pa.table({safe: _for_r(rows[name]) for name, safe in names.items()})
+    with (
+        writing(folder / f"{analysis['id']}.tsv.gz") as path,
+        path.open("wb") as file,
+        gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed,
+    ):
+        csv.write_csv(table, packed, csv.WriteOptions(delimiter="\t"))
     renamed = [f"# {safe} is {_string(name)}" for name, safe in names.items() if name != safe]
     types = ",\n".join(f'  {safe} = "{_type(rows[name])}"' for name, safe in names.items())
     models = [
@@ -66,8 +69,11 @@ def _type(values: pd.Series) -> str:
     )
 
 
-def _for_r(values: pd.Series) -> pd.Series:
-    return values.astype("category").map(level_name) if _type(values) == "character" else values
+def _for_r(values: pd.Series) -> pa.Array:
+    if _type(values) != "character":
+        return pa.array(values)
+    codes, levels = pd.factorize(values)
+    return pa.array(list(map(level_name, levels))).take(codes)
 
 
 def _string(text: str) -> str:

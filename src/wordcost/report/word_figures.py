@@ -33,12 +33,13 @@ def profile(analysis: Fields) -> Figure | None:
 
 
 def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure:
-    """Words set in lines, each on a box whose colour is its value. A new text starts a new line."""
+    """Words set in lines, each on a box whose colour is its value. A gap marks a new text."""
     labels = [literal(word, _LONGEST_WORD, 1) for word in words["word"]]
     boxes, line, start = [], 0, 0
     for label, is_new in zip(labels, words["text_id"].ne(words["text_id"].shift()), strict=True):
         width = sum(1 + (unicodedata.east_asian_width(mark) in "WF") for mark in label.replace("\\$", "$")) + 1
-        if start and (is_new or start + width > _LINE):
+        start += 3 * bool(start and is_new)
+        if start + width > _LINE:
             line, start = line + 1, 0
         boxes.append((start + width / 2, -line, width - 0.25))
         start += width

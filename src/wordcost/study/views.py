@@ -71,7 +71,7 @@ def sample(words: pd.DataFrame, measure: str, predictors: list[str], shaded: lis
     counts = by_sentence[measure].transform("count").where(sizes <= 2 * _SENTENCE_WORDS[1], 0)
     best = (counts / sizes + sizes.between(*_SENTENCE_WORDS) * (counts > 1)).idxmax()
     sentence = words[(words["text_id"] == words["text_id"][best]) & (words["sentence"] == words["sentence"][best])]
-    profiled = predictors[:_PROFILED]
+    profiled = [name for name in predictors if not name.endswith("position")][:_PROFILED]
     return {
         "text": records(words.head(_SAMPLE_WORDS)[["text_id", "word", *shaded]]),
         "shaded": shaded,
