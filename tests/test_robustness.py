@@ -47,13 +47,18 @@ def test_every_combination_gives_what_it_would_as_a_study_of_its_own(tmp_path):
     }
     regions = {"regions": {"pairs": {"kind": "window", "left": 1, "right": 0}}}
     exclude = {"sentence_first": True}
-    results = wordcost.run(study(tmp_path, alternatives, exclude=exclude, measures="total") | regions)
+    results = wordcost.run(
+        study(tmp_path, alternatives, exclude=exclude, measures="total", participant_slopes=False) | regions
+    )
     found = results.robustness.set_index(["measure", "region_set", "transform", "predictor", "exclusions"])
     assert (len(found), found.index.is_unique, found["aic_gain"].nunique()) == (32, True, 32)
     own = {"models": {"seen": "+ uni_surprisal"}, "transform": "log", "exclude": exclude | {"outlier_sd": 2}}
     for key, alone in (
         (("total", "pairs", "none", "bi", "usual"), results.analyses[0]),
-        (("reading_time", "word", "log", "uni", "strict"), wordcost.run(study(tmp_path, **own)).analyses[0]),
+        (
+            ("reading_time", "word", "log", "uni", "strict"),
+            wordcost.run(study(tmp_path, participant_slopes=False, **own)).analyses[0],
+        ),
     ):
         test, effect = alone.to_dict()["tests"][0], alone.effects.iloc[0]
         expected = [len(alone.table), test["aic_gain"], test["p_value"], effect["estimate"], effect["upper"]]
@@ -125,6 +130,8 @@ def numbers(folder, monkeypatch, *, kill=False, **how):
             patch.setattr(robustness, "spread", lambda work, *rest: spread(Dying(work, folder / "died"), *rest))
         found = untimed(wordcost.run(study(folder, alternatives, **checks), **how).to_dict())
     assert (folder / "died").exists() == kill
+    as_written = found["robustness"][0]["specifications"][0]
+    assert as_written["aic_gain"] == found["analyses"][0]["tests"][0]["aic_gain"]
     return found
 
 

@@ -63,7 +63,12 @@ def _partial(predictor: str, fit: Fit, x: pd.Series, mean: float, residuals: pd.
     Random effects stay in, since intercepts by word would pull every bin onto the line.
     """
     slope = fit.contrast({quote(predictor): 1})
-    table = pd.DataFrame({"x": x, "observed": residuals - residuals.mean()}).groupby(_bins(x)).mean().sort_values("x")
+    table = (
+        pd.DataFrame({"x": x, "observed": residuals - residuals.mean()})
+        .groupby(_bins(x).to_numpy())
+        .mean()
+        .sort_values("x")
+    )
     centred = table["x"] - x.mean()
     line = mean + slope["estimate"] * centred
     margin = centred.abs() * (np.nan if slope["upper"] is None else slope["upper"] - slope["estimate"])
