@@ -3,17 +3,19 @@
 import unicodedata
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import plotnine as p9
 from mizani.breaks import breaks_extended
 
 from wordcost.report.figure import Figure
 from wordcost.report.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
-from wordcost.report.wording import Fields, measure_name, measure_unit, with_unit
+from wordcost.report.wording import Fields, measure_name, measure_unit, number, with_unit
 
 # How many characters of the monospaced font, and of the axes' font, fit across two columns.
 _LINE, _AXIS = 90, 96
 _LONGEST_WORD = 24
+_STEPS = 5
 
 
 def text(analysis: Fields) -> Figure | None:
@@ -45,23 +47,32 @@ def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure
         start += width
     table = pd.DataFrame(boxes, columns=["x", "y", "width"])
     table = table.assign(word=labels, value=words[predictor].to_numpy(dtype=float))
+    # The key is drawn like the words, since plotnine's colour bar keeps its size at one resolution only.
+    steps = np.unique(np.linspace(table["value"].min(), table["value"].max(), _STEPS))
+    steps, bottom = steps[np.isfinite(steps)], -line - 1.5
+    key = pd.DataFrame({"value": steps, "word": [number(step, 2) for step in steps], "y": bottom, "width": 8.75})
+    boxes_and_key = pd.concat([table, key.assign(x=_LINE - 9 * (len(steps) - 0.5 - np.arange(len(steps))))])
+    title = literal(with_unit(predictor, analysis), 42, 1)
     plot = (
         p9.ggplot(table, p9.aes("x", "y"))
-        + p9.geom_tile(p9.aes(fill="value", width="width", height=0.85))
-        + p9.geom_text(p9.aes(label="word"), family="monospace", size=FONT_SIZE, va="baseline", nudge_y=-0.18)
-        + p9.scale_fill_gradient(low="#FFFBF0", high=ORANGE, na_value="#DDDDDD")
-        + p9.guides(fill=p9.guide_colorbar(display="raster"))
-        + [p9.scale_x_continuous(breaks=[]), p9.scale_y_continuous(breaks=[])]
-        + p9.coord_cartesian(xlim=(0, _LINE), ylim=(-line - 0.5, 0.5), expand=False)
-        + p9.labs(fill=literal(with_unit(predictor, analysis), 45, 2))
-        + theme(0.75 + 0.21 * (line + 1))
-        + p9.theme(
-            **dict.fromkeys(
-                ["axis_text", "axis_title", "axis_ticks", "panel_grid", "panel_border"], p9.element_blank()
-            ),
-            legend_key_height=7,
-            legend_key_width=130,
+        + p9.geom_tile(p9.aes(fill="value", width="width", height=0.85), data=boxes_and_key)
+        + p9.geom_text(
+            p9.aes(label="word"), data=boxes_and_key, family="monospace", size=FONT_SIZE, va="baseline", nudge_y=-0.18
         )
+        + p9.annotate(
+            "text",
+            x=_LINE - 9 * len(steps) - 1,
+            y=bottom - 0.18,
+            label=title,
+            ha="right",
+            va="baseline",
+            size=FONT_SIZE,
+        )
+        + p9.scale_fill_gradient(low="#FFFBF0", high=ORANGE, na_value="#DDDDDD", guide=None)
+        + [p9.scale_x_continuous(breaks=[]), p9.scale_y_continuous(breaks=[])]
+        + p9.coord_cartesian(xlim=(0, _LINE), ylim=(bottom - 0.5, 0.5), expand=False)
+        + theme(0.3 + 0.21 * (1 - bottom))
+        + p9.theme(axis_title=p9.element_blank(), panel_border=p9.element_blank())
     )
     return Figure(plot, f"The text, shaded by {predictor}. A grey word has no value.")
 
