@@ -185,7 +185,8 @@ def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
 def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
     assert set(references.PREDICTORS) >= _BUILT_IN
     source = "".join(
-        (ROOT / "src/wordcost/report" / name).read_text("utf-8") for name in ("references.py", "methods.py")
+        (ROOT / "src/wordcost/report" / name).read_text("utf-8")
+        for name in ("references.py", "methods.py", "materials.py")
     )
     assert set(re.findall(r'"([a-z]+[0-9]{4}|ivchenko)"', source)) == set(references._entries())
     grammar = {"kind": "pcfg", "settings": {"treebank": ["masc", "gum.txt"]}}
@@ -195,6 +196,8 @@ def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
         "hale2006",
         "ide2010",
     ]
+    mixture = {"kind": "integrated", "settings": {"syntax": grammar["settings"]}}
+    assert references.for_predictor(mixture, []) == ["mitchell2010", "hale2001", "stolcke1995", "ide2010"]
 
 
 def test_without_show_text_no_output_holds_a_word_or_a_participant(tmp_path):
