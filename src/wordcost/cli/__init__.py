@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordcost.cli import data, gaze, models, studies, words
+from wordcost.cli import anaphora, data, gaze, models, studies, words
 from wordcost.errors import WordcostError, WordcostWarning
 from wordcost.version import __version__
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (studies.demo, studies.init, studies.run, models.fit, words.score, gaze.measures, words.ngram):
     app.command()(command)
+app.add_typer(anaphora.app, name="anaphora")
 app.add_typer(data.app, name="data")
 
 

@@ -11,6 +11,8 @@ from wordcost.corpora.words import complete_words
 from wordcost.errors import StudyError, suggest
 from wordcost.files import digest_file
 from wordcost.options import OptionError, choose, options_of, parse_options
+from wordcost.predictors.anaphora import AnaphoraPredictor
+from wordcost.predictors.discourse import DiscoursePredictor
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.ngram import NgramPredictor
@@ -21,6 +23,8 @@ from wordcost.tables import Column
 KINDS: dict[str, type[Predictor]] = {
     "language-model": LanguageModelPredictor,
     "ngram": NgramPredictor,
+    "anaphora": AnaphoraPredictor,
+    "discourse": DiscoursePredictor,
     "table": TablePredictor,
     "norms": NormsPredictor,
     "cloze": ClozePredictor,
