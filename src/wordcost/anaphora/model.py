@@ -1,0 +1,111 @@
+"""The coefficients of both resolvers for one language, and their file."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import pandas as pd
+from pydantic import Field, ValidationError, model_validator
+
+from wordcost.anaphora.features import Group
+from wordcost.anaphora.lexicon import load_lexicon
+from wordcost.anaphora.logit import SEPARATOR, group_of
+from wordcost.anaphora.memory import MAX_WINDOW
+from wordcost.anaphora.pairs import INTERCEPT, PAIR_FEATURES
+from wordcost.annotation.documents import Document
+from wordcost.annotation.placing import letters
+from wordcost.errors import InputError
+from wordcost.files import digest, read_text, writing
+from wordcost.options import Options
+
+FOLDER = Path(__file__).parent / "coefficients"
+MAX_MODEL_BYTES = 20 * 2**20
+Weights = dict[str, Annotated[float, Field(ge=-100, le=100)]]
+
+
+def mode_name(*, gold_chains: bool, incremental: bool) -> str:
+    """Each way of reading has weights of its own, since the model's own chains are less to be trusted than gold."""
+    return f"{'gold' if gold_chains else 'own'} chains, {'incremental' if incremental else 'whole sentence'}"
+
+
+MODES = [mode_name(gold_chains=gold, incremental=cut) for gold in (False, True) for cut in (False, True)]
+
+
+class Stages(Options):
+    """Weights for predicting the referent before the pronoun is seen, and after."""
+
+    before: Weights
+    after: Weights
+
+
+class Training(Options):
+    """What a model learnt from. `documents` are checksums of their letters."""
+
+    source: str
+    n_pronouns: int
+    fingerprint: str
+    documents: list[str]
+
+
+class Model(Options):
+    """Weights over features that wordcost defines. It holds no word of any corpus."""
+
+    format: Literal[1] = 1
+    language: Literal["en", "fr"]
+    tokenisation: str = "Universal Dependencies"
+    training: Training
+    window: int = Field(ge=1, le=MAX_WINDOW)
+    without: list[Group]
+    pair: Weights
+    entity: dict[str, Stages]
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if set(self.pair) != {INTERCEPT, *PAIR_FEATURES} or set(self.entity) != set(MODES):
+            raise ValueError("some weights are missing")
+        return self
+
+    def save(self, path: Path) -> None:
+        """Write it as JSON."""
+        with writing(path) as scratch:
+            scratch.write_text(json.dumps(self.model_dump(), indent=0, ensure_ascii=False) + "\n", "utf-8")
+
+    def coefficients(self, mode: str) -> pd.DataFrame:
+        """`resolver`, `group`, `feature`, `pronouns` (the kind that the weight is added for) and `weight`."""
+        rows = [("pair", "", name, "all", weight) for name, weight in self.pair.items()]
+        for name, weight in self.entity[mode].after.items():
+            feature, _, context = name.partition(": ")[2].partition(SEPARATOR)
+            rows.append(("entity", group_of(name), feature, context or "all", weight))
+        return pd.DataFrame(rows, columns=["resolver", "group", "feature", "pronouns", "weight"])
+
+
+def checksum(document: Document) -> str:
+    """The same for two conversions of one text."""
+    return digest(letters(document.text))[:10]
+
+
+def model_file(path: Path | None, language: str) -> Path:
+    """The user's file, or else the one that ships."""
+    return path or FOLDER / f"{load_lexicon(language).language}.json"
+
+
+def load_model(path: Path | None, language: str) -> Model:
+    """A model for this language."""
+    path = model_file(path, language)
+    model = _parse(read_text(path, limit=MAX_MODEL_BYTES), path)
+    if model.language != language:
+        cause = f"The model is for {model.language}, and the text is in {language}."
+        raise InputError(cause, remedy="Set the text's language, or use another model.", path=path)
+    return model
+
+
+@cache
+def _parse(text: str, path: Path) -> Model:
+    try:
+        return Model.model_validate_json(text)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        problem = f"{'.'.join(map(str, error['loc']))[:80]} {error['msg']}".strip()
+        cause = f"This is not a pronoun model in format 1 ({problem})."
+        raise InputError(cause, remedy="Make one with: wordcost anaphora train", path=path) from None

@@ -1,0 +1,155 @@
+"""Reading a document from left to right, stopping at each pronoun.
+
+In the incremental mode a pronoun is resolved from its sentence cut off there: raw text is parsed again up to the
+pronoun, and a given parse loses every arc that reaches it or beyond. Earlier sentences are known whole.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordcost.anaphora.detection import detect_mentions
+from wordcost.anaphora.features import Site
+from wordcost.anaphora.lexicon import Lexicon
+from wordcost.anaphora.memory import Entity, Memory
+from wordcost.anaphora.parse import Parse
+from wordcost.anaphora.phrases import Phrase, describe
+from wordcost.annotation.documents import Document, Mention, Token, Utterance
+from wordcost.annotation.tagging import parse_spans
+
+# The earlier pronouns of a sentence that are resolved again for each later one; a bound keeps the time down.
+_REREAD = 8
+_QUOTES = {"“": True, "«": True, "``": True, "”": False, "»": False, "''": False}
+
+
+@dataclass
+class Stop:
+    """A pronoun, and what precedes it: entities and mentions, each from the latest back.
+
+    It is `complete` if the whole sentence was seen. `before` and `after` are the features of each entity, and then of
+    none, that do not and do depend on the pronoun. `anaphoric` tells whether gold chains give it an antecedent, and is None where they are silent.
+    """
+
+    pronoun: Phrase
+    complete: bool
+    entities: list[Entity]
+    mentions: list[Phrase]
+    contexts: tuple[str, ...]
+    before: list[list[str]]
+    after: list[list[str]]
+    anaphoric: bool | None = None
+    probabilities: np.ndarray | None = None
+
+    @property
+    def is_target(self) -> bool:
+        """Whether the pronoun has a cost. French possessives are resolved only to keep chains whole."""
+        return bool(self.pronoun.pronoun and self.pronoun.pronoun.target)
+
+    @property
+    def right(self) -> list[bool]:
+        """For each entity, whether its latest mention is in the pronoun's gold chain; then whether none is."""
+        right = [entity.last.chain == self.pronoun.chain is not None for entity in self.entities]
+        return [*right, not any(right)]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`choose` gives a pronoun's entity, or None for a new one. Without it, the chains so far are the gold ones."""
+
+    lexicon: Lexicon
+    window: int
+    incremental: bool = False
+    choose: Callable[[Stop], Entity | None] | None = None
+
+    def stops(self, document: Document) -> Iterator[Stop]:
+        """One for each pronoun, in order."""
+        return (stop for _, _, stop in self.mentions(document) if stop)
+
+    def mentions(self, document: Document) -> Iterator[tuple[Phrase, bool, Stop | None]]:
+        """Each mention, whether its entity is new, and its stop if it is a pronoun."""
+        memory, chains = Memory(), set()
+        for number, sentence in enumerate(document.sentences):
+            parse = Parse(sentence, self.lexicon)
+            phrases = _phrases(parse, sentence.mentions if document.has_mentions else None, number, memory)
+            # These come first, while the memory holds nothing of this sentence.
+            early = [
+                self._early_stop(document, phrase, memory.fork()) if self.incremental and phrase.pronoun else None
+                for phrase in phrases
+            ]
+            for phrase, stop in zip(phrases, early, strict=True):
+                late = self._stop(phrase, parse, memory) if phrase.pronoun and (self.choose or not stop) else None
+                key, stop = self._key(phrase, parse, memory, late), stop or late
+                if stop and phrase.chain is not None:
+                    stop.anaphoric = phrase.chain in chains
+                yield phrase, key not in memory.entities, stop
+                self._add(phrase, key, memory)
+                chains.add(phrase.chain)
+            memory.quoted = _quotations(parse, memory.quoted)[-1]
+            memory.end_sentence()
+
+    def _stop(self, phrase: Phrase, parse: Parse, memory: Memory) -> Stop:
+        site, entities = Site(phrase, parse, memory), memory.candidates(self.window)
+        return Stop(phrase, parse.complete, entities, memory.phrases[::-1], site.contexts, *site.options(entities))
+
+    def _early_stop(self, document: Document, pronoun: Phrase, memory: Memory) -> Stop:
+        sentence = _up_to(document, pronoun, self.lexicon.language)
+        parse, last = Parse(sentence, self.lexicon, complete=False), len(sentence.tokens) - 1
+        found = sentence.mentions if document.has_mentions else detect_mentions(parse)
+        given = next((one.given for one in found if one[:3] == (last, last + 1, pronoun.chain)), None)
+        mentions = (*(one for one in found if one.start < last), Mention(last, last + 1, pronoun.chain, given))
+        *earlier, phrase = _phrases(parse, mentions, pronoun.sentence, memory)
+        n_pronouns = sum(bool(other.pronoun) for other in earlier)
+        for other in earlier:
+            n_pronouns -= bool(other.pronoun)
+            if not (other.pronoun and self.choose):
+                self._add(other, self._key(other, parse, memory, None), memory)
+            elif n_pronouns < _REREAD:
+                self._add(other, self._key(other, parse, memory, self._stop(other, parse, memory)), memory)
+        return self._stop(phrase, parse, memory)
+
+    def _key(self, phrase: Phrase, parse: Parse, memory: Memory, stop: Stop | None) -> Hashable:
+        new = (phrase.place, phrase.form == "coordination")
+        if not self.choose:
+            return phrase.chain or new
+        if stop:
+            chosen = self.choose(stop)
+            return chosen.key if chosen else new
+        return memory.link(phrase, parse) or (new if new not in memory.entities else (*new, phrase.offsets))
+
+    def _add(self, phrase: Phrase, key: Hashable, memory: Memory) -> None:
+        memory.add(phrase, key, phrase.role == "subject" and phrase.verb in self.lexicon.personal_verbs)
+
+
+def _phrases(parse: Parse, mentions: tuple[Mention, ...] | None, number: int, memory: Memory) -> list[Phrase]:
+    quoted = _quotations(parse, memory.quoted)
+    phrases = [describe(parse, one, number) for one in (detect_mentions(parse) if mentions is None else mentions)]
+    for rank, phrase in enumerate(phrases):
+        phrase.rank, phrase.quoted = rank if phrase.start > phrases[0].start else 0, quoted[phrase.start]
+    return phrases
+
+
+def _quotations(parse: Parse, inside: bool) -> list[bool]:
+    """For each token, whether a quotation is open. A straight mark opens one if it touches the next token."""
+    found = []
+    for i, token in enumerate(parse.tokens):
+        if token.form == '"':
+            inside = not i or parse.tokens[i - 1].end < token.start
+        else:
+            inside = _QUOTES.get(token.form, inside)
+        found.append(inside)
+    return found or [inside]
+
+
+def _up_to(document: Document, pronoun: Phrase, language: str) -> Utterance:
+    """The sentence before a pronoun, and then the pronoun with nothing but its spelling."""
+    sentence = document.sentences[pronoun.sentence]
+    token, before = sentence.tokens[pronoun.start], sentence.part(0, pronoun.start).tokens
+    form = token.form.rpartition("-")[2]
+    if document.is_raw:
+        start = sentence.tokens[0].start
+        # How dit-il and a-t-il are divided depends on what follows them, so their hyphens are left out.
+        end = start + len(document.text[start : token.end - len(form)].removesuffix("-").removesuffix("-t").rstrip())
+        before = next((part.tokens for part in parse_spans(document.text, [(start, end)], language)[::-1]), ())
+    bare = Token(form, token.end - len(form), token.end, form)
+    return Utterance((*before, bare), sentence.part(0, pronoun.end).mentions)

@@ -1,0 +1,97 @@
+"""Finding displayed texts in annotated documents, and the displayed word of each token."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from os.path import commonprefix
+from pathlib import Path
+
+import numpy as np
+
+from wordcost.annotation.documents import Document, Utterance
+from wordcost.errors import InputError
+
+_LETTER = re.compile(r"[^\W_]")
+
+
+def letters(text: str) -> str:
+    """A text's letters and digits: what stays the same when it is tokenised, or its punctuation is normalised.
+
+    >>> letters("« L’été ! »")
+    'lété'
+    """
+    return "".join(letter.lower()[0] for letter in _LETTER.findall(unicodedata.normalize("NFC", text)))
+
+
+def place(texts: Mapping[str, str], documents: Sequence[Document], where: Path | str) -> dict[str, Document]:
+    """Each text with its own sentences, their offsets now counting its characters.
+
+    A text must be whole sentences of one document, equal in all but spaces, punctuation and case.
+    """
+    sentences = [(document, sentence) for document in documents for sentence in document.sentences]
+    spelt = [letters(_text_of(*pair)) for pair in sentences]
+    whole, bounds = "".join(spelt), [0, *accumulate(map(len, spelt))]
+    numbers = {bound: number for number, bound in enumerate(bounds)}
+    placed, cursor = {}, 0
+    for name, text in texts.items():
+        wanted = letters(text)
+        start = _find(whole, wanted, numbers, cursor)
+        start = _find(whole, wanted, numbers, 0) if start < 0 else start
+        if start < 0:
+            raise _mismatch(name, text, whole, bounds, where)
+        cursor = start + len(wanted)
+        own = sentences[numbers[start] : numbers[cursor]]
+        if any(document is not own[0][0] for document, _ in own):
+            cause = f"Text {name} is spread over several documents, and chains do not cross from one to another."
+            raise InputError(cause, remedy="Annotate it as one document.", path=where)
+        placed[name] = _moved(own[0][0], [sentence for _, sentence in own], name, text) if own else Document(name, text, ())
+    return placed
+
+
+def _text_of(document: Document, sentence: Utterance) -> str:
+    return document.text[sentence.tokens[0].start : sentence.tokens[-1].end]
+
+
+def _find(whole: str, wanted: str, bounds: Mapping[int, int], start: int) -> int:
+    while (start := whole.find(wanted, start)) >= 0 and not (start in bounds and start + len(wanted) in bounds):
+        start += 1
+    return start
+
+
+def _moved(document: Document, sentences: list[Utterance], name: str, text: str) -> Document:
+    """The n-th letter of the sentences is the n-th of the text. A mark keeps its distance from the letter before."""
+    low, high = sentences[0].tokens[0].start, sentences[-1].tokens[-1].end
+    theirs = np.array([match.start() + low for match in _LETTER.finditer(document.text[low:high])])
+    ours = np.array([match.start() for match in _LETTER.finditer(text)])
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    edges = np.array([(token.start, token.end - 1) for token in tokens])
+    nearest = np.maximum(np.searchsorted(theirs, edges, side="right") - 1, 0)
+    moved = np.clip(ours[nearest] + edges - theirs[nearest], 0, np.r_[ours[1:] - 1, len(text) - 1][nearest])
+    offsets = iter(moved.tolist())
+    own = [
+        replace(
+            sentence,
+            tokens=tuple(
+                token._replace(start=start, end=last + 1)
+                for token, (start, last) in zip(sentence.tokens, offsets, strict=False)
+            ),
+        )
+        for sentence in sentences
+    ]
+    return replace(document, name=name, text=text, sentences=tuple(own))
+
+
+def _mismatch(name: str, text: str, whole: str, bounds: list[int], where: Path | str) -> InputError:
+    wanted = letters(text)
+    starts = [start for start in bounds if whole.startswith(wanted[:12], start)] or [0]
+    shared, start = max((len(commonprefix([whole[start : start + len(wanted)], wanted])), start) for start in starts)
+    offset = [*(match.start() for match in _LETTER.finditer(text)), len(text)][shared]
+    offset = text.rfind(" ", 0, offset) + 1
+    return InputError(
+        f"The annotation does not have text {name}. They part at {text[offset : offset + 30]!r}, where the "
+        f"annotation goes on with the letters {whole[start + shared : start + shared + 20]!r}.",
+        remedy="Each text must be whole sentences of one document, spelt as they were displayed.",
+        path=where,
+    )

@@ -1,0 +1,90 @@
+"""Tags and parses from spaCy. Each sentence is parsed alone, so that no later one can change it."""
+
+import importlib.util
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from wordcost.annotation.dependencies import universal
+from wordcost.annotation.documents import Document, Token, Utterance, in_pieces
+from wordcost.errors import UnavailableError, require_extra
+from wordcost.text import Span
+
+MODELS = {"en": "en_core_web_md", "fr": "fr_core_news_md"}
+# The models learnt from straight apostrophes and quotation marks.
+_PLAIN = str.maketrans("’ʼ‘“”", "'''\"\"")
+
+
+def require_tagger(language: str) -> None:
+    """Stop unless spaCy and its model for the language are installed."""
+    download = f"python -m spacy download {MODELS[language]}"
+    require_extra("parse", "Text without a parse", "spacy", advice=f"and then: {download}")
+    if importlib.util.find_spec(MODELS[language]) is None:
+        cause = f"Text without a parse needs spaCy's model {MODELS[language]}, which is not installed."
+        raise UnavailableError(cause, remedy=f"Run: {download}")
+
+
+@cache
+def _pipeline(language: str) -> Any:
+    require_tagger(language)
+    return importlib.import_module(MODELS[language]).load(exclude=["ner"])
+
+
+def tagger_version(language: str) -> dict[str, str]:
+    """The model's name and version."""
+    require_tagger(language)
+    return {MODELS[language]: importlib.import_module(MODELS[language]).__version__}
+
+
+def parse_spans(text: str, spans: Sequence[Span], language: str) -> list[Utterance]:
+    """Tokenise and parse these stretches of a text, each as one sentence."""
+    tokenise = _pipeline(language).make_doc
+    sentences = []
+    for start, end in spans:
+        places = [
+            (start + token.idx, start + token.idx + len(token))
+            for token in tokenise(text[start:end].translate(_PLAIN))
+            if not token.is_space
+        ]
+        sentences.append(Utterance(tuple(Token(text[low:high], low, high) for low, high in places)))
+    return list(_parse(list(in_pieces(sentences)), language))
+
+
+def parse_text(name: str, text: str, spans: Sequence[Span], language: str) -> Document:
+    """A document from raw text and the offsets of its sentences."""
+    return Document(name, text, tuple(parse_spans(text, spans, language)), is_raw=True)
+
+
+def with_parse(document: Document, language: str) -> Document:
+    """The document, parsed on its own tokens if it came with no tags."""
+    if not document.is_untagged or not document.sentences:
+        return document
+    return replace(document, sentences=tuple(_parse(document.sentences, language)))
+
+
+def _parse(sentences: Sequence[Utterance], language: str) -> Iterator[Utterance]:
+    nlp = _pipeline(language)
+    sentences = [sentence for sentence in sentences if sentence.tokens]
+    for sentence, parsed in zip(sentences, nlp.pipe(_docs(sentences, nlp.vocab), batch_size=64), strict=True):
+        tokens = [
+            token._replace(
+                lemma=new.lemma_,
+                tag=new.pos_,
+                features=str(new.morph),
+                head=-1 if new.head.i == new.i else new.head.i,
+                relation=new.dep_,
+            )
+            for token, new in zip(sentence.tokens, parsed, strict=True)
+        ]
+        yield Utterance(tuple(universal(tokens)), sentence.mentions)
+
+
+def _docs(sentences: Iterable[Utterance], vocabulary: Any) -> Iterator[Any]:
+    from spacy.tokens import Doc
+
+    for sentence in sentences:
+        tokens = sentence.tokens
+        spaces = [after.start > token.end for token, after in zip(tokens, tokens[1:], strict=False)]
+        words = [token.form.translate(_PLAIN) for token in tokens]
+        yield Doc(vocabulary, words=words, spaces=[*spaces, False], sent_starts=[True, *[False] * len(spaces)])
