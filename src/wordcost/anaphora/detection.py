@@ -1,10 +1,27 @@
 """Finding the mentions of a parsed sentence, and telling referring pronouns from expletives and articles."""
 
+from dataclasses import replace
+
+from wordcost.anaphora.lexicon import Lexicon
 from wordcost.anaphora.parse import Parse
-from wordcost.annotation.documents import Mention
+from wordcost.annotation.documents import Document, Mention
 
 _INSIDE_NAMES = ("flat", "compound", "fixed", "goeswith")
-_OUTSIDE = ("case", "cc", "punct", "mark", "cop", "aux", "nsubj", "csubj", "expl", "advcl", "parataxis", "obl", "discourse")
+_OUTSIDE = (
+    "case",
+    "cc",
+    "punct",
+    "mark",
+    "cop",
+    "aux",
+    "nsubj",
+    "csubj",
+    "expl",
+    "advcl",
+    "parataxis",
+    "obl",
+    "discourse",
+)
 _ARTICLES = ("le", "la", "les", "l'")
 # After these, an article cannot come.
 _BEFORE_CLITIC = ("je", "tu", "il", "ils", "on", "ne", "me", "te", "se")
@@ -30,10 +47,9 @@ def _heads_phrase(parse: Parse, i: int) -> bool:
     if parse.relations[i] in (*_INSIDE_NAMES, "expl", "det") or parse.tokens[i].relation == "nmod:desc":
         return False
     if parse.tags[i] == "PRON":
-        is_relative = parse.lexicon.other_pronouns.get(parse.words[i]) == "relative" or (
-            parse.heads[i] > i and parse.tokens[parse.heads[i]].relation == "acl:relcl"
+        return parse.words[i] not in ("se", "s'", "-t", "t") and (
+            parse.lexicon.language == "fr" or not parse.is_relative(i)
         )
-        return parse.words[i] not in ("se", "s'", "-t", "t") and (parse.lexicon.language == "fr" or not is_relative)
     is_argument = parse.relations[i] in ("nsubj", "obj") and parse.tags[i] in ("NUM", "ADJ")
     return (parse.tags[i] in ("NOUN", "PROPN") or is_argument) and any(map(str.isalnum, parse.words[i]))
 
@@ -53,6 +69,8 @@ def refers(parse: Parse, i: int) -> bool:
     if word in _ARTICLES:
         # No article ends a text; but the part of a sentence that has been read may end in one.
         return (last and parse.complete) or _is_clitic(parse, i)
+    if parse.lexicon.pronouns[word].case == "demonstrative":
+        return parse.tags[i] == "PRON" and parse.relations[i] != "det" and not parse.is_relative(i)
     if word in ("son", "sa", "ses"):
         return parse.tags[i] != "NOUN"
     if last or word not in ("it", "il"):
@@ -63,7 +81,7 @@ def refers(parse: Parse, i: int) -> bool:
 def _is_clitic(parse: Parse, i: int) -> bool:
     if parse.tokens[i].form.startswith("-"):
         return True
-    if i + 1 < len(parse.words) and parse.words[i + 1] in ("on", "un", "une", "autre"):
+    if i + 1 < len(parse.words) and parse.words[i + 1] in ("on", "un", "une", "autre", "été"):
         return False
     if i and parse.words[i - 1] in _BEFORE_CLITIC and not parse.tokens[i - 1].form.startswith("-"):
         return i < 2 or parse.words[i - 2] not in ("-t", "-")
@@ -83,7 +101,11 @@ def _is_expletive_it(parse: Parse, i: int) -> bool:
     if parse.relations[i] != "nsubj" or predicate < 0:
         return False
     lemma = parse.lemma(predicate)
-    if lemma in lists["always"] or parse.words[predicate] in lists["predicates"] or parse.dependents(predicate, "csubj"):
+    if (
+        lemma in lists["always"]
+        or parse.words[predicate] in lists["predicates"]
+        or parse.dependents(predicate, "csubj")
+    ):
         return True
     if parse.dependents(predicate, "cop"):
         later = [child for child in parse.dependents(predicate, "ccomp", "xcomp", "advcl") if child > predicate]
@@ -110,16 +132,18 @@ def _is_expletive_il(parse: Parse, i: int) -> bool:
     rest = [
         j
         for j in range(max(verb, i) + 1, min(verb + 7, len(parse.words)))
-        if parse.tags[j] != "ADV" or parse.words[j] in parse.lexicon.expletives["predicates"]
+        if parse.relations[j] != "advmod" or parse.words[j] in parse.lexicon.expletives["predicates"]
     ]
-    lemma = parse.lemma(verb)
+    lemma = "avoir" if parse.words[verb] == "a" else parse.lemma(verb)
     if "y" in clitics and lemma == "avoir":
         return True
-    if lemma in ("avoir", "aller", "pouvoir", "devoir") and rest and parse.tags[rest[0]] in ("VERB", "AUX", "PRON"):
+    if lemma in ("avoir", "aller", "pouvoir", "devoir") and rest and parse.tags[rest[0]] != "DET":
         if parse.words[rest[0]] == "y":
             return len(rest) > 1 and parse.lemma(rest[1]) == "avoir"
-        lemma = parse.lemma(rest.pop(0))
-    return _is_impersonal(parse, lemma, clitics, rest) or parse.words[verb] in ("faut", "pleut", "neige")
+        lemma = parse.dictionary_lemma(rest.pop(0))
+    return any(_is_impersonal(parse, one, clitics, rest) for one in (lemma, parse.dictionary_lemma(verb))) or (
+        parse.words[verb] == "neige"
+    )
 
 
 def _is_impersonal(parse: Parse, lemma: str, clitics: list[str], rest: list[int]) -> bool:
@@ -134,3 +158,28 @@ def _is_impersonal(parse: Parse, lemma: str, clitics: list[str], rest: list[int]
     if lemma in lists["before_noun"] and rest:
         return parse.tags[rest[0]] in ("DET", "NUM") or after[0] in linking
     return (lemma in lists["before_clause"] or (lemma == "pouvoir" and "se" in clitics)) and after[0] in linking
+
+
+def widened(document: Document, lexicon: Lexicon) -> Document:
+    """For an annotation that links single words: detected mentions, each in the chain of the linked word in it.
+
+    An unlinked noun phrase is an entity of its own; the referent of an unlinked pronoun is unknown.
+    """
+    sentences = []
+    for number, sentence in enumerate(document.sentences):
+        parse = Parse(sentence, lexicon)
+        spans = {(mention.start, mention.end) for mention in detect_mentions(parse)}
+        by_head = {parse.head_of(*span): span for span in sorted(spans, reverse=True)}
+        linked = {}
+        for mention in sentence.mentions:
+            head = mention.start
+            while parse.relations[head] in _INSIDE_NAMES and head not in by_head and parse.heads[head] >= 0:
+                head = parse.heads[head]
+            linked[by_head.get(head, mention[:2])] = mention.chain
+        mentions = []
+        for start, end in sorted({*spans, *linked}):
+            is_pronoun = end - start == 1 and parse.words[start] in lexicon.pronouns
+            alone = None if is_pronoun else f"{number}:{start}-{end}"
+            mentions.append(Mention(start, end, linked.get((start, end), alone)))
+        sentences.append(replace(sentence, mentions=tuple(mentions)))
+    return replace(document, sentences=tuple(sentences))

@@ -14,9 +14,17 @@ from wordcost.anaphora.phrases import UNKNOWN, Phrase
 Group = Literal["agreement", "syntax", "accessibility", "centering", "coherence"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 NO_ANTECEDENT = "none: no antecedent"
+GENDER_CLASH = "agreement: gender differs, never yet a pronoun"
 CAUSE_FAVOURED = "coherence: implicit cause, after cause"
 _ARGUMENTS = ("subject", "object", "indirect object", "oblique", "predicate")
-_BEFORE = {"VERB": "verb", "AUX": "verb", "ADP": "preposition", "CCONJ": "and", "SCONJ": "subordinator", "PUNCT": "mark"}
+_BEFORE = {
+    "VERB": "verb",
+    "AUX": "verb",
+    "ADP": "preposition",
+    "CCONJ": "and",
+    "SCONJ": "subordinator",
+    "PUNCT": "mark",
+}
 
 
 class _Scale:
@@ -38,6 +46,7 @@ _SUBJECTS = _Scale("syntax: times a subject", 1, 2, 4)
 _RECENT = _Scale("accessibility: recent sentences with a mention", 2, 3, 4)
 _BY_FORM = {form: _Scale(f"accessibility: {form}, sentences back", 1, 2, 4) for form in ("pronoun", "name", "noun")}
 _AGREEING_BACK = _Scale("agreement: agreeing pronoun, sentences back", 0, 1, 2, 4)
+_REPEATS = _Scale("accessibility: earlier uses of its noun", 1, 2, 4, 8)
 _DEPTH = _Scale("syntax: depth", 1, 2)
 
 
@@ -57,7 +66,12 @@ class Site:
         verbs = [j for j in range(i) if parse.tags[j] == "VERB"]
         self.above = parse.ancestors(i) if parse.complete or not verbs else [verbs[-1], *parse.ancestors(verbs[-1])]
         self.governor = phrase.governor
-        if not parse.complete and self.role in ("object", "oblique") and verbs and self.before in ("verb", "preposition"):
+        if (
+            not parse.complete
+            and self.role in ("object", "oblique")
+            and verbs
+            and self.before in ("verb", "preposition")
+        ):
             self.governor = verbs[-1]
         self.subject = next((j for j in map(parse.subject, self.above) if j >= 0 and j != i), -1)
         self.own_subject = parse.subject(self.governor) if self.role != "possessor" else -1
@@ -68,10 +82,12 @@ class Site:
     @property
     def contexts(self) -> tuple[str, ...]:
         """The kinds of pronoun that have weights of their own, on top of those that all share."""
-        return (self.pronoun.referent, self.case, *(["dative"] if self.pronoun.case == "dative" else []))
+        return (self.pronoun.referent, self.case, *{self.pronoun.case} & {"dative", "demonstrative"})
 
     def _expected_role(self) -> str:
         case = self.pronoun.case
+        if case == "demonstrative":
+            case = "either"
         if case == "possessive" or (case == "either" and self.pronoun.gender == "feminine"):
             return "possessor"
         if self.before == "preposition" and (case != "subject" or self.pronoun.gender == "feminine"):
@@ -163,10 +179,16 @@ class Site:
         agrees = "differs" not in (gender, number) and entity.last.form != "speaker"
         if number == "differs":
             features.append(f"agreement: number differs, {entity.kind}")
+            features += [f"agreement: number differs, {entity.last.form}"] * (not used)
+        if gender == "differs" and not used:
+            features.append(GENDER_CLASH)
         if used:
             same = _match(phrase.gender, used.gender) != "differs" and phrase.number == used.number
             features.append(f"agreement: earlier pronoun {'agrees' if same else 'differs'}")
-            features.append(f"agreement: earlier pronoun {'agrees' if same else 'differs'}, noun {'agrees' if agrees else 'differs'}")
+            features.append(
+                f"agreement: earlier pronoun {'agrees' if same else 'differs'}, "
+                f"noun {'agrees' if agrees else 'differs'}"
+            )
             agrees = same and entity.last.form != "speaker"
         elif self.parse.lexicon.language == "en" and self.pronoun.referent != "plural":
             is_person = entity.kind in ("person", UNKNOWN, "animal")
@@ -225,6 +247,7 @@ def _standing(entity: Entity) -> list[str]:
         *_PRONOUNS(entity.n_pronouns),
         *_SUBJECTS(entity.n_subjects),
         *_DEPTH(last.depth),
+        *_REPEATS(noun.repeats if noun else 0),
     ]
     holds = {
         "agreement: first or second person": last.form == "speaker",

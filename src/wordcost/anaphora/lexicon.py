@@ -36,7 +36,9 @@ PRONOUNS = {
     "en": _paradigm("masculine", "singular", subject="he", object="him", possessive="his")
     | _paradigm("feminine", "singular", subject="she", either="her", object="hers")
     | _paradigm("neuter", "singular", either="it", possessive="its")
-    | _paradigm("unknown", "plural", subject="they", object="them theirs", possessive="their"),
+    | _paradigm("unknown", "plural", subject="they", object="them theirs", possessive="their")
+    | _paradigm("neuter", "singular", False, demonstrative="this that")
+    | _paradigm("unknown", "plural", False, demonstrative="these those"),
     "fr": _paradigm("masculine", "singular", subject="il", object="le")
     | _paradigm("feminine", "singular", subject="elle", object="la")
     | _paradigm("unknown", "singular", object="l'", dative="lui")
@@ -64,7 +66,6 @@ _OTHERS = {
     "en": {
         "reflexive": "himself herself itself themselves",
         "relative": "who whom whose which",
-        "demonstrative pronoun": "this that these those",
     },
     "fr": {
         "reflexive": "se s' soi lui-même elle-même eux-mêmes elles-mêmes",

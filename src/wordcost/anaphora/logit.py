@@ -9,7 +9,7 @@ from scipy import optimize, sparse
 
 SEPARATOR = " | "
 # Precisions of the normal priors on shared weights and on those of one kind of pronoun; chosen on training data.
-PENALTIES = (1.0, 4.0)
+PENALTIES = (6.0, 14.0)
 
 
 @dataclass(frozen=True)

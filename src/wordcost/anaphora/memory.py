@@ -14,7 +14,7 @@ _PROMINENCE = {"subject": 0, "open": 0, "topic": 0, "possessor": 1, "object": 2,
 
 @dataclass(slots=True)
 class Entity:
-    """A chain so far. It is never changed: a further mention makes a new one. `local` are those of its last sentence."""
+    """A chain so far; a further mention makes a new one. `local` are its mentions in its last sentence."""
 
     key: Hashable
     last: Phrase
@@ -44,7 +44,9 @@ class Entity:
             phrase.gender if is_noun and phrase.gender != UNKNOWN else self.gender,
             phrase.number if describes and phrase.number != UNKNOWN else self.number,
             phrase.kind if describes and phrase.kind != UNKNOWN and self.kind != "person" else self.kind,
-            phrase if phrase.pronoun and not _says_less(phrase, self.pronoun) else self.pronoun,
+            phrase
+            if phrase.form in ("pronoun", "possessive") and not _says_less(phrase, self.pronoun)
+            else self.pronoun,
             self.n_mentions + 1,
             self.n_pronouns + bool(phrase.pronoun),
             self.n_subjects + (phrase.role == "subject"),
@@ -63,12 +65,12 @@ class Memory:
 
     entities: MutableMapping[Hashable, Entity] = field(default_factory=dict)
     by_word: MutableMapping[Hashable, Hashable] = field(default_factory=dict)
+    counts: MutableMapping[str, int] = field(default_factory=dict)
     recent: dict[Hashable, Entity] = field(default_factory=dict)
     phrases: list[Phrase] = field(default_factory=list)
     current: list[tuple[Phrase, Hashable]] = field(default_factory=list)
     forward: tuple[Hashable, ...] = ()
     backward: Hashable = None
-    n_mentions: int = 0
     quoted: bool = False
 
     def fork(self) -> "Memory":
@@ -77,6 +79,7 @@ class Memory:
             self,
             entities=ChainMap({}, self.entities),
             by_word=ChainMap({}, self.by_word),
+            counts=ChainMap({}, self.counts),
             recent=dict(self.recent),
             phrases=list(self.phrases),
             current=[],
@@ -88,6 +91,9 @@ class Memory:
 
     def add(self, phrase: Phrase, key: Hashable, acts: bool = False) -> None:
         """Record a mention of the entity `key`, which is new if the key is."""
+        if not phrase.is_pronominal:
+            phrase.repeats = self.counts.get(phrase.lemma, 0)
+            self.counts[phrase.lemma] = phrase.repeats + 1
         entity = (self.entities.get(key) or Entity(key, phrase)).with_mention(phrase, acts)
         self.recent.pop(key, None)
         self.entities[key] = entity
@@ -98,9 +104,9 @@ class Memory:
             del self.recent[next(iter(self.recent))]
         for word in _words(phrase):
             self.by_word[word] = key
+        phrase.entity = key
         self.phrases.append(phrase)
         self.current.append((phrase, key))
-        self.n_mentions += 1
 
     def end_sentence(self) -> None:
         """Rank its entities by role. The backward centre is the first of the last sentence's that it took up."""

@@ -27,7 +27,7 @@ class Parse:
 
     def lemma(self, i: int) -> str:
         """In lower case; from a dictionary if the file gave none."""
-        return self.tokens[i].lemma.lower() or _lemma(self.words[i], self.lexicon.language)
+        return self.tokens[i].lemma.lower() or self.dictionary_lemma(i)
 
     def dependents(self, i: int, *relations: str) -> list[int]:
         """The children that have one of these relations."""
@@ -49,6 +49,16 @@ class Parse:
                 break
             i = self.heads[i]
         return -1
+
+    def is_relative(self, i: int) -> bool:
+        """Whether a word is a relative pronoun."""
+        head = self.heads[i]
+        opens = self.words[i] == "that" and head > i and self.tokens[head].relation == "acl:relcl"
+        return opens or self.lexicon.other_pronouns.get(self.words[i]) == "relative"
+
+    def dictionary_lemma(self, i: int) -> str:
+        """The lemma from the spelling alone, for when a wrong tag may have led to a wrong one."""
+        return _lemma(self.words[i], self.lexicon.language)
 
     def head_of(self, start: int, end: int) -> int:
         """The token of a span whose head is outside it: the first noun among them, or else the first word."""

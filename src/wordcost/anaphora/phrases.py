@@ -1,5 +1,6 @@
 """A mention described: its form, what it agrees with, and its place in its sentence."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from wordcost.anaphora.lexicon import Pronoun
@@ -59,6 +60,8 @@ class Phrase:
     marked: str = ""
     quoted: bool = False
     rank: int = 0
+    repeats: int = 0
+    entity: Hashable = None
 
     @property
     def is_pronominal(self) -> bool:
@@ -89,15 +92,19 @@ def describe(parse: Parse, mention: Mention, sentence: int) -> Phrase:
 
 def _as_pronoun(parse: Parse, phrase: Phrase) -> bool:
     word, lexicon = parse.words[phrase.head], parse.lexicon
-    if (pronoun := lexicon.pronouns.get(word)) and (pronoun.target or parse.tags[phrase.head] != "NOUN"):
+    if word == "that" and parse.is_relative(phrase.head):
+        phrase.form = "relative"
+    elif (pronoun := lexicon.pronouns.get(word)) and (pronoun.target or parse.tags[phrase.head] != "NOUN"):
         phrase.pronoun, phrase.gender, phrase.number = pronoun, pronoun.gender, pronoun.number
-        phrase.form = "possessive" if pronoun.case == "possessive" else "pronoun"
+        phrase.form = {"possessive": "possessive", "demonstrative": "demonstrative pronoun"}.get(
+            pronoun.case, "pronoun"
+        )
     elif word in lexicon.speakers:
         phrase.form, phrase.lemma, phrase.kind = "speaker", lexicon.speakers[word], "person"
     elif word in lexicon.other_pronouns:
         phrase.form = lexicon.other_pronouns[word]
         if phrase.form == "demonstrative pronoun":
-            phrase.number = "plural" if word in ("these", "those") else "singular"
+            phrase.number = "singular"
     else:
         return False
     return True
@@ -106,7 +113,9 @@ def _as_pronoun(parse: Parse, phrase: Phrase) -> bool:
 def _as_noun(parse: Parse, phrase: Phrase) -> None:
     head, lexicon, tag = phrase.head, parse.lexicon, parse.tags[phrase.head]
     inside = [child for child in parse.children[head] if phrase.start <= child < phrase.end]
-    is_verb = tag in ("VERB", "AUX") and not (head and parse.tokens[head].form.istitle() and phrase.end - phrase.start < 3)
+    is_verb = tag in ("VERB", "AUX") and not (
+        head and parse.tokens[head].form.istitle() and phrase.end - phrase.start < 3
+    )
     if is_verb or any(parse.relations[child] in ("cop", "nsubj") for child in inside):
         silent = lexicon.language == "fr" and phrase.end - phrase.start == 1
         phrase.form, phrase.kind = ("silent subject", UNKNOWN) if silent else ("clause", "event")

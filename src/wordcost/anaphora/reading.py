@@ -28,7 +28,8 @@ class Stop:
     """A pronoun, and what precedes it: entities and mentions, each from the latest back.
 
     It is `complete` if the whole sentence was seen. `before` and `after` are the features of each entity, and then of
-    none, that do not and do depend on the pronoun. `anaphoric` tells whether gold chains give it an antecedent, and is None where they are silent.
+    none, that do not and do depend on the pronoun. `anaphoric` tells whether gold chains give it an antecedent,
+    and is None where they are silent.
     """
 
     pronoun: Phrase
@@ -43,7 +44,7 @@ class Stop:
 
     @property
     def is_target(self) -> bool:
-        """Whether the pronoun has a cost. French possessives are resolved only to keep chains whole."""
+        """Whether the pronoun has a cost. The others are resolved only to keep chains whole."""
         return bool(self.pronoun.pronoun and self.pronoun.pronoun.target)
 
     @property
@@ -74,7 +75,9 @@ class Reader:
             phrases = _phrases(parse, sentence.mentions if document.has_mentions else None, number, memory)
             # These come first, while the memory holds nothing of this sentence.
             early = [
-                self._early_stop(document, phrase, memory.fork()) if self.incremental and phrase.pronoun else None
+                self._early_stop(document, phrase, memory.fork())
+                if self.incremental and phrase.pronoun and (phrase.pronoun.target or not document.is_raw)
+                else None
                 for phrase in phrases
             ]
             for phrase, stop in zip(phrases, early, strict=True):

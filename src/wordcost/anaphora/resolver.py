@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from wordcost.anaphora.lexicon import Lexicon
@@ -73,6 +74,22 @@ class Resolution:
     def chosen(self) -> Entity | None:
         """The entity that the model takes the pronoun for."""
         return pick(self.stop, self.probabilities)
+
+    def candidates(self, text: str) -> pd.DataFrame:
+        """Each resolver's candidates, from the latest back, with the offsets of their latest mentions."""
+        stop, chain = self.stop, self.stop.pronoun.chain
+        mentions = [("pair", mention, mention) for mention in stop.mentions[: len(self.pairs)]]
+        mentions += [("entity", entity.last, entity.noun or entity.last) for entity in stop.entities]
+        rows: list[tuple[object, ...]] = [
+            (resolver, text[slice(*last.offsets)], text[slice(*noun.offsets)], *last.offsets, last.chain == chain)
+            for resolver, last, noun in mentions
+        ]
+        rows.append(("entity", None, "(no antecedent)", None, None, stop.right[-1]))
+        table = pd.DataFrame(rows, columns=["resolver", "mention", "referent", "start", "end", "gold"])
+        table.insert(3, "probability", np.r_[self.pairs, self.probabilities])
+        table.insert(4, "prior", np.r_[np.full(len(self.pairs), NAN), self.prior])
+        table["gold"] = NAN if chain is None else table["gold"].astype(int)
+        return table.astype({"start": "Int64", "end": "Int64"})
 
     def measures(self) -> dict[str, float]:
         """With no candidate there is no choice, and so no cost. Surprisal needs the gold referent."""

@@ -1,8 +1,11 @@
 """Estimating both resolvers from documents with gold chains."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any, cast
 
-from wordcost.anaphora.features import CAUSE_FAVOURED
+import numpy as np
+
+from wordcost.anaphora.features import CAUSE_FAVOURED, GENDER_CLASH
 from wordcost.anaphora.lexicon import Lexicon
 from wordcost.anaphora.logit import Choice, fit_logit
 from wordcost.anaphora.model import MODES, Model, Stages, Training, checksum, mode_name
@@ -14,9 +17,9 @@ from wordcost.errors import InputError
 from wordcost.files import digest
 
 WINDOW = 30
-# Corpora hold too few biased verbs before "because" to estimate this weight, so it starts from the direction that
-# experiments find (Garvey & Caramazza 1974), at a size that is an assumption.
-_PRIOR = {CAUSE_FAVOURED: 0.5}
+# Corpora hold too few biased verbs before "because", and too few rivals of known gender, to settle these weights.
+# They start from the direction that experiments find (Garvey & Caramazza 1974), at sizes that are assumptions.
+_PRIOR = {CAUSE_FAVOURED: 0.5, GENDER_CLASH: -3.0}
 
 
 def train(
@@ -32,7 +35,8 @@ def train(
 
     Weights for its own chains are fitted to the chains that the weights for gold chains build, mistakes and all.
     """
-    pairs, n_pronouns = [], 0
+    pairs: list[tuple[np.ndarray, bool]] = []
+    n_pronouns = 0
     for document in documents:
         for stop in Reader(lexicon, 0).stops(document):
             if stop.is_target and stop.anaphoric:
@@ -48,18 +52,13 @@ def train(
         reader = Reader(lexicon, window, incremental, choose)
         stops = (stop for document in documents for stop in reader.stops(document))
         fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without)
-        import os
-        if not gold and os.environ.get("R2"):
-            w = fitted[mode_name(gold_chains=gold, incremental=incremental)].after
-            reader = Reader(lexicon, window, incremental, Chooser(w, w))
-            fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit((stop for document in documents for stop in reader.stops(document)), without)
     checksums = list(map(checksum, documents))
     training = Training(source=source, n_pronouns=n_pronouns, fingerprint=digest(*checksums), documents=checksums)
     return Model(
-        language=lexicon.language,
+        language=cast(Any, lexicon.language),
         training=training,
         window=window,
-        without=sorted(without),
+        without=cast(Any, sorted(without)),
         pair=fit_pairs(pairs),
         entity=fitted,
     )
@@ -81,10 +80,6 @@ def _fit(stops: Iterable[Stop], without: Collection[str]) -> Stages:
     for stop in stops:
         if stop.anaphoric is not None:
             right = stop.right
-            import os
-            if os.environ.get("NOUN"):
-                both = [bool(e.noun and e.noun.chain == stop.pronoun.chain and (r or os.environ["NOUN"]=="2")) for e, r in zip(stop.entities, right)]
-                if any(both): right = [*both, False]
             before.append(Choice((), stop.before, right))
             after.append(Choice(stop.contexts, list(map(list.__add__, stop.before, stop.after)), right))
     return Stages(

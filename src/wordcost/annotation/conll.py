@@ -46,9 +46,10 @@ class _Reader:
 
     def row(self, line: str, number: int) -> None:
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
-        # In CoNLL-2012 a document's name may be a number, but is followed by two more.
+        # A CoNLL-2012 line starts with a name and two numbers, and so may a numeral's line in CoNLL-U.
         numbered = _TOKEN_ID.fullmatch(cells[0])
-        if len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal() and not (numbered and cells[3].isupper()):
+        has_parse = numbered and len(line.rstrip().split("\t")) in (10, 15)
+        if len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal() and not has_parse:
             form = _ESCAPES.get(cells[3], cells[3])
             self.draft.tokens.append(Token(form, *self.draft.write(form)))
             self.brackets(cells[-1], number)

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from os.path import commonprefix
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from wordcost.annotation.documents import Document, Utterance
 from wordcost.errors import InputError
@@ -46,7 +46,9 @@ def place(texts: Mapping[str, str], documents: Sequence[Document], where: Path |
         if any(document is not own[0][0] for document, _ in own):
             cause = f"Text {name} is spread over several documents, and chains do not cross from one to another."
             raise InputError(cause, remedy="Annotate it as one document.", path=where)
-        placed[name] = _moved(own[0][0], [sentence for _, sentence in own], name, text) if own else Document(name, text, ())
+        placed[name] = (
+            _moved(own[0][0], [sentence for _, sentence in own], name, text) if own else Document(name, text, ())
+        )
     return placed
 
 
@@ -86,7 +88,7 @@ def _moved(document: Document, sentences: list[Utterance], name: str, text: str)
 def _mismatch(name: str, text: str, whole: str, bounds: list[int], where: Path | str) -> InputError:
     wanted = letters(text)
     starts = [start for start in bounds if whole.startswith(wanted[:12], start)] or [0]
-    shared, start = max((len(commonprefix([whole[start : start + len(wanted)], wanted])), start) for start in starts)
+    shared, start = max((Prefix.similarity(whole[start : start + len(wanted)], wanted), start) for start in starts)
     offset = [*(match.start() for match in _LETTER.finditer(text)), len(text)][shared]
     offset = text.rfind(" ", 0, offset) + 1
     return InputError(

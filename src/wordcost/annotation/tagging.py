@@ -4,12 +4,14 @@ import importlib.util
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any
 
 from wordcost.annotation.dependencies import universal
 from wordcost.annotation.documents import Document, Token, Utterance, in_pieces
 from wordcost.errors import UnavailableError, require_extra
-from wordcost.text import Span
+from wordcost.text import Span, number_sentences, word_spans
 
 MODELS = {"en": "en_core_web_md", "fr": "fr_core_news_md"}
 # The models learnt from straight apostrophes and quotation marks.
@@ -51,8 +53,13 @@ def parse_spans(text: str, spans: Sequence[Span], language: str) -> list[Utteran
     return list(_parse(list(in_pieces(sentences)), language))
 
 
-def parse_text(name: str, text: str, spans: Sequence[Span], language: str) -> Document:
-    """A document from raw text and the offsets of its sentences."""
+def parse_text(name: str, text: str, language: str, spans: Sequence[Span] | None = None) -> Document:
+    """A document from raw text, and the offsets of its sentences if they are known."""
+    if spans is None:
+        words = word_spans(text)
+        numbers = number_sentences([text[start:end] for start, end in words], language)
+        sentences = [[word for word, _ in own] for _, own in groupby(zip(words, numbers, strict=True), itemgetter(1))]
+        spans = [(own[0][0], own[-1][1]) for own in sentences]
     return Document(name, text, tuple(parse_spans(text, spans, language)), is_raw=True)
 
 
@@ -85,6 +92,6 @@ def _docs(sentences: Iterable[Utterance], vocabulary: Any) -> Iterator[Any]:
 
     for sentence in sentences:
         tokens = sentence.tokens
-        spaces = [after.start > token.end for token, after in zip(tokens, tokens[1:], strict=False)]
+        spaces = [after.start > token.end for token, after in pairwise(tokens)]
         words = [token.form.translate(_PLAIN) for token in tokens]
         yield Doc(vocabulary, words=words, spaces=[*spaces, False], sent_starts=[True, *[False] * len(spaces)])

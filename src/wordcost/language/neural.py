@@ -39,7 +39,9 @@ class CausalModel:
         ended = self.spaced | (np.arange(size) == self.tokenizer.eos_token_id)
         self._sets = np.column_stack([ended, ~self.spaced]).astype(np.float32)
 
-    def score(self, words: pd.DataFrame, *, context: Context, window: int | None, correct: bool, renyi: float | None = None) -> pd.DataFrame:
+    def score(
+        self, words: pd.DataFrame, *, context: Context, window: int | None, correct: bool, renyi: float | None = None
+    ) -> pd.DataFrame:
         """`COLUMNS` in bits, for a word table in text order."""
         if correct and not self.spaced.any():
             raise UnavailableError(

@@ -31,7 +31,9 @@ class NextToken:
             probes = [[1, 2, 3], [1, 2, 4]]
             logits, _ = self._padded(probes)
             if not torch.allclose(logits[:2], logits[3:5], atol=1e-3, rtol=1e-5):
-                raise UnavailableError(f"{name} sees the words that follow.", remedy="Use a causal model, such as GPT-2.")
+                raise UnavailableError(
+                    f"{name} sees the words that follow.", remedy="Use a causal model, such as GPT-2."
+                )
             self.size = logits.shape[-1]
             self.packs = model.config.model_type in _PACKABLE and self._agrees(probes, logits)
 
@@ -82,7 +84,10 @@ class NextToken:
         layout = {}
         if len(inputs) > 1:
             hidden = torch.as_tensor(~tree.visible, device=self.device)[None, None]
-            layout = {"attention_mask": hidden * torch.finfo(torch.float32).min, "position_ids": self._tensor(tree.depths)[None]}
+            layout = {
+                "attention_mask": hidden * torch.finfo(torch.float32).min,
+                "position_ids": self._tensor(tree.depths)[None],
+            }
         output = self.model.base_model(input_ids=self._tensor([tree.tokens]), use_cache=False, **layout)
         return output.last_hidden_state[0], tree.paths
 

@@ -1,5 +1,153 @@
-from wordcost.predictors.predictor import Predictor
+"""The cost of resolving each pronoun, from the mention-pair model and the entity model."""
+
+from collections.abc import Iterator
+from typing import Annotated, Self
+
+import pandas as pd
+from pydantic import BeforeValidator, Field, model_validator
+
+from wordcost.anaphora.features import Group
+from wordcost.anaphora.lexicon import Lexicon, load_lexicon, spelling
+from wordcost.anaphora.memory import MAX_WINDOW
+from wordcost.anaphora.model import load_model
+from wordcost.anaphora.pairs import PAIR_WINDOW
+from wordcost.anaphora.resolver import MEASURES, Resolution, Resolver
+from wordcost.annotation.documents import Document
+from wordcost.errors import warn
+from wordcost.files import digest_file
+from wordcost.options import ExistingPath, as_list
+from wordcost.predictors.coreference import CoreferencePredictor, warn_if_trained_on, word_rows
+from wordcost.predictors.language_model import LanguageModelPredictor
+from wordcost.predictors.plausibility import with_plausibility
+from wordcost.tables import WORD_KEY, Column
+
+_COLUMNS = {
+    "pair_cost": ("", "Seminck's cost: the mean binary entropy of the pair decisions, from 0 to 1."),
+    "n_candidates": ("mention", "The mentions that the pair model weighs."),
+    "entropy": ("bit", "Entropy over the entities so far and no antecedent, given the pronoun."),
+    "normalised_entropy": ("", "That entropy over its maximum, from 0 to 1."),
+    "prior_entropy": ("bit", "That entropy before the pronoun's form is seen."),
+    "entropy_reduction": ("bit", "The fall in that entropy when the pronoun is seen, or 0 if it rises."),
+    "surprisal": ("bit", "Surprisal of the true referent."),
+    "n_entities": ("entity", "The entities that the entity model weighs."),
+}
+FIELDS = [*WORD_KEY, "word", "pronoun", *MEASURES, "antecedent", "probability"]
 
 
-class AnaphoraPredictor(Predictor):
-    pass
+class AnaphoraPredictor(CoreferencePredictor):
+    """`without` switches groups of features off. `language_model` holds the keys of a language-model predictor."""
+
+    incremental: bool = True
+    without: Annotated[list[Group], BeforeValidator(as_list)] = []
+    window: int | None = Field(None, ge=1, le=MAX_WINDOW)
+    pair_window: int = Field(PAIR_WINDOW, ge=1, le=MAX_WINDOW)
+    causality: ExistingPath | None = None
+    language_model: Annotated[
+        LanguageModelPredictor | None, BeforeValidator(lambda keys: {"model": keys} if isinstance(keys, str) else keys)
+    ] = None
+    language_model_weight: float | None = Field(None, ge=0, le=10)
+
+    @model_validator(mode="after")
+    def _weight_has_a_model(self) -> Self:
+        if self.language_model_weight is not None and not self.language_model:
+            raise ValueError("language_model_weight goes with language_model.")
+        return self
+
+    def declare(self) -> list[Column]:
+        """Which words are referring pronouns is always decided from the whole sentence; their costs need not be."""
+        seen = " From the text up to the pronoun." if self.incremental else " From the whole sentence."
+        return [
+            Column(name="pronoun", description="1 on a referring third-person pronoun.", combine="anchor"),
+            Column(
+                name="form",
+                description="A number for each form of pronoun, to be used as a factor.",
+                combine="anchor",
+                incremental=True,
+                applies="pronoun",
+            ),
+            *(
+                Column(
+                    name=name,
+                    unit=unit,
+                    description=description + seen,
+                    combine="anchor",
+                    incremental=self.incremental and name != "surprisal",
+                    applies="pronoun",
+                )
+                for name, (unit, description) in _COLUMNS.items()
+                if name != "surprisal" or self.annotation
+            ),
+        ]
+
+    def prepare(self, words: pd.DataFrame) -> dict[str, str]:
+        """The checksums of its files."""
+        versions = super().prepare(words)
+        if self.causality:
+            self.resolver(words["language"].iloc[0])
+            versions[self.causality.name] = digest_file(self.causality)
+        return versions | (self.language_model.prepare(words) if self.language_model else {})
+
+    def resolver(self, language: str) -> Resolver:
+        """The model with these settings."""
+        return Resolver(
+            model=load_model(self.model, language),
+            lexicon=load_lexicon(language, self.causality),
+            incremental=self.incremental,
+            gold_chains=self.chains == "gold",
+            without=self.without,
+            window=self.window,
+            pair_window=self.pair_window,
+        )
+
+    def resolve(self, documents: list[Document], language: str) -> Iterator[tuple[Document, Resolution]]:
+        """Every pronoun of these documents."""
+        resolver = self.resolver(language)
+        warn_if_trained_on(resolver.model, documents)
+        found = ((document, one) for document in documents for one in resolver.resolve(document))
+        if not self.language_model:
+            return found
+        return with_plausibility(found, self.language_model, self.language_model_weight, language, self.incremental)
+
+    def table(self, words: pd.DataFrame, documents: dict[str, Document]) -> pd.DataFrame:
+        """One row for each pronoun, with the label of its word's row."""
+        rows: dict[str, list[dict[str, object]]] = {}
+        for document, one in self.resolve(list(documents.values()), words["language"].iloc[0]):
+            rows.setdefault(document.name, []).append(_row(document, one))
+        parts = [
+            pd.DataFrame(rows[name], index=word_rows(text, [row["offset"] for row in rows[name]]))  # type: ignore[misc]
+            for name, text in words.groupby("text_id", sort=False)
+            if name in rows
+        ]
+        if not parts:
+            warn("The text has no referring third-person pronoun.")
+            return pd.DataFrame(columns=FIELDS).astype(dict.fromkeys(MEASURES, float))
+        return pd.concat(parts).join(words[[*WORD_KEY, "word"]])[FIELDS]
+
+    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
+        """Where a word holds two pronouns, as l'a-t-il does, bits add up and the rest are averaged."""
+        table = self.table(words, self.documents(words))
+        by_word = table.groupby(level=0)
+        values = {
+            name: by_word[name].sum(skipna=False) if unit == "bit" else by_word[name].mean()
+            for name, (unit, _) in _COLUMNS.items()
+        }
+        values["form"] = by_word["pronoun"].first().map(form_numbers(load_lexicon(words["language"].iloc[0])))
+        result = words[WORD_KEY].join(pd.DataFrame(values, dtype=float))
+        return result.assign(pronoun=words.index.isin(table.index).astype(int))
+
+
+def form_numbers(lexicon: Lexicon) -> dict[str, int]:
+    """The pronouns in alphabetical order, from 1."""
+    forms = sorted(form for form, pronoun in lexicon.pronouns.items() if pronoun.target)
+    return {form: number for number, form in enumerate(forms, 1)}
+
+
+def _row(document: Document, one: Resolution) -> dict[str, object]:
+    pronoun, chosen = one.stop.pronoun, one.chosen
+    return {
+        "offset": pronoun.offsets[1] - 1,
+        "pronoun": spelling(document.text[slice(*pronoun.offsets)]),
+        **one.measures(),
+        "antecedent": document.text[slice(*(chosen.noun or chosen.last).offsets)] if chosen else None,
+        "probability": one.probabilities[:-1].max() if chosen else one.probabilities[-1],
+    }

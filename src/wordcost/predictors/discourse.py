@@ -1,5 +1,54 @@
-from wordcost.predictors.predictor import Predictor
+"""The cost of new discourse entities (Dubey, Keller & Sturt 2013), alone and added to syntactic surprisal."""
+
+from dataclasses import replace
+
+import pandas as pd
+from pydantic import Field
+
+from wordcost.anaphora.lexicon import load_lexicon
+from wordcost.anaphora.model import load_model
+from wordcost.anaphora.novelty import novelties
+from wordcost.anaphora.resolver import Resolver
+from wordcost.predictors.coreference import CoreferencePredictor, word_rows
+from wordcost.predictors.pcfg import PcfgPredictor
+from wordcost.tables import WORD_KEY, Column
+
+_COLUMNS = [
+    Column(name="mention", description="1 on the head of a noun phrase, and on a referring pronoun.", combine="max"),
+    Column(name="new", description="1 if that phrase brings in a new entity.", applies="mention"),
+    Column(name="surprisal", unit="bit", description="Surprisal of its being new or old.", applies="mention"),
+]
 
 
-class DiscoursePredictor(Predictor):
-    pass
+class DiscoursePredictor(CoreferencePredictor):
+    """`syntax` holds the keys of a `pcfg` predictor."""
+
+    concentration: float = Field(1.0, gt=0, le=1e6)
+    syntax: PcfgPredictor | None = None
+
+    def declare(self) -> list[Column]:
+        """None is incremental: heads are found in the parse of the whole sentence."""
+        description = "The grammar's surprisal of the word, plus that of a phrase's being new or old."
+        integrated = replace(_COLUMNS[-1], name="integrated_surprisal", description=description, applies=None)
+        return [*_COLUMNS, *[integrated] * bool(self.syntax)]
+
+    def prepare(self, words: pd.DataFrame) -> dict[str, str]:
+        """The checksums of its files."""
+        return super().prepare(words) | (self.syntax.prepare(words) if self.syntax else {})
+
+    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
+        """A word that heads several phrases, as the first of a coordination does, has the status of the shortest."""
+        documents, language = self.documents(words), words["language"].iloc[0]
+        model, lexicon = load_model(self.model, language), load_lexicon(language)
+        resolver = Resolver(model=model, lexicon=lexicon, gold_chains=self.chains == "gold")
+        values = {}
+        for name, text in words.groupby("text_id", sort=False):
+            found = novelties(resolver.reader(documents[name]), documents[name], self.concentration)
+            ordered = sorted(found, key=lambda one: one.phrase.start - one.phrase.end)
+            for row, one in zip(word_rows(text, [one.phrase.place for one in ordered]), ordered, strict=True):
+                values[row] = (1, one.is_new, one.surprisal)
+        table = pd.DataFrame.from_dict(values, "index", float, [column.name for column in _COLUMNS])
+        table = words[WORD_KEY].join(table.reindex(words.index, fill_value=0.0))
+        if self.syntax:
+            table["integrated_surprisal"] = table["surprisal"] + self.syntax.compute(words)["surprisal"]
+        return table

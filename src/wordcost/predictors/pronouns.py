@@ -1,0 +1,214 @@
+"""Pronouns outside a study: their costs, the candidates for one, and training and scoring the resolvers."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import Field
+
+from wordcost.anaphora import training
+from wordcost.anaphora.challenges import is_challenge, read_snippets, score_snippets
+from wordcost.anaphora.lexicon import load_lexicon
+from wordcost.anaphora.resolver import Resolver
+from wordcost.anaphora.scoring import Kind, Outcome, outcomes, summarise
+from wordcost.annotation.documents import Document
+from wordcost.annotation.formats import is_annotated
+from wordcost.annotation.tagging import with_parse
+from wordcost.corpora.coreference import corpus_files
+from wordcost.corpora.words import complete_words, read_words
+from wordcost.errors import InputError, suggest
+from wordcost.files.header import check_output
+from wordcost.options import Options, as_list, parse_options
+from wordcost.predictors.anaphora import AnaphoraPredictor
+from wordcost.predictors.coreference import (
+    Corpus,
+    check_text_language,
+    corpus_named,
+    read_corpora,
+    warn_if_trained_on,
+    word_rows,
+)
+from wordcost.tables import WORD_KEY
+from wordcost.text import word_spans
+
+Name = str | os.PathLike[str]
+
+
+def _documents(
+    corpora: Sequence[Corpus], language: str, encoding: str | None, skip: Sequence[str] = ()
+) -> list[Document]:
+    """Parsed, and each under a name of its own."""
+    named: dict[str, Document] = {}
+    for document in read_corpora(corpora, load_lexicon(language), encoding):
+        name = document.name if document.name not in named else f"{document.name} ({len(named) + 1})"
+        named[name] = replace(document, name=name)
+    for name in skip:
+        if named.pop(name, None) is None:
+            raise InputError(f"There is no document {name!r} to skip.", remedy=suggest(name, named))
+    check_text_language(list(named.values()), language)
+    return [with_parse(document, language) for document in named.values() if document.sentences]
+
+
+def _texts(
+    source: Name | pd.DataFrame, predictor: AnaphoraPredictor, language: str, encoding: str | None
+) -> tuple[pd.DataFrame, dict[str, Document]]:
+    """The displayed words and the documents of a word table, a text file, or annotated documents."""
+    corpus = None if isinstance(source, pd.DataFrame) else corpus_named(source)
+    if corpus is None:
+        words = complete_words(source, language, "the words")
+    elif isinstance(corpus, Path) and not is_annotated(corpus, encoding):
+        words = read_words(corpus, language=language, encoding=encoding)
+    elif predictor.annotation:
+        raise InputError("This is annotated already.", remedy="Give a second annotation only with text.", path=corpus)
+    else:
+        documents = {document.name: document for document in _documents([corpus], language, encoding)}
+        rows = [
+            (name, position, document.text[start:end], start, end, language)
+            for name, document in documents.items()
+            for position, (start, end) in enumerate(word_spans(document.text), 1)
+        ]
+        return pd.DataFrame(rows, columns=[*WORD_KEY, "word", "start", "end", "language"]), documents
+    return words, predictor.documents(words)
+
+
+def _predictor(keys: dict[str, Any]) -> AnaphoraPredictor:
+    """Here gold chains may come with the text itself; the resolver stops if they do not."""
+    chains = keys.get("chains")
+    predictor = parse_options(AnaphoraPredictor, keys | ({"chains": "own"} if chains == "gold" else {}))
+    return predictor.model_copy(update={"chains": chains or "own"})
+
+
+def pronoun_costs(
+    text: Name | pd.DataFrame, *, language: str = "en", encoding: str | None = None, **keys: Any
+) -> pd.DataFrame:
+    """One row for each referring third-person pronoun. `keys` are those of an `anaphora` predictor."""
+    predictor = _predictor(keys)
+    return predictor.table(*_texts(text, predictor, language, encoding)).reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A pronoun's `offsets` in its `text`, its `costs`, and its `candidates` under both resolvers."""
+
+    text: str
+    offsets: tuple[int, int]
+    costs: dict[str, float]
+    candidates: pd.DataFrame
+
+
+def explain_pronoun(
+    text: Name | pd.DataFrame,
+    position: int | None = None,
+    *,
+    text_id: str | None = None,
+    language: str = "en",
+    encoding: str | None = None,
+    **keys: Any,
+) -> Explanation:
+    """The pronoun at a word's position, or else the text's hardest. The text is the first, unless one is named."""
+    predictor = _predictor(keys)
+    words, documents = _texts(text, predictor, language, encoding)
+    text_id = next(iter(documents)) if text_id is None else str(text_id)
+    if text_id not in documents:
+        raise InputError(f"There is no text {text_id!r}.", remedy=suggest(text_id, documents))
+    document, words = documents[text_id], words[words["text_id"] == text_id]
+    found = [one for _, one in predictor.resolve([document], words["language"].iloc[0])]
+    positions = words["position"][word_rows(words, [one.stop.pronoun.offsets[1] - 1 for one in found])].tolist()
+    if not found or (position is not None and position not in positions):
+        nearest = sorted(sorted(set(positions), key=lambda other: abs(other - (position or 0)))[:8])
+        raise InputError(
+            f"Text {text_id} has no referring pronoun{'' if position is None else f' at position {position}'}.",
+            remedy=f"The nearest are at {', '.join(map(str, nearest))}." if found else "Name another text.",
+        )
+    if position is None:
+        one = max(found, key=lambda one: one.measures()["entropy"] if one.stop.entities else -1)
+    else:
+        one = found[positions.index(position)]
+    return Explanation(document.text, one.stop.pronoun.offsets, one.measures(), one.candidates(document.text))
+
+
+class _Scoring(Options):
+    resolver: Kind = "entity"
+    folds: int | None = Field(None, ge=2, le=100)
+
+
+def train_anaphora(
+    files: Sequence[Name],
+    out: Name,
+    *,
+    language: str = "en",
+    window: int = training.WINDOW,
+    without: Sequence[str] = (),
+    causality: Name | None = None,
+    skip: Sequence[str] = (),
+    encoding: str | None = None,
+) -> None:
+    """Estimate both resolvers from documents with gold chains, less those named in `skip`, and save them."""
+    settings = _predictor({"window": window, "without": without, "causality": causality})
+    corpora = list(map(corpus_named, as_list(files)))
+    check_output(Path(out), [Path(corpus) for corpus in corpora])
+    source = ", ".join(Path(corpus).name for corpus in corpora) + "".join(f", less {name}" for name in as_list(skip))
+    documents = _gold(_documents(corpora, language, encoding, as_list(skip)))
+    lexicon = load_lexicon(language, settings.causality)
+    training.train(documents, lexicon, source=source, window=window, without=settings.without).save(Path(out))
+
+
+def _gold(documents: list[Document]) -> list[Document]:
+    if not any(document.has_mentions for document in documents):
+        raise InputError("These documents have no coreference.", remedy="Give files with gold mentions and chains.")
+    return [document for document in documents if document.has_mentions]
+
+
+def evaluate_anaphora(
+    files: Sequence[Name],
+    *,
+    language: str = "en",
+    model: Name | None = None,
+    resolver: Kind = "entity",
+    gold_chains: bool = False,
+    incremental: bool = False,
+    raw: bool = False,
+    without: Sequence[str] = (),
+    folds: int | None = None,
+    encoding: str | None = None,
+) -> dict[str, Any]:
+    """Score a model against gold chains; or with `folds`, models trained on the other documents of `files`."""
+    parse_options(_Scoring, {"resolver": resolver, "folds": folds})
+    keys = {"model": model, "chains": "gold" if gold_chains else "own", "incremental": incremental, "without": without}
+    reader = _predictor(keys).resolver(language)
+    if (raw and gold_chains) or (folds and model):
+        cause = "Raw text has no gold chains." if raw and gold_chains else "Cross-validation trains its own models."
+        raise InputError(cause, remedy="Drop one of the two options.")
+    corpora = list(map(corpus_named, as_list(files)))
+    about = {"resolver": resolver, "mode": reader.mode, "trained_on": reader.model.training.source}
+    if tables := [path for corpus in corpora for path in corpus_files(corpus) if is_challenge(path)]:
+        if len(tables) < len(corpora) or folds or gold_chains or (language, resolver) != ("en", "entity"):
+            cause = "GAP and Winogender are scored apart from other corpora, by the English entity model as it is."
+            raise InputError(cause, remedy="Drop the other files and options.")
+        snippets = [snippet for path in tables for snippet in read_snippets(path)]
+        return score_snippets(reader, snippets) | about | {"mentions": "detected"}
+    documents = _gold(_documents(corpora, language, encoding))
+    if folds:
+        results = _cross_validate(reader, documents, folds, resolver, raw)
+        about |= {"trained_on": f"the other documents, in {folds} folds"}
+    else:
+        results = [one for document in documents for one in outcomes(reader, document, resolver, raw=raw)]
+    if not any(one.anaphoric for one in results):
+        raise InputError("No third-person pronoun here has an antecedent.", remedy="Check the files and the language.")
+    n_seen = 0 if folds else warn_if_trained_on(reader.model, documents)
+    return summarise(results) | about | {"mentions": "detected" if raw else "gold", "n_training_documents": n_seen}
+
+
+def _cross_validate(reader: Resolver, documents: list[Document], folds: int, kind: Kind, raw: bool) -> list[Outcome]:
+    if folds > len(documents):
+        raise InputError(f"{len(documents)} documents cannot make {folds} folds.", remedy="Ask for fewer.")
+    results: list[Outcome] = []
+    for fold in range(folds):
+        others = [document for i, document in enumerate(documents) if i % folds != fold]
+        modes = [reader.mode] if kind == "entity" else []
+        trained = replace(reader, model=training.train(others, reader.lexicon, without=reader.without, modes=modes))
+        results += [one for document in documents[fold::folds] for one in outcomes(trained, document, kind, raw=raw)]
+    return results
