@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordcost.cli import data, gaze, models, studies, training, words
+from wordcost.cli import anaphora, data, gaze, models, studies, training, words
 from wordcost.errors import WordcostError, WordcostWarning
 from wordcost.version import __version__
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 _ANALYSING = (studies.demo, studies.init, studies.run, models.fit, words.score, words.explain, gaze.measures)
 for command in (*_ANALYSING, training.grammar, training.ngram, training.vectors):
     app.command()(command)
+app.add_typer(anaphora.app, name="anaphora")
 app.add_typer(data.app, name="data")
 
 

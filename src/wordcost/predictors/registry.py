@@ -11,6 +11,8 @@ from wordcost.corpora.words import complete_words
 from wordcost.errors import StudyError, suggest
 from wordcost.files import digest_file
 from wordcost.options import OptionError, choose, options_of, parse_options
+from wordcost.predictors.anaphora import AnaphoraPredictor
+from wordcost.predictors.discourse import DiscoursePredictor
 from wordcost.predictors.integrated import IntegratedPredictor
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.lexical import lexical_values
@@ -25,6 +27,8 @@ KINDS: dict[str, type[Predictor]] = {
     "language-model": LanguageModelPredictor,
     "pcfg": PcfgPredictor,
     "ngram": NgramPredictor,
+    "anaphora": AnaphoraPredictor,
+    "discourse": DiscoursePredictor,
     "semantic": SemanticPredictor,
     "integrated": IntegratedPredictor,
     "table": TablePredictor,
