@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordcost.cli import data, gaze, models, studies, words
+from wordcost.cli import data, gaze, models, paraphrase, studies, words
 from wordcost.errors import WordcostError, WordcostWarning
 from wordcost.version import __version__
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (studies.demo, studies.init, studies.run, models.fit, words.score, gaze.measures, words.ngram):
     app.command()(command)
+app.add_typer(paraphrase.app, name="paraphrase")
 app.add_typer(data.app, name="data")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from wordcost.corpora import paraphrase_resources
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.downloads import Dataset
 from wordcost.corpora.dundee import Dundee
@@ -37,6 +38,7 @@ _BUILT_IN = frozenset(READERS)
 CATALOGUE: dict[str, tuple[Dataset, tuple[str, ...]]] = {
     "ucl": (UCL, ("ucl-eyetracking", "ucl-self-paced")),
     "natural-stories": (NATURAL_STORIES, ("natural-stories",)),
+    **paraphrase_resources.DATASETS,
 }
 
 

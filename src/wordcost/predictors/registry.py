@@ -15,12 +15,14 @@ from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.ngram import NgramPredictor
 from wordcost.predictors.own import ClozePredictor, NormsPredictor, TablePredictor
+from wordcost.predictors.paraphrase import ParaphrasePredictor
 from wordcost.predictors.predictor import Predictor, checked_values
 from wordcost.tables import Column
 
 KINDS: dict[str, type[Predictor]] = {
     "language-model": LanguageModelPredictor,
     "ngram": NgramPredictor,
+    "paraphrase": ParaphrasePredictor,
     "table": TablePredictor,
     "norms": NormsPredictor,
     "cloze": ClozePredictor,

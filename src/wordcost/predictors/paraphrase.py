@@ -1,0 +1,5 @@
+from wordcost.predictors.predictor import Predictor
+
+
+class ParaphrasePredictor(Predictor):
+    pass
