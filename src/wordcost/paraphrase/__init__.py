@@ -1,1 +1,1 @@
-"""TODO"""
+"""Paraphrase acquisition after Bouamor, Max & Vilnat (2012), and lexical variation."""
