@@ -10,7 +10,8 @@ from wordcost.paraphrase.hmm import Aligner, Side
 from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.tokens import lemma, stem
 
-_SELF, _ALIKE, _SMOOTHING, _LINKED, _R = 10.0, 1.0, 5.0, 0.4, (3, 3)
+# Chosen on Edinburgh++ train and MTRef dev. More rounds only fit a small corpus's accidents.
+_SELF, _ALIKE, _SMOOTHING, _ROUNDS, _LINKED = 30.0, 4.0, 30.0, (1, 2), 0.55
 
 
 class MonolingualAligner:
@@ -25,7 +26,9 @@ class MonolingualAligner:
             for side, ids in zip((source, target), self._aligner.couples, strict=True)
         )
         likeness = cpdist(*words, scorer=Indel.normalized_similarity, score_cutoff=0.7)
-        self._aligner.train(prior=np.where(likeness == 1, _SELF, _ALIKE * likeness), smoothing=_SMOOTHING, rounds=_R)
+        self._aligner.train(
+            prior=np.where(likeness == 1, _SELF, _ALIKE * likeness), smoothing=_SMOOTHING, rounds=_ROUNDS
+        )
 
     def posteriors(self, number: int) -> np.ndarray:
         """The probability of each link of a pair, in each direction: 2 by source by target."""

@@ -1,8 +1,9 @@
 """English-French corpora for pivoting, in the three layouts in which they are published."""
 
 import re
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from wordcost.errors import InputError
@@ -21,15 +22,18 @@ def read_bitext(paths: Sequence[Path]) -> list[tuple[Tokens, Tokens]]:
     if sum(len(english) + len(french) for english, french in lines) > MAX_BITEXT_BYTES:
         cause = f"The bilingual corpora hold over {MAX_BITEXT_BYTES // 2**20} MB of text."
         raise InputError(cause, remedy="Use a part of them.", path=paths[-1])
-    pairs = dict.fromkeys((_tokens(english, "en"), _tokens(french, "fr")) for english, french in lines)
+    cut_english, cut_french = _cutter("en"), _cutter("fr")
+    pairs = dict.fromkeys((cut_english(english), cut_french(french)) for english, french in lines)
     kept = [pair for pair in pairs if all(0 < len(side) <= _LONGEST for side in pair)]
     if not kept:
         raise InputError("There are no sentences with a translation.", remedy="Check the file.", path=paths[-1])
     return kept
 
 
-def _tokens(sentence: str, language: str) -> Tokens:
-    return tuple(map(sys.intern, tokenise(fold(plain_spaces(sentence)), language)))
+def _cutter(language: str) -> Callable[[str], Tokens]:
+    """No token holds a space, so each distinct word need be cut only once."""
+    cut = cache(lambda word: tokenise(fold(plain_spaces(word)), language))
+    return lambda sentence: tuple(chain.from_iterable(map(cut, sentence.split())))
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -78,8 +78,15 @@ class Trees(Classifier):
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         """For each row."""
         odds = np.full(len(values), self.bias)
-        nodes = (np.array(part, dtype=np.int64) for part in (self.roots, self.feature, self.skip))
-        _walk(np.ascontiguousarray(values, dtype=np.float32), *nodes, np.array(self.value, dtype=float), odds)
+        roots, feature, skip = (np.array(part, dtype=np.int64) for part in (self.roots, self.feature, self.skip))
+        _walk(
+            np.ascontiguousarray(values, dtype=np.float32),
+            roots,
+            feature,
+            skip,
+            np.array(self.value, dtype=float),
+            odds,
+        )
         return expit(odds)
 
 

@@ -26,11 +26,10 @@ class ContextVectors:
 
     def of(self, phrases: Sequence[Sequence[str]]) -> np.ndarray:
         """Each phrase's own vector, or else the mean direction of its words', or else NaN."""
-        out = np.zeros((len(phrases), self.vectors.shape[1]), dtype=np.float32)
-        for row, words in enumerate(phrases):
-            for part in [whole] if (whole := " ".join(words)) in self._rows else words:
-                if part in self._rows:
-                    out[row] += self.vectors[self._rows[part]]
+        parts = [[whole] if (whole := " ".join(words)) in self._rows else words for words in phrases]
+        known = [(row, self._rows[part]) for row, some in enumerate(parts) for part in some if part in self._rows]
+        owners, rows = np.array(known, dtype=int).reshape(-1, 2).T
+        out = (owners == np.arange(len(phrases))[:, None]).astype(np.float32) @ self.vectors[rows].astype(np.float32)
         norms = np.linalg.norm(out, axis=1, keepdims=True)
         return out / np.where(norms > 0, norms, np.nan)
 

@@ -145,7 +145,7 @@ def _distance(kinds: np.ndarray, order: np.ndarray, costs: np.ndarray, table: np
         for j in range(m):
             left = min(left + insertion, min(table[i, j] + change[kinds[word, j]], table[i, j + 1] + deletion))
             table[i + 1, j + 1] = left
-    return table[n, m]
+    return float(table[n, m])
 
 
 @njit(cache=True)

@@ -3,10 +3,10 @@
 import io
 import re
 import tarfile
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from sys import intern
 
 import numpy as np
 
@@ -24,8 +24,9 @@ class Relation:
     """A word is related to the members of every group that it heads. Only a thesaurus is one-way."""
 
     def __init__(self) -> None:
-        self._heads: defaultdict[str, list[Hashable]] = defaultdict(list)
-        self._members: defaultdict[str, list[Hashable]] = defaultdict(list)
+        # Tuples, because half a million lists would slow every garbage collection.
+        self._heads: dict[str, tuple[str, ...]] = {}
+        self._members: dict[str, tuple[str, ...]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._heads)
@@ -33,15 +34,15 @@ class Relation:
     def __contains__(self, word: str) -> bool:
         return word in self._heads or word in self._members
 
-    def add(self, group: Hashable, heads: Iterable[str], members: Iterable[str]) -> None:
+    def add(self, group: str, heads: Iterable[str], members: Iterable[str]) -> None:
         """Add words to a group."""
         for index, words in ((self._heads, heads), (self._members, members)):
             for word in words:
-                index[word].append(group)
+                index[word] = (*index.get(word, ()), group)
 
     def between(self, ones: Sequence[Forms], others: Sequence[Forms]) -> np.ndarray:
         """Whether any form of each of `ones` leads to any form of each of `others`."""
-        holders: dict[Hashable, list[int]] = {}
+        holders: dict[str, list[int]] = {}
         for j, forms in enumerate(others):
             for form in forms:
                 for group in self._members.get(form, ()):
@@ -107,13 +108,13 @@ def _wordnet(lexicon: Lexicon, line: str, _: list[str]) -> None:
     offset, _file, kind, size, *rest = line.partition(" | ")[0].split()
     end = 2 * int(size, 16)
     words = [word.partition("(")[0].replace("_", " ").lower() for word in rest[:end:2]]
-    synset, pointers = offset + _TAGS[kind], rest[end + 1 : end + 1 + 4 * int(rest[end])]
+    synset, pointers = intern(offset + _TAGS[kind]), rest[end + 1 : end + 1 + 4 * int(rest[end])]
     lexicon.synonyms.add(synset, words, words)
     lexicon.near.add(synset, (), words)
     lexicon.tag(words, _TAGS[kind])
     for k in range(0, len(pointers), 4):
         if pointers[k] in _NEAR:
-            lexicon.near.add(pointers[k + 1] + _TAGS[pointers[k + 2]], words, ())
+            lexicon.near.add(intern(pointers[k + 1] + _TAGS[pointers[k + 2]]), words, ())
 
 
 def _wolf(lexicon: Lexicon, line: str, _: list[str]) -> None:
@@ -156,7 +157,7 @@ def _morphynet(lexicon: Lexicon, line: str, _: list[str]) -> None:
 
 def _ppdb(lexicon: Lexicon, line: str, _: list[str]) -> None:
     one, other = map(str.strip, line.lower().split("\t")[:2])
-    lexicon.loose.add(one, (other,), (one,))
+    lexicon.loose.add(intern(one), (other,), (one,))
 
 
 def _french(entry: str) -> str:

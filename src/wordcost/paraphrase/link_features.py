@@ -61,7 +61,7 @@ def _matrices(evidence: Evidence) -> Matrices:
     unknown = np.full(words.kinds.shape, -1.0)
 
     def related(relation: Relation) -> np.ndarray:
-        return words.related(relation).any(axis=0) if relation else unknown
+        return words.related(relation).max(axis=0) if relation else unknown
 
     found = {name: link_matrix(pair, links_in(evidence.found[name].atomic)) for name in ("variants", "pivot")}
     found |= evidence.links
@@ -131,14 +131,13 @@ def _surroundings(matrices: Matrices, rows: np.ndarray, columns: np.ndarray) -> 
         wide, own = padded(matrices[name], 2), matrices[name][rows, columns]
         for down, across in _AROUND if name != "upper_layer" else _AROUND[:2]:
             yield f"{name}_{down}_{across}", wide[rows + 2 + down, columns + 2 + across]
-        rivals = []
+        rivals: list[np.ndarray] = []
         for lines, chosen in ((wide, rows + 2), (wide.T, columns + 2)):
             second, first = np.sort(lines, axis=1)[chosen, -2:].T
             rivals.append(np.where(own.astype(np.float32) >= first, second, first))
-        yield f"{name}_high_rival", np.maximum(*rivals)
-        yield f"{name}_low_rival", np.minimum(*rivals)
-        yield f"{name}_high_margin", own - np.minimum(*rivals)
-        yield f"{name}_low_margin", own - np.maximum(*rivals)
+        high, low = np.maximum(rivals[0], rivals[1]), np.minimum(rivals[0], rivals[1])
+        yield from ((f"{name}_high_rival", high), (f"{name}_low_rival", low))
+        yield from ((f"{name}_high_margin", own - low), (f"{name}_low_margin", own - high))
 
 
 def _gaps(anchors: np.ndarray, own: np.ndarray, other: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:

@@ -97,7 +97,7 @@ def build_table(own: Side, foreign: Side, language: str) -> PhraseTable:
 
 def _aligned_phrases(own: Side, foreign: Side, language: str) -> np.ndarray:
     aligner = Aligner(own.renamed(stem(word, language) for word in own.words), foreign)
-    aligner.train(prior=0.0, smoothing=1.0, rounds=(3, 3))
+    aligner.train(prior=0.0, smoothing=1.0, rounds=(3, 2))
     is_word = np.array([bool(bare(word)) for word in own.words])[own.ids]
     found = []
     for first in range(0, len(own.starts) - 1, _BLOCK):

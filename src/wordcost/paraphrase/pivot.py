@@ -23,7 +23,7 @@ from wordcost.text import Span
 
 log = logging.getLogger("wordcost")
 # Raise this whenever the tables would come out differently.
-_FORMAT = "1"
+_FORMAT = "2"
 _LEAST = 0.002
 
 

@@ -24,7 +24,7 @@ def similarities(words: Words) -> dict[str, float]:
         / math.hypot(*other.values()),
         "bleu": _bleu().sentence_score(" ".join(source), [" ".join(target)]).score / 100,
         "ter": cheapest_edits(np.where(words.same, words.kinds, np.int8(OTHER)), Costs())[0] / len(target),
-        "meteor": _meteor([words.same, words.kinds != OTHER, words.synonyms.any(axis=0)]),
+        "meteor": _meteor([words.same, words.kinds != OTHER, words.synonyms[0] | words.synonyms[1]]),
     }
 
 

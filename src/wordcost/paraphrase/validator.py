@@ -90,14 +90,16 @@ class Validator(Options):
 def train_validator(examples: Sequence[Example], *, seed: int = 0) -> Validator:
     """The second stage learns from link chances, and the threshold from probabilities, that were held out."""
     folds = assign_folds([example.evidence.pair for example in examples], _FOLDS, seed)
-    splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(_FOLDS)]
+    splits = [
+        (np.flatnonzero(folds != fold).tolist(), np.flatnonzero(folds == fold).tolist()) for fold in range(_FOLDS)
+    ]
     chances: dict[int, np.ndarray] = {}
     for train, test in splits:
         links = _fit_links([examples[k] for k in train], seed)
         chances.update(zip(test, _predict(links, [examples[k].cells for k in test]), strict=True))
     rows = [example.widened(chances[k]) for k, example in enumerate(examples)]
 
-    def fit_phrases(chosen: Sequence[int] | np.ndarray) -> Trees:
+    def fit_phrases(chosen: Sequence[int]) -> Trees:
         table = _labelled([examples[k] for k in chosen], [rows[k] for k in chosen], keep_possible=False)
         return Trees.fit(*table, n_trees=_PHRASE_TREES, seed=seed)
 

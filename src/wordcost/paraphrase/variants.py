@@ -52,8 +52,8 @@ def _listed(words: Words) -> Iterator[Box]:
         }
         for side, bases in zip(words.pair.lower, words.lemmas, strict=True)
     )
-    spans, forms = (list(ones), list(others)), (list(ones.values()), list(others.values()))
-    for i, j in links_of(synonyms.between(*forms) & synonyms.between(*forms[::-1]).T):
+    spans, both = (list(ones), list(others)), (list(ones.values()), list(others.values()))
+    for i, j in links_of(synonyms.between(*both) & synonyms.between(*both[::-1]).T):
         (a, b), (c, d) = spans[0][i], spans[1][j]
         if b - a + d - c > 2:
             yield a, b, c, d
