@@ -7,7 +7,7 @@ Every system is trained and tuned on a corpus's training split, and scored on it
 
 import json
 import sys
-from itertools import compress
+from itertools import combinations, compress
 from pathlib import Path
 
 from corpora import SPLITS, all_resources, bert, files, split
@@ -39,25 +39,28 @@ def prepared(corpus, resources, encoder=None):
     return gold, examples[: len(gold)], examples[len(gold) :]
 
 
-def scored(gold, examples, training):
-    kept = list(compress(training, apart_from([one.evidence.pair for one in training], gold)))
-    positives = sum(len(one.evidence.union.atomic & references(one.evidence.pair)[0].atomic) for one in kept)
-    sizes = {"n_training_pairs": len(kept), "n_positives": positives}
-    return summarise(gold, examples, hypotheses(examples, train_validator(kept))) | sizes
+def scored(gold, examples, training, validator=None):
+    positives = sum(len(one.evidence.union.atomic & references(one.evidence.pair)[0].atomic) for one in training)
+    sizes = {"n_training_pairs": len(training), "n_positives": positives}
+    return summarise(gold, examples, hypotheses(examples, validator or train_validator(training))) | sizes
 
 
 def systems():
     english = all_resources("en")
-    corpora = {corpus: prepared(corpus, english) for corpus in SPLITS}
-    for corpus, parts in corpora.items():
-        yield corpus, scored(*parts)
-    for corpus in ("Edinburgh", "MTRef"):
-        yield f"{corpus} with embeddings", scored(*prepared(corpus, english, bert()))
-    for corpus in TYPES:
-        others = [other for other in TYPES if other != corpus]
-        for name, added in {**{other: [other] for other in others}, "all": others}.items():
-            training = [one for other in (corpus, *added) for one in corpora[other][2]]
-            yield f"{corpus} + {name}", scored(*corpora[corpus][:2], training)
+    corpora = {}
+    for corpus in SPLITS:
+        corpora[corpus] = prepared(corpus, english)
+        yield corpus, scored(*corpora[corpus])
+        if corpus in ("Edinburgh", "MTRef"):
+            yield f"{corpus} with embeddings", scored(*prepared(corpus, english, bert()))
+    for mixed in (*combinations(TYPES, 2), TYPES):
+        training = [one for corpus in mixed for one in corpora[corpus][2]]
+        tests = [pair for corpus in mixed for pair in corpora[corpus][0]]
+        training = list(compress(training, apart_from([one.evidence.pair for one in training], tests)))
+        validator = train_validator(training)
+        for corpus in mixed:
+            added = "all" if mixed == TYPES else next(other for other in mixed if other != corpus)
+            yield f"{corpus} + {added}", scored(*corpora[corpus][:2], training, validator)
 
 
 def shipped():
