@@ -141,8 +141,5 @@ _RESOURCES = (
         ),
     ),
 )
-# name -> the dataset, and the names by which a study calls it
-DATASETS: dict[str, tuple[Dataset, tuple[str, ...]]] = {
-    **{dataset.name: (dataset, (dataset.name,)) for dataset in _RESOURCES},
-    **{dataset.name: (dataset, ()) for dataset in CORPORA},
-}
+# name -> the dataset, and the names by which a study calls it as a reading corpus
+DATASETS: dict[str, tuple[Dataset, tuple[str, ...]]] = {one.name: (one, ()) for one in (*_RESOURCES, *CORPORA)}

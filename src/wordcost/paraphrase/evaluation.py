@@ -61,6 +61,7 @@ def evaluate_training(
 
     The statistical aligner sees the sentences of both, and the links of neither.
     """
+    check_size(len(gold))
     check_size(len(gold) + len(training), limit=MAX_TRAINING_PAIRS)
     extra = list(compress(training, apart_from(training, gold))) if training else []
     if len(extra) < len(training):

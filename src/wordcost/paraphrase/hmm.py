@@ -12,6 +12,9 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
+from wordcost.errors import InputError
+
+MAX_CELLS = 200_000_000
 _REACH = 7
 _NULL = 0.18
 _DISCOUNT = 0.9
@@ -44,6 +47,8 @@ class Aligner:
     def __init__(self, source: Side, target: Side) -> None:
         self.source, self.target = source, target
         self.offsets = np.append(0, np.cumsum(np.diff(source.starts) * np.diff(target.starts)))
+        if self.offsets[-1] > MAX_CELLS:
+            raise InputError(f"The corpus has over {MAX_CELLS:,} possible word links.", remedy="Split it.")
         self.cells, keys = self._number_cells()
         self.couples = np.divmod(keys, len(target.words))
         self.emissions = np.ones((2, len(keys)), dtype=np.float32)

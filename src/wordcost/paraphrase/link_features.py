@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Indel, Prefix
@@ -131,7 +132,7 @@ def _surroundings(matrices: Matrices, rows: np.ndarray, columns: np.ndarray) -> 
         wide, own = padded(matrices[name], 2), matrices[name][rows, columns]
         for down, across in _AROUND if name != "upper_layer" else _AROUND[:2]:
             yield f"{name}_{down}_{across}", wide[rows + 2 + down, columns + 2 + across]
-        rivals: list[np.ndarray] = []
+        rivals: list[Any] = []
         for lines, chosen in ((wide, rows + 2), (wide.T, columns + 2)):
             second, first = np.sort(lines, axis=1)[chosen, -2:].T
             rivals.append(np.where(own.astype(np.float32) >= first, second, first))

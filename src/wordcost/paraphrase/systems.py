@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from wordcost.files.progress import track
 from wordcost.paraphrase.alignment import MonolingualAligner, symmetrised
 from wordcost.paraphrase.edits import Costs, cheapest_edits
 from wordcost.paraphrase.embeddings import Encoder, embedding_links
@@ -57,7 +58,7 @@ def run_systems(
     """The evidence on each pair, in blocks, so that memory does not grow with it."""
     lexicon, bilingual = resources.lexicon, resources.bilingual
     aligner = MonolingualAligner(pairs, resources.language)
-    for start in range(0, len(pairs), _BLOCK):
+    for start in track(range(0, len(pairs), _BLOCK), "Sentence pairs"):
         block = pairs[start : start + _BLOCK]
         cosines = encoder.similarities(block) if encoder else [None] * len(block)
         yield [

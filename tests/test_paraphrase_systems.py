@@ -1,0 +1,225 @@
+"""Phrase extraction, scoring and each system, against brute force and worked examples."""
+
+import itertools
+from functools import cache
+
+import numpy as np
+import pytest
+from helpers import ROOT, SHARED
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu.metrics import TER
+
+from wordcost.paraphrase import hmm, phrase_table
+from wordcost.paraphrase.alignment import MonolingualAligner, symmetrised
+from wordcost.paraphrase.chunks import by_chunk, by_word
+from wordcost.paraphrase.classifiers import Trees
+from wordcost.paraphrase.edits import Costs, cheapest_edits, match_kinds, tune_costs
+from wordcost.paraphrase.folds import assign_folds
+from wordcost.paraphrase.gold import read_gold
+from wordcost.paraphrase.lexicon import Lexicon
+from wordcost.paraphrase.phrases import Pair, atomic_pairs, consistent_pairs, link_matrix, links_in, links_of
+from wordcost.paraphrase.pivot import pivot_pairs
+from wordcost.paraphrase.scoring import MEASURES, PhrasePairs, agreement, references, score
+from wordcost.paraphrase.similarity import similarities
+from wordcost.paraphrase.variants import variant_pairs
+from wordcost.paraphrase.words import Words
+
+PUBLIC = SHARED / "data" / "paraphrase"
+LINKS = st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=9)
+SENTENCES = st.lists(st.sampled_from(["cat", "cats", "dog", "ran", "the"]), min_size=1, max_size=6).map(" ".join)
+
+
+def pair(source, target, sure=(), possible=()):
+    return Pair("1", tuple(source.split()), tuple(target.split()), frozenset(sure), frozenset(possible))
+
+
+def brute_force(links, longest):
+    spans = [(a, b) for a in range(7) for b in range(a + 1, 8)]
+    consistent = {
+        (a, b, c, d)
+        for (a, b), (c, d) in itertools.product(spans, spans)
+        if all((a <= i < b) == (c <= j < d) for i, j in links)
+        and {a, b - 1} <= {i for i, _ in links}
+        and {c, d - 1} <= {j for _, j in links}
+    }
+    atomic = {x for x in consistent if not any(y != x and links_in([y]) <= links_in([x]) for y in consistent)}
+    return [{x for x in found if max(x[1] - x[0], x[3] - x[2]) <= longest} for found in (consistent, atomic)]
+
+
+@given(LINKS)
+def test_extraction_agrees_with_brute_force(links):
+    assert [consistent_pairs(links), atomic_pairs(consistent_pairs(links))] == brute_force(links, 5)
+    cells, out = link_matrix(pair("w " * 7, "w " * 7), links).ravel(), np.empty((4, 28), dtype=np.int32)
+    found = phrase_table._extract(cells, np.array([0, 7]), np.array([0, 7]), np.ones(7, dtype=bool), out)
+    assert {(a, a + n, c, c + m) for a, n, c, m in out[:, :found].T.tolist()} == brute_force(links, 4)[0]
+
+
+@pytest.mark.shared
+def test_the_scorer_gives_the_published_check_values():
+    edinburgh, mtref = (
+        read_gold(PUBLIC / "edinburgh/gold.test.sure.json.gz"),
+        read_gold(PUBLIC / "multimwa/mtref-test.tsv.gz"),
+    )
+    for gold, sizes in ((edinburgh, [820, 1145, 5500, 6814]), (mtref, [3594, 4399, 16907, 19736])):
+        assert [
+            sum(len(getattr(references(p)[k], measure)) for p in gold) for measure in MEASURES for k in (0, 1)
+        ] == sizes
+    assert read_gold(PUBLIC / "edinburgh/gold.test.sure+poss.json.gz") == edinburgh
+    for name, expected in {
+        ".align.giza.intersect": [50.8, 40.6, 45.1, 67.1, 62.9, 65.0],
+        ".align.giza.grow-diag-final": [39.3, 41.2, 40.2, 60.0, 50.3, 54.7],
+        "-meteor.macacc": [54.5, 27.3, 36.4, 74.8, 40.6, 52.6],
+    }.items():
+        found = [PhrasePairs.from_links(p, p.sure) for p in read_gold(PUBLIC / f"edinburgh/edinburgh{name}.json.gz")]
+        assert [round(100 * v, 1) for one in score(edinburgh, found).values() for v in one.values()] == expected
+
+
+def test_possible_pairs_are_not_wrong_and_composite_ones_do_not_count():
+    gold = pair("a b c Same", "x y z same", [(0, 0), (1, 1), (3, 3)], [(2, 2)])
+    sure, possible, composite, wrong, identical = (0, 1, 0, 1), (2, 3, 2, 3), (0, 2, 0, 2), (0, 1, 2, 3), (3, 4, 3, 4)
+    found = PhrasePairs.from_spans(gold, [sure, possible, composite, wrong, identical])
+    assert score([gold], [found])["atomic"] == pytest.approx({"precision": 2 / 3, "recall": 1 / 2, "f1": 4 / 7})
+
+
+def test_agreement_is_the_mean_of_two_recalls():
+    first, second = pair("a b", "x y", [(0, 0), (1, 1)]), pair("a b", "x y", [(0, 0)])
+    assert agreement([first], [second]) == {"n_pairs": 1, "sure": 0.75, "possible": None}
+
+
+def test_chunks_are_scored_whole_and_trained_on_by_word(tmp_path):
+    (path := tmp_path / "gold.wa").write_text(
+        '<sentence id="7" status="">\n<source>\n1 A : \n2 big : \n3 dog : \n4 ran : \n</source>\n'
+        "<translation>\n1 A : \n2 large : \n3 dog : \n</translation>\n<alignment>\n"
+        "1 2 3 <==> 1 2 3 // EQUI // 5 // \n4 <==> 0 // NOALI // NIL // \n</alignment>\n</sentence>\n"
+    )
+    (gold,) = read_gold(path)
+    assert by_word(gold, "en").sure == {(0, 0), (1, 1), (2, 2)}
+    assert score([gold], [by_chunk(gold, PhrasePairs.from_spans(gold, [(1, 2, 1, 2)]))])["atomic"]["f1"] == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_posteriors_are_sums_over_every_alignment(seed):
+    random, (m, n) = np.random.default_rng(seed), (4, 3)
+    emissions, alone, move = random.random((m, n)), random.random(m), hmm._moves(n, random.random(15))
+    expected, total = np.zeros((m, n)), 0
+    for path in itertools.product([None, *range(n)], repeat=m):
+        chance, row = 1, 0
+        for j, i in enumerate(path):
+            chance, row = (chance * alone[j], row) if i is None else (chance * move[row, i] * emissions[j, i], i + 1)
+        total += chance
+        expected += chance * (np.array(path)[:, None] == np.arange(n))
+    hmm._forward_backward(emissions, alone, move, np.zeros(15))
+    assert emissions == pytest.approx(expected / total)
+
+
+def test_the_aligner_learns_a_rewording_that_position_does_not_give():
+    things = ["cup", "map", "hat", "pen", "box", "oar", "jug", "rug"]
+    pairs = [pair(f"buy {thing}{n}", f"{thing}{n} purchase") for thing in things for n in ("", "x" * 9)] * 4
+    assert links_of(symmetrised(MonolingualAligner(pairs, "en").posteriors(0))) == [(0, 1), (1, 0)]
+
+
+@given(SENTENCES, SENTENCES, st.tuples(*[st.floats(0.1, 2)] * 4))
+def test_edits_without_shifts_are_the_cheapest_and_shifts_never_cost_more(source, target, costs):
+    kinds = match_kinds(pair(source, target), "en")
+
+    @cache
+    def cheapest(i, j):
+        if not i or not j:
+            return j * costs[2] + i * costs[3]
+        change = cheapest(i - 1, j - 1) + (0, *costs)[kinds[i - 1, j - 1]]
+        return min(change, cheapest(i, j - 1) + costs[2], cheapest(i - 1, j) + costs[3])
+
+    assert cheapest_edits(kinds, Costs(*costs, 99))[0] == pytest.approx(cheapest(*kinds.shape))
+    cost, becomes = cheapest_edits(kinds, Costs(*costs, 0.3))
+    assert cost <= cheapest(*kinds.shape) + 1e-9
+    assert len(set(becomes[becomes >= 0])) == (becomes >= 0).sum()
+
+
+def test_a_block_is_shifted_for_one_cost():
+    kinds = match_kinds(pair("last night we saw a film", "we watched a film last night"), "en")
+    cost, becomes = cheapest_edits(kinds, Costs())
+    assert (cost, becomes.tolist()) == (2, [4, 5, 0, 1, 2, 3])
+
+
+def test_tuning_beats_the_costs_of_ter_and_repeats():
+    # One substitution and one match by stem are as cheap for TER as two substitutions.
+    gold = [pair("cats ran", "old cat", [(0, 1)])]
+
+    def f1(costs):
+        becomes = cheapest_edits(match_kinds(gold[0], "en"), costs)[1].tolist()
+        return score(gold, [PhrasePairs.from_links(gold[0], [(i, j) for i, j in enumerate(becomes) if j >= 0])])
+
+    tuned = tune_costs(gold, "en", restarts=5, seed=1)
+    assert (f1(Costs())["atomic"]["f1"], f1(tuned)["atomic"]["f1"]) == (0, 1)
+    assert tuned == tune_costs(gold, "en", restarts=5, seed=1)
+
+
+def test_similarities():
+    found = similarities(Words(pair("the cat sat on mats", "on mat the cat slept"), "en", Lexicon()))
+    # METEOR: four of five words match, in two chunks. BLEU: 3/5 and 1/4, then halved for each order with no match.
+    bleu = (3 / 5 * 1 / 4 * 1 / 6 * 1 / 8) ** 0.25
+    assert found == pytest.approx({"cosine": 0.6, "bleu": bleu, "ter": 0.8, "meteor": 0.8 * (1 - 0.5 / 8)})
+
+
+def test_ter_is_close_to_sacrebleus():
+    gold = read_gold(ROOT / "data/paraphrases-fr.tsv")[60:]
+    ours = [similarities(Words(p, "fr", Lexicon()))["ter"] for p in gold]
+    theirs = [TER().sentence_score(" ".join(p.source), [" ".join(p.target)]).score / 100 for p in gold]
+    assert np.isclose(ours, theirs).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "target", "box"),
+    [
+        ("en", "the village school", "the school of the village", (1, 3, 1, 5)),
+        ("en", "a large boat", "a big wooden boat", (1, 3, 1, 4)),
+        ("en", "red wine", "red and white wine", (0, 2, 0, 4)),
+        ("en", "to protect the coast", "for protection of the coast", (1, 4, 1, 5)),
+        ("en", "they carried out tests", "they performed tests", (1, 3, 1, 2)),
+        ("fr", "un grand bateau", "un navire grand", (1, 3, 1, 3)),
+    ],
+)
+def test_variants_follow_the_rules(language, source, target, box):
+    lexicon = Lexicon()
+    for words in (["large", "big"], ["carry out", "perform"], ["bateau", "navire"]):
+        lexicon.synonyms.add(words[0], words, words)
+    assert box in variant_pairs(Words(pair(source, target), language, lexicon))
+
+
+def test_variants_need_both_directions_and_a_rule():
+    lexicon = Lexicon()
+    lexicon.synonyms.add("boat", ["boat"], ["ship"])
+    assert variant_pairs(Words(pair("a boat", "a ship"), "en", lexicon)) == set()
+    assert variant_pairs(Words(pair("village school", "village he the school"), "en", lexicon)) == set()
+
+
+def test_pivot_probabilities_are_sums_over_translations():
+    seen = [("car", "auto")] * 6 + [("car", "wagon")] * 2 + [("automobile", "auto")] * 3 + [("coach", "wagon")] * 4
+    seen += [("tree", "arbre")] * 5
+    table = phrase_table.build_table(
+        *(hmm.Side.of([[word] for word in side]) for side in zip(*seen, strict=True)), "en"
+    )
+    both = table.probabilities(["car"], ["automobile", "coach", "tree", "unseen"])[:, 0]
+    assert both == pytest.approx(np.array([[6 / 8 * 3 / 9, 2 / 8 * 4 / 6, 0, 0], [6 / 9, 2 / 6, 0, 0]]))
+    assert pivot_pairs(pair("tree car", "coach automobile tree"), table) == pytest.approx({(1, 2, 1, 2): 6 / 9})
+
+
+def test_stored_trees_predict_as_scikit_learn_does(monkeypatch):
+    from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
+
+    random, fitted, fit = np.random.default_rng(0), [], Boosting.fit
+    monkeypatch.setattr(Boosting, "fit", lambda *given: fitted.append(fit(*given)) or fitted[0])
+    values = (random.integers(-3, 99, (600, 4)) / 7).astype(np.float32)
+    trees = Trees.fit(list("abcd"), values, values[:, 0] * values[:, 1] > random.normal(30, 9, 600), n_trees=15, seed=0)
+    stored = Trees.model_validate_json(trees.model_dump_json())
+    assert stored.probabilities(values) == pytest.approx(fitted[0].predict_proba(values)[:, 1], abs=1e-4)
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=12))
+def test_folds_keep_shared_sentences_together(ends):
+    pairs = [pair(f"s{a}", f"s{b}") for a, b in [*ends, (30, 31), (32, 33), (34, 35)]]
+    folds = assign_folds(pairs, 3, 0)
+    where = {(side, fold) for one, fold in zip(pairs, folds, strict=True) for side in one.lower}
+    assert len(where) == len({side for side, _ in where})
+    assert set(folds) == {0, 1, 2}
