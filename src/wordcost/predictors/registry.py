@@ -18,6 +18,7 @@ from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.ngram import NgramPredictor
 from wordcost.predictors.own import ClozePredictor, NormsPredictor, TablePredictor
+from wordcost.predictors.paraphrase import ParaphrasePredictor
 from wordcost.predictors.pcfg import PcfgPredictor
 from wordcost.predictors.predictor import Predictor, checked_values
 from wordcost.predictors.semantic import SemanticPredictor
@@ -29,6 +30,7 @@ KINDS: dict[str, type[Predictor]] = {
     "ngram": NgramPredictor,
     "anaphora": AnaphoraPredictor,
     "discourse": DiscoursePredictor,
+    "paraphrase": ParaphrasePredictor,
     "semantic": SemanticPredictor,
     "integrated": IntegratedPredictor,
     "table": TablePredictor,
