@@ -87,32 +87,44 @@ def test_dundee_gives_the_simulated_totals_from_either_kind_of_file(tmp_path, ke
     assert {"Zoé", "None"} <= set(corpus.words["word"])
 
 
-def ready_study(name, folder):
-    text = (ROOT / "analyses" / name / "study.toml").read_text("utf-8")
-    (folder / "study.toml").write_text(re.sub("\npath = ", "\nsimulated = true\npath = ", text), "utf-8")
-    return folder / "study.toml"
+def ready_study(name, folder, language, *, offline=True):
+    """Its analyses, each checked to test every family. Offline, the demo's material stands in for what is downloaded."""
+    text = (ROOT / "analyses" / name / "study.toml").read_text("utf-8").replace("\npath = ", "\nsimulated = true\npath = ")
+    shutil.copytree(MATERIAL, folder / "material")
+    standing_in = {
+        'kind = "language-model"\n.*\n.*': f'kind = "ngram"\ntrain = "material/training-{language}.txt"',
+        'treebank = "(masc|sequoia)"': f'treebank = "material/trees-{language}.mrg", markov = 0',
+        '"paraphrase"': f'"paraphrase", pairs = "material/pairs-{language}.tsv", catalogue = false, min_count = 1',
+        '"anaphora"': f'"anaphora", annotation = "material/coreference-{language}.conllu"',
+    }
+    for pattern, replacement in standing_in.items() if offline else ():
+        text = re.sub(pattern, replacement, text)
+    (folder / "study.toml").write_text(text, "utf-8")
+    results = wordcost.run(folder / "study.toml", out=folder / "out")
+    tests = [test for analysis in results.to_dict()["analyses"] for test in analysis["tests"]]
+    assert {test["model"] for test in tests} == {"surprisal", "grammar", "reduction", "variation", "pairs", "entities"}
+    # The simulated readers care for length alone.
+    assert min(test["p_holm"] for test in tests) > 0.05
+    assert results.analyses[-1].table["region_id"].nunique() in range(10, 60)
+    return results.analyses
 
 
-@pytest.mark.parametrize("with_gpt2", [False, pytest.param(True, marks=[pytest.mark.neural, pytest.mark.hub])])
-def test_the_dundee_study_runs(tmp_path, with_gpt2):
+WITH_DOWNLOADS = [pytest.mark.neural, pytest.mark.hub, pytest.mark.shared, pytest.mark.parse]
+
+
+@pytest.mark.parametrize("offline", [True, pytest.param(False, marks=WITH_DOWNLOADS)])
+def test_the_dundee_study_runs(tmp_path, offline, no_figures):
     write_dundee(tmp_path / "corpus")
-    study = ready_study("dundee", tmp_path)
-    if not with_gpt2:
-        shutil.copy(MATERIAL / "training-en.txt", tmp_path)
-        study.write_text(
-            re.sub('kind = "language-model"\n.*\n.*', 'kind = "ngram"\ntrain = "training-en.txt"', study.read_text())
-        )
-    first, _, total = wordcost.run(study, out=tmp_path / "out").analyses
+    first, _, total, *_ = ready_study("dundee", tmp_path, "en", offline=offline)
     assert {"next to a blink", "first word of a line", "last word of a line", "word that ends in punctuation"} <= set(
         ledger(total)
     )
     effect = first.fits["baseline"].contrast({"length": 1, "length:log_frequency": first.table["log_frequency"].mean()})
     assert effect["lower"] < 6 < effect["upper"]
-    assert first.comparison["p_holm"][1] > 0.05
 
 
 @pytest.mark.parametrize("xml", [True, False])
-def test_the_french_treebank_study_runs_and_its_words_have_their_tokens(tmp_path, xml):
+def test_the_french_treebanks_words_have_their_tokens(tmp_path, xml):
     write_french_treebank(tmp_path / "corpus", xml=xml)
     columns = {"participant": "sujet", "text_id": "texte", "position": "rang", "word": "mot"}
     files = {"path": tmp_path / "corpus/reading-times.csv", "treebank": tmp_path / "corpus/trees"}
@@ -125,7 +137,12 @@ def test_the_french_treebank_study_runs_and_its_words_have_their_tokens(tmp_path
         ["N", 0],
     ]
     assert words.groupby("text_id")["sentence"].max().tolist() == [4] * 8
-    first, _ = wordcost.run(ready_study("french-treebank", tmp_path), out=tmp_path / "out").analyses
+
+
+@pytest.mark.parametrize("offline", [True, pytest.param(False, marks=WITH_DOWNLOADS)])
+def test_the_french_treebank_study_runs(tmp_path, offline, no_figures):
+    write_french_treebank(tmp_path / "corpus")
+    first, *_ = ready_study("french-treebank", tmp_path, "fr", offline=offline)
     effect = first.fits["baseline"].contrast({"length": 1, "length:log_frequency": first.table["log_frequency"].mean()})
     assert effect["lower"] < 6 < effect["upper"]
 

@@ -170,8 +170,10 @@ def test_a_killed_run_leaves_earlier_results_whole_and_resumes(folder, monkeypat
 def test_the_demo_recovers_what_was_planted_and_finds_nothing_in_noise(tmp_path):
     results = run_demo(tmp_path)
     table = recovery(results)
-    assert len(table) == 10
-    assert table["planted"].between(table["lower"], table["upper"]).all()
+    assert len(table) == 20
+    # A 95% interval misses one time in twenty, so this allows three standard errors.
+    assert ((table["estimate"] - table["planted"]).abs() < 0.77 * (table["upper"] - table["lower"])).all()
+    assert (table.query("planted > 0")["lower"] > 0).mean() > 0.9
     stored = json.loads((tmp_path / "results.json").read_text("utf-8"))
     assert (stored["format"], [corpus["languages"] for corpus in stored["corpora"]]) == (1, [["en"], ["fr"]])
     for analysis in stored["analyses"]:
@@ -188,7 +190,7 @@ def test_the_demo_recovers_what_was_planted_and_finds_nothing_in_noise(tmp_path)
             "models",
         } <= set(analysis)
         p = {row["name"]: row["p_value"] for row in analysis["comparison"]}
-        assert p["surprisal"] < 1e-6 < 0.05 < p["noise"]
+        assert p["ngram"] < 1e-6 < 0.05 < p["with noise"]
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Simulated data." in page
     assert page.count('src="data:image/svg') == page.count("src=") >= 2 * 9

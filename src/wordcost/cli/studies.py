@@ -19,7 +19,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write th
     """Write a commented study that runs, with simulated data to replace."""
     from wordcost.demo.example import write_example
 
-    study = write_example(folder, overwrite=False)
+    study = write_example(folder)
     print(f'Wrote {study}, with simulated data. Run it with:\n  wordcost run "{study}"')
 
 

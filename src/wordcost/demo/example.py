@@ -1,5 +1,7 @@
 """A complete study in a folder."""
 
+import re
+import tomllib
 import warnings
 from pathlib import Path
 
@@ -10,7 +12,9 @@ from wordcost.corpora.words import read_words
 from wordcost.demo.readers import PLANTED, simulate_readers
 from wordcost.errors import InputError, WordcostWarning
 from wordcost.files import writing
-from wordcost.predictors.registry import score
+from wordcost.predictors.lexical import lexical_values
+from wordcost.predictors.predictor import checked_values
+from wordcost.predictors.registry import parse_predictor
 from wordcost.study.pipeline import Results, run
 from wordcost.tables import WORD_KEY
 
@@ -18,44 +22,48 @@ MATERIAL = Path(__file__).parent / "material"
 _READERS = 32
 
 
-def write_example(folder: Path, *, overwrite: bool) -> Path:
-    """Write the study file, training texts and simulated readings. Returns the study file."""
-    files = {"study.toml": (MATERIAL / "study.toml").read_text("utf-8")}
-    random = np.random.default_rng(0)
-    for language in ("en", "fr"):
-        training = MATERIAL / f"training-{language}.txt"
+def write_example(folder: Path, *, families: bool = False) -> Path:
+    """Write a study file, its material and simulated readings. Returns the study file.
+
+    With `families` it is the demo's study, which replaces an earlier one. Otherwise nothing is overwritten.
+    """
+    study = (MATERIAL / ("families.toml" if families else "study.toml")).read_text("utf-8")
+    names = dict.fromkeys(re.findall(r'"(data/[^"]+)"', study))
+    for name in ("study.toml", *names):
+        if not families and (folder / name).exists():
+            raise InputError("This file exists, and was left as it is.", remedy="Name a new folder.", path=folder / name)
+    for name in names:
+        if (source := MATERIAL / Path(name).name).exists():
+            _write(folder / name, source.read_text("utf-8"))
+    settings, random = tomllib.loads(study), np.random.default_rng(0)
+    for corpus in settings["corpora"].values():
+        words = read_words(MATERIAL / f"texts-{corpus['language']}.txt", language=corpus["language"])
+        sections = {name: keys | corpus.get("predictors", {}).get(name, {}) for name, keys in settings["predictors"].items()}
+        noise = words[[*WORD_KEY, "word"]].assign(noise=random.normal(size=len(words)).round(3))
+        _write(folder / sections["random"]["path"], noise.to_csv(index=False, lineterminator="\n"))
         # The run itself gives the same warnings, under the corpus that they are about.
         with warnings.catch_warnings(action="ignore", category=WordcostWarning):
-            words = score(
-                read_words(MATERIAL / f"texts-{language}.txt", language=language),
-                {"ngram": {"kind": "ngram", "train": training}},
-            )
-        noise = words[[*WORD_KEY, "word"]].assign(noise=random.normal(size=len(words)).round(3))
-        files[f"data/{training.name}"] = training.read_text("utf-8")
-        files[f"data/simulated-noise-{language}.csv"] = noise.to_csv(index=False, lineterminator="\n")
-        files[f"data/simulated-readers-{language}.csv"] = simulate_readers(words, _READERS, random).to_csv(
-            index=False, lineterminator="\n"
-        )
-    for name in files:
-        if not overwrite and (folder / name).exists():
-            raise InputError(
-                "This file exists, and was left as it is.", remedy="Name a new folder.", path=folder / name
-            )
-    for name, text in files.items():
-        with writing(folder / name) as scratch:
-            scratch.write_text(text, "utf-8")
+            values = [checked_values(name, parse_predictor(name, keys, folder), words) for name, keys in sections.items()]
+            readers = simulate_readers(words.join([lexical_values(words), *values]), _READERS, random)
+        _write(folder / corpus["path"], readers.to_csv(index=False, lineterminator="\n"))
+    _write(folder / "study.toml", study)
     return folder / "study.toml"
+
+
+def _write(path: Path, text: str) -> None:
+    with writing(path) as scratch:
+        scratch.write_text(text, "utf-8")
 
 
 def run_demo(out: Path) -> Results:
     """Write the example under `out`, and run it."""
-    return run(write_example(out / "demo-study", overwrite=True), out=out)
+    return run(write_example(out / "demo-study", families=True), out=out)
 
 
 def recovery(results: Results) -> pd.DataFrame:
     """Each planted effect beside its estimate in the model that has them all."""
     tables = [
-        analysis.fits["both"].fixed.assign(analysis=analysis.id, planted=lambda table: table["term"].map(PLANTED))
+        analysis.fits["with noise"].fixed.assign(analysis=analysis.id, planted=lambda table: table["term"].map(PLANTED))
         for analysis in results.analyses
     ]
     return pd.concat(tables).dropna(subset="planted")[["analysis", "term", "planted", "estimate", "lower", "upper"]]

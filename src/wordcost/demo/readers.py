@@ -11,6 +11,11 @@ PLANTED = {
     "log_frequency": -8.0,
     "ngram_surprisal": 3.0,
     "prev1_ngram_surprisal": 1.5,
+    "syntax_entropy_reduction": 0.5,
+    "semantic_additive": 60.0,
+    "pronoun_entropy": 20.0,
+    "discourse_surprisal": 10.0,
+    "variation_reworded": 20.0,
     "random_noise": 0.0,
 }
 _SLOPE_SD = {"ngram_surprisal": 1.0, "prev1_ngram_surprisal": 0.8}
@@ -20,7 +25,7 @@ _MEAN, _PARTICIPANT_SD, _WORD_SD, _RESIDUAL_SD = 260, 30, 12, 45
 def simulate_readers(words: pd.DataFrame, n_readers: int, random: np.random.Generator) -> pd.DataFrame:
     """First-pass times for scored words. Short words are skipped more often, and then have no time."""
     words = words.assign(prev1_ngram_surprisal=words.groupby("text_id")["ngram_surprisal"].shift())
-    effects = [name for name, size in PLANTED.items() if size]
+    effects = [name for name, size in PLANTED.items() if size and name in words]
     centred = (words[effects] - words[effects].mean()).fillna(0).to_numpy()
     slopes = random.normal(
         [PLANTED[name] for name in effects],
