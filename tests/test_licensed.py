@@ -89,7 +89,9 @@ def test_dundee_gives_the_simulated_totals_from_either_kind_of_file(tmp_path, ke
 
 def ready_study(name, folder, language, *, offline=True):
     """Its analyses, each checked to test every family. Offline, the demo's material stands in for what is downloaded."""
-    text = (ROOT / "analyses" / name / "study.toml").read_text("utf-8").replace("\npath = ", "\nsimulated = true\npath = ")
+    text = (
+        (ROOT / "analyses" / name / "study.toml").read_text("utf-8").replace("\npath = ", "\nsimulated = true\npath = ")
+    )
     shutil.copytree(MATERIAL, folder / "material")
     standing_in = {
         'kind = "language-model"\n.*\n.*': f'kind = "ngram"\ntrain = "material/training-{language}.txt"',

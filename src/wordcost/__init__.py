@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from wordcost.predictors.pcfg import explain_word, train_grammar
     from wordcost.predictors.registry import register_predictor, score
     from wordcost.predictors.semantic import train_vectors
-    from wordcost.study.analysis import Analysis
-    from wordcost.study.pipeline import Results, run
+    from wordcost.study.pipeline import run
+    from wordcost.study.results import Analysis, Results
     from wordcost.tables import Column
 
 # Imported on first use, so that `wordcost --help` does not wait for pandas.
@@ -48,8 +48,8 @@ _HOMES = {
     "predictors.pcfg": ("explain_word", "train_grammar"),
     "predictors.semantic": ("train_vectors",),
     "predictors.registry": ("register_predictor", "score"),
-    "study.analysis": ("Analysis",),
-    "study.pipeline": ("Results", "run"),
+    "study.pipeline": ("run",),
+    "study.results": ("Analysis", "Results"),
     "tables": ("Column",),
 }
 

@@ -15,7 +15,8 @@ from wordcost.files import writing
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.predictor import checked_values
 from wordcost.predictors.registry import parse_predictor
-from wordcost.study.pipeline import Results, run
+from wordcost.study.pipeline import run
+from wordcost.study.results import Results
 from wordcost.tables import WORD_KEY
 
 MATERIAL = Path(__file__).parent / "material"
@@ -31,19 +32,25 @@ def write_example(folder: Path, *, families: bool = False) -> Path:
     names = dict.fromkeys(re.findall(r'"(data/[^"]+)"', study))
     for name in ("study.toml", *names):
         if not families and (folder / name).exists():
-            raise InputError("This file exists, and was left as it is.", remedy="Name a new folder.", path=folder / name)
+            raise InputError(
+                "This file exists, and was left as it is.", remedy="Name a new folder.", path=folder / name
+            )
     for name in names:
         if (source := MATERIAL / Path(name).name).exists():
             _write(folder / name, source.read_text("utf-8"))
     settings, random = tomllib.loads(study), np.random.default_rng(0)
     for corpus in settings["corpora"].values():
         words = read_words(MATERIAL / f"texts-{corpus['language']}.txt", language=corpus["language"])
-        sections = {name: keys | corpus.get("predictors", {}).get(name, {}) for name, keys in settings["predictors"].items()}
+        sections = {
+            name: keys | corpus.get("predictors", {}).get(name, {}) for name, keys in settings["predictors"].items()
+        }
         noise = words[[*WORD_KEY, "word"]].assign(noise=random.normal(size=len(words)).round(3))
         _write(folder / sections["random"]["path"], noise.to_csv(index=False, lineterminator="\n"))
         # The run itself gives the same warnings, under the corpus that they are about.
         with warnings.catch_warnings(action="ignore", category=WordcostWarning):
-            values = [checked_values(name, parse_predictor(name, keys, folder), words) for name, keys in sections.items()]
+            values = [
+                checked_values(name, parse_predictor(name, keys, folder), words) for name, keys in sections.items()
+            ]
             readers = simulate_readers(words.join([lexical_values(words), *values]), _READERS, random)
         _write(folder / corpus["path"], readers.to_csv(index=False, lineterminator="\n"))
     _write(folder / "study.toml", study)

@@ -21,7 +21,7 @@ from wordcost.study.join import REGION_ID, Join
 from wordcost.study.pairs import make_pairs
 from wordcost.study.plan import Plan
 from wordcost.study.privacy import number_forms
-from wordcost.study.results import Analysis as Analysis
+from wordcost.study.results import Analysis
 from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
 from wordcost.tables import READING_KEY
 

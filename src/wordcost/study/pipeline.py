@@ -15,7 +15,7 @@ from wordcost.study.corpus_run import CorpusRun
 from wordcost.study.file import load_study
 from wordcost.study.output import check_output, write_outputs
 from wordcost.study.provenance import software
-from wordcost.study.results import Results as Results
+from wordcost.study.results import Results
 
 log = logging.getLogger("wordcost")
 RESULTS_FORMAT = 1
