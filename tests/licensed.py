@@ -61,10 +61,14 @@ def dundee_events(words, random):
     return events
 
 
+def with_awkward_words(text):
+    return text.replace("Nora", "Zoé").replace("Nobody", "None")
+
+
 def write_dundee(folder, n_readers=6):
     """Returns the total time of each reader and word."""
     random, totals = np.random.default_rng(0), {}
-    passages = (MATERIAL / "texts-en.txt").read_text().replace("Nora", "Zoé").replace("Nobody", "None").split("\n\n")
+    passages = with_awkward_words((MATERIAL / "texts-en.txt").read_text()).split("\n\n")
     (folder / "words").mkdir(parents=True)
 
     def write(path, rows):

@@ -8,7 +8,7 @@ import pytest
 from helpers import MATERIAL, ROOT, SHARED, ledger, quiet
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from licensed import write_dundee, write_french_treebank
+from licensed import with_awkward_words, write_dundee, write_french_treebank
 
 import wordcost
 from wordcost import InputError, WordcostWarning
@@ -88,11 +88,13 @@ def test_dundee_gives_the_simulated_totals_from_either_kind_of_file(tmp_path, ke
 
 
 def ready_study(name, folder, language, *, offline=True):
-    """Its analyses, each checked to test every family. Offline, the demo's material stands in for what is downloaded."""
+    """Its analyses, which must test every family. Offline, the demo's material stands in for downloads."""
     text = (
         (ROOT / "analyses" / name / "study.toml").read_text("utf-8").replace("\npath = ", "\nsimulated = true\npath = ")
     )
-    shutil.copytree(MATERIAL, folder / "material")
+    parses = shutil.copytree(MATERIAL, folder / "material") / "coreference-en.conllu"
+    _, *passages = re.split("# newdoc.*\n", with_awkward_words(parses.read_text("utf-8")))
+    parses.write_text("".join(f"# newdoc id = {n}\n" + "".join(passages[n::2]) for n in (0, 1)), "utf-8")
     standing_in = {
         'kind = "language-model"\n.*\n.*': f'kind = "ngram"\ntrain = "material/training-{language}.txt"',
         'treebank = "(masc|sequoia)"': f'treebank = "material/trees-{language}.mrg", markov = 0',
