@@ -157,6 +157,8 @@ def test_archives_give_the_same_grammar_and_inputs_are_kept(cli, tmp_path):
         saved.add((tmp_path / "g.pcfg").read_text("utf-8"))
     assert len(saved) == 1
     assert cli("grammar", trees, "--out", trees).status == 2
+    assert cli("grammar", tmp_path, "--out", trees).status == 2
+    assert cli("grammar", trees, "--out", tmp_path / "g.pcfg", "--language", "english").status == 2
     assert trees.read_text() == TREES
 
 
@@ -172,6 +174,19 @@ def test_tokens(language, text, expected):
     tokeniser = Tokeniser({"Mr.", "<unk>"}, language, False)
     words = wordcost.split_words(text, language=language)["word"]
     assert [token for word in words for token in tokeniser.split(word)] == expected.split()
+
+
+def test_a_stray_full_stop_in_the_treebank_does_not_swallow_a_sentences_end():
+    tokeniser = Tokeniser({"week.", "week", "I.", "I", "Inc.", "it", "'s", "."}, "en", False)
+    found = [tokeniser.split(word) for word in ("week.", "I.", "Inc.", "itʼs")]
+    assert found == [["week", "."], ["I", "."], ["Inc."], ["it", "'s"]]
+
+
+def test_given_tags_may_be_penns_and_the_text_is_still_recognised(tmp_path):
+    words = wordcost.split_words('It saw the old grey dog."').assign(pos=["PRP", "VBD", "DT", "JJ", "JJ", "NN '' ."])
+    section = {"kind": "pcfg", "treebank": write(tmp_path, TREES, "t.mrg"), "terminals": "tags", "tags": "pos"}
+    with pytest.warns(wordcost.WordcostWarning, match="trained on the text"):
+        assert wordcost.score(words, {"g": section})["g_surprisal"].notna().all()
 
 
 def test_a_capital_is_another_word_only_with_other_tags(tmp_path):

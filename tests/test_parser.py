@@ -140,7 +140,7 @@ def test_words_that_a_phrase_gives_directly_share_one_tag(tmp_path):
 
 
 def test_the_rest_of_a_sentence_with_no_parse_is_missing(tmp_path):
-    message = r"4 of 8 words.*'zebra' \(sentence 1 of text 1\) is not in the grammar; 'a' \(sentence 2 .* cannot come"
+    message = r"4 of 8 words, in 2 of 3 .*'zebra' \(sentence 1 of text 1\) is not in the grammar; 'a' .* cannot come"
     with pytest.warns(wordcost.WordcostWarning, match=message):
         found = scored(tmp_path, "S -> 'a' 'b' 'b' [1]", "a zebra b\na a b\na b")
     missing = found.filter(regex="surprisal|entropy").isna()

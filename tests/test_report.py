@@ -66,7 +66,10 @@ def test_a_lower_aic_that_its_test_does_not_confirm_is_no_win(awkward):
         return answer.verdict(
             {
                 "comparison": [{"name": name, "aic": delta, "delta_aic": delta} for name, delta in ranking],
-                "tests": [{"model": one, "larger": one, "against": other, "p_holm": p} for one, other, p in tests],
+                "tests": [
+                    {"model": one, "larger": one, "against": other, "p_holm": p, "aic_gain": 1}
+                    for one, other, p in tests
+                ],
             }
         )
 
@@ -74,6 +77,46 @@ def test_a_lower_aic_that_its_test_does_not_confirm_is_no_win(awkward):
     assert verdict(0.06, 9).endswith("but is not reliably better than “a”.")
     assert verdict(0.04, 1.9).startswith("“b” and “a” fit about equally well")
     assert "With only 8 participants" in " ".join(cautions(awkward.analyses[0].to_dict()))
+
+
+def test_a_ranking_without_slopes_is_not_passed_off_as_a_test(tmp_path):
+    models, slopes = {"late": "+ position", "long": "+ length"}, {"participant_slopes": "per_comparison"}
+    analysis, verdict, _ = said(tmp_path, models={"long": "+ length"}, **slopes)
+    assert verdict.endswith(f"than the baseline (AIC lower by {analysis.to_dict()['tests'][0]['aic_gain']:.1f}).")
+    assert "that ranking is not a test" in said(tmp_path, models=models | {"both": "+ length + position"}, **slopes)[1]
+
+
+def test_a_slope_that_only_one_model_has_is_shared_or_warned_of(tmp_path):
+    models = {"long": "+ length + (0 + length | participant)"}
+    assert said(tmp_path, models=models, participant_slopes="per_comparison")[0].to_dict()["tests"][0]["df"] == 1
+    with pytest.warns(wordcost.WordcostWarning, match="differs from its reference in random effects"):
+        said(tmp_path, models=models)
+
+
+def test_too_few_held_out_units_are_not_called_a_failure(tmp_path):
+    told = " ".join(cautions(said(tmp_path, models={"long": "+ length"}, held_out=True)[0].to_dict()))
+    assert "too few held-out units" in told
+    assert "do not confirm" not in told
+
+
+def test_an_alternative_exclusion_adds_to_the_studys_own_and_is_in_the_methods(tmp_path):
+    alternatives = {"usual": {}, "strict": {"where": {"position": 3}, "max_duration": 380}}
+    study = small_study(tmp_path, exclude={"where": {"participant": "p3"}}, robustness={"exclude": alternatives})
+    usual, strict = wordcost.run(study).to_dict()["robustness"][0]["specifications"]
+    assert strict["n_rows"] < usual["n_rows"]
+    assert "duration = 380" in (tmp_path / "results/methods/methods.md").read_text("utf-8")
+
+
+def test_without_show_text_warnings_and_exclusions_quote_no_word(tmp_path):
+    (tmp_path / "g.pcfg").write_text("S -> 'the' [1]")
+    study = small_study(tmp_path, readings().assign(lemma=lambda t: t["word"]), exclude={"where": {"lemma": "baker"}})
+    with pytest.warns(wordcost.WordcostWarning, match="'ferry'"):
+        wordcost.run(
+            study | {"show_text": False, "predictors": {"g": {"kind": "pcfg", "grammar": tmp_path / "g.pcfg"}}}
+        )
+    stored = (tmp_path / "results/results.json").read_text("utf-8")
+    assert "no value from the grammar" in stored
+    assert not re.search("ferry|baker", stored)
 
 
 def test_effects_are_told_in_their_direction_and_on_the_scale_of_the_measure(tmp_path):

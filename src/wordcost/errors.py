@@ -59,12 +59,12 @@ def noting() -> Iterator[list[str]]:
         _notes.reset(token)
 
 
-def warn(message: str) -> None:
-    """Warn the user; the command line prints this to standard error."""
+def warn(message: str, *, quoting: str = "") -> None:
+    """Warn the user, on standard error. What is `quoting` a corpus's text follows there, and stays out of reports."""
     for notes in _notes.get():
         if message not in notes:
             notes.append(message)
-    warnings.warn(message, WordcostWarning, stacklevel=3)
+    warnings.warn(f"{message} {quoting}".strip(), WordcostWarning, stacklevel=3)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

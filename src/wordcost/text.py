@@ -37,20 +37,22 @@ def word_spans(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
+def is_title_or_initial(stem: str, language: str) -> bool:
+    """Whether a full stop after this belongs to it, and ends no sentence."""
+    return stem.lower() in _TITLES.get(language, "").split() or (len(stem) == 1 and stem.isupper() and stem != "I")
+
+
 def number_sentences(words: Sequence[str], language: str) -> list[int]:
     """Each word's sentence, from 1. One ends at a stop before a capital, unless after a title or initial.
 
     >>> number_sentences(["Dr.", "Lee", "left.", "'Why?'", "she", "asked."], "en")
     [1, 1, 1, 2, 2, 2]
     """
-    titles = set(_TITLES.get(language, "").split())
     numbers = [1] if words else []
     for i in range(1, len(words)):
         # A straight quote on its own may close the sentence before it.
         before = "".join(words[max(i - 2, 0) : i] if words[i - 1] in ("'", '"') else words[i - 1]).lstrip(_OPENING)
-        stem = before.removesuffix(".")
-        initial = len(stem) == 1 and stem.isupper() and stem != "I"
-        abbreviated = before.endswith(".") and (stem.lower() in titles or initial)
+        abbreviated = before.endswith(".") and is_title_or_initial(before[:-1], language)
         # The words after this one have no say, so that incremental measures stay so.
         letter = words[i].lstrip(_OPENING)[:1]
         opens = letter.isupper() or letter.isdigit() or (not letter and words[i][0] not in "'\"")

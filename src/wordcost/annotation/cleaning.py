@@ -39,7 +39,7 @@ def clean_tree(sentence: Sentence, language: str, *, functions: bool = False, tr
     """
 
     def clean(tree: Tree) -> list[Tree]:
-        label = _label(tree.label, functions)
+        label = clean_label(tree.label, functions)
         if label in _MARKUP or (label == "." and tree.word in ("/", "/-")):
             return []
         if label == EMPTY:
@@ -64,7 +64,8 @@ def clean_tree(sentence: Sentence, language: str, *, functions: bool = False, tr
 
 
 @lru_cache(4096)
-def _label(label: str, functions: bool) -> str:
+def clean_label(label: str, functions: bool) -> str:
+    """A label as a grammar spells it: without indices and, unless `functions`, without function tags."""
     if label in _RENAMED or re.fullmatch("-[A-Z]+-", label):
         return _RENAMED.get(label, label)
     label = re.sub(r"(?<=.)(##.*|[-=][0-9]+)" if functions else r"(?<=.)(##|[-=|]).*", "", label)

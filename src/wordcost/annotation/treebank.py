@@ -8,7 +8,7 @@ from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, parse_brackets
 from wordcost.errors import InputError
 from wordcost.files import decode, read_members
 
-SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn")
+SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn", ".tree", ".trees")
 
 
 def read_treebank(path: Path, encoding: str | None = None) -> list[Sentence]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordcost.errors import InputError
-from wordcost.files import read_text
 
 MAX_DEPTH = 200
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -50,11 +49,6 @@ def tokens(tree: Tree, compound: str | None = None) -> Iterator[Token]:
     elif tree.label != "-NONE-":
         parts = re.split(r"(?<=[^_])_(?=[^_])", tree.word)
         yield from (Token(part, compound or tag, bool(compound) or len(parts) > 1) for part in parts)
-
-
-def read_brackets(path: Path, encoding: str | None = None) -> list[Sentence]:
-    """Every tree of a file."""
-    return parse_brackets(read_text(path, encoding=encoding), path)
 
 
 def parse_brackets(text: str, path: Path) -> list[Sentence]:

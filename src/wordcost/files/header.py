@@ -31,9 +31,13 @@ def read_header_line(header: Header, line: str, latest: int, path: Path, number:
     return True
 
 
-def check_output(out: Path, inputs: Sequence[Path]) -> None:
-    """Stop unless there is something to train on, which the model will not replace."""
-    if not inputs or out.resolve() in [path.resolve() for path in inputs]:
+def check_output(out: Path, inputs: Sequence[Path], suffixes: tuple[str, ...] = ()) -> None:
+    """Stop unless there are inputs, none of which the model would replace. A folder gives files of `suffixes`."""
+    places = [
+        out.resolve(),
+        *(out.resolve().parents if out.name.lower().removesuffix(".gz").endswith(suffixes) else ()),
+    ]
+    if not inputs or any(path.resolve() in places for path in inputs):
         cause = "The model needs training files, and must not overwrite them."
         raise InputError(cause, remedy="Name another file for it.", path=out)
 

@@ -1,5 +1,6 @@
 """Word vectors, and their text files: word2vec's, GloVe's, and wordcost's own, which begin with comment lines."""
 
+import io
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -74,8 +75,16 @@ def read_vectors(path: Path, wanted: Container[str]) -> Vectors:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(re.finditer(r"^.*$", decode(read_bytes(path), path), re.MULTILINE), 1):
-        if stripped := line[0].strip(" \t"):
+    """Decoded one by one, since a whole file of them as text would take several times its size."""
+    data = read_bytes(path)
+    if b"\0" in data or b"\n" not in data:
+        data = decode(data, path).encode()
+    for number, line in enumerate(io.BytesIO(data), 1):
+        try:
+            stripped = decode(line, path).strip(" \t\n")
+        except InputError as error:
+            raise InputError(error.cause, remedy=_REMEDY, path=path, line=number) from None
+        if stripped:
             yield number, stripped
 
 

@@ -1,6 +1,7 @@
 """Exact surprisal and entropy from a probabilistic context-free grammar, saved or estimated on the spot."""
 
 import itertools
+import logging
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pandas as pd
 from pydantic import model_validator
 
+from wordcost.annotation.treebank import SUFFIXES
 from wordcost.corpora.treebanks import Treebanks
 from wordcost.corpora.words import complete_words, sentences_of
 from wordcost.errors import InputError, suggest
@@ -23,10 +25,12 @@ from wordcost.syntax.estimate import Estimation, estimate_grammar
 from wordcost.syntax.grammar import Grammar
 from wordcost.syntax.grammar_file import read_grammar, write_grammar
 from wordcost.tables import WORD_KEY, Column, check_filled
+from wordcost.text import warn_if_seen
 
 if TYPE_CHECKING:
     from wordcost.syntax.words import WordParser
 
+log = logging.getLogger("wordcost")
 MAX_EXPLAINED_TOKENS, MAX_ANALYSES = 100, 1000
 _COLUMNS = {
     "surprisal": "Surprisal from the grammar's exact prefix probabilities, within the sentence.",
@@ -85,6 +89,7 @@ class PcfgPredictor(Predictor, Estimation):
         """Parse every sentence."""
         firsts = words[words["sentence_position"] == 1]
         places = [f"sentence {n} of text {text}" for text, n in zip(firsts["text_id"], firsts["sentence"], strict=True)]
+        warn_if_seen(sentences_of(words), self.loaded.sentences, "grammar")
         values = self.parser(words).score(sentences_of(words, self.tags or "word"), places)
         return words[WORD_KEY].join(values.set_axis(words.index))
 
@@ -115,8 +120,12 @@ def train_grammar(
     """Estimate a grammar from treebank files, folders or archives, or from `masc`, `gum` or `sequoia`, and save it."""
     keys = {"terminals": terminals, "parent": parent, "markov": markov, "functions": functions, "traces": traces}
     settings = parse_options(PcfgPredictor, {"treebank": treebanks} | keys)
-    check_output(Path(out), [Path(one) for one in settings.treebank])
-    write_grammar(estimate_grammar(read_trees(settings.treebank, encoding), settings, language), Path(out))
+    check_output(Path(out), [Path(one) for one in settings.treebank], SUFFIXES)
+    if language not in (None, "en", "fr"):
+        raise InputError(f"Trees cannot be read as {language!r}.", remedy="Give en or fr.")
+    trees = read_trees(settings.treebank, encoding)
+    log.info("Read %s trees from %s files", f"{len(trees):,}", f"{len({tree.path for tree in trees}):,}")
+    write_grammar(estimate_grammar(trees, settings, language), Path(out))
 
 
 def explain_word(

@@ -54,10 +54,25 @@ def verdict(analysis: Fields) -> str:
             f"{capital(name)} has the lowest AIC, {margin}, "
             f"but is not reliably better than {listed(map(named, doubts), 'or')}."
         )
+    paired = bool(analysis.get("paired_models")) and best["name"] != "baseline"
+    met = any({best["name"], second["name"]} == {test["model"], test["against"]} for test in tests)
+    beaten = listed(
+        f"{named(t['against'] if t['model'] == best['name'] else t['model'])} (AIC lower by "
+        f"{decimals(abs(t['aic_gain']))})"
+        for t in own
+    )
+    if paired and not (own and met):
+        tested = f" With slopes, it fits reliably better than {beaten}." * bool(own)
+        return (
+            f"{capital(name)} has the lowest AIC in fits without the tests' slopes, {margin}; "
+            f"that ranking is not a test.{tested}"
+        )
     if second["delta_aic"] < CLOSE:
         level = listed(named(row["name"]) for row in ranked if row["delta_aic"] < CLOSE)
         ahead = f", and the baseline's is {decimals(gaps['baseline'])} higher" * (gaps["baseline"] >= CLOSE)
         return f"{capital(level)} fit about equally well: their AICs are within {CLOSE} of the lowest{ahead}."
+    if paired:
+        return f"{capital(name)} fits best, and with slopes it fits reliably better than {beaten}."
     return f"{capital(name)} fits best: its AIC is {margin}."
 
 

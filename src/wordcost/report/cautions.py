@@ -34,9 +34,11 @@ def _checks(analysis: Fields) -> Iterator[str]:
     unconfirmed = [
         row for row in analysis["held_out"] if (row["model"], row["against"]) in won and row["p_holm"] >= ALPHA
     ]
-    if unconfirmed:
-        pairs = listed(f"{named(row['model'])} over {named(row['against'])}" for row in unconfirmed)
+    if doubted := [row for row in unconfirmed if row["p_value"] > row["smallest_p"]]:
+        pairs = listed(f"{named(row['model'])} over {named(row['against'])}" for row in doubted)
         yield f"Held-out data do not confirm the advantage of {pairs}."
+    if len(doubted) < len(unconfirmed):
+        yield "There are too few held-out units for their test to confirm anything. Use a smaller held_out_unit."
     if bent := [
         row["predictor"] for row in analysis["linearity"] if row["p_holm"] is not None and row["p_holm"] < ALPHA
     ]:

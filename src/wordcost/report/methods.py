@@ -92,9 +92,15 @@ def _robustness(curve: Fields) -> Sentence:
     rows = curve["specifications"]
     levels = {choice: dict.fromkeys(row[key] for row in rows) for key, choice in CHOICES.items()}
     varied = listed(f"{choice} ({', '.join(own)})" for choice, own in levels.items() if len(own) > 1)
+    rules = [
+        f"{name} ({', '.join(f'{key} = {value}' for key, value in own.items()) or 'none'})"
+        for name, own in curve["exclusions"].items()
+    ]
     return Sentence(
         f"We repeated the comparison of {named(curve['model'])} with {named(curve['against'])} in "
-        f"{counted(len(rows), 'specification')}" + f", which crossed the alternatives for {varied}" * bool(varied),
+        f"{counted(len(rows), 'specification')}"
+        + f", which crossed the alternatives for {varied}" * bool(varied)
+        + f". The exclusions were {listed(rules)}" * (len(rules) > 1),
         "simonsohn2020",
     )
 

@@ -16,6 +16,15 @@ def advise_slopes(name: str, formula: Formula, slopes: list[Term], group: str) -
         )
 
 
+def advise_same_random(name: str, formula: Formula, reference: Formula) -> None:
+    """A test of predictors needs the same random effects on both sides."""
+    if set(formula.random) != set(reference.random):
+        warn(
+            f"The model {name!r} differs from its reference in random effects too, so its test is not one of its "
+            'predictors alone. Give both the same, or set participant_slopes = "per_comparison".'
+        )
+
+
 def advise_intercepts(name: str, formula: Formula, terms: list[Term], join: Join) -> None:
     """A predictor of words needs an intercept by region."""
     groups = [set(term.group) for term in formula.random if term.effects.intercept]

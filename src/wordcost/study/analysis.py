@@ -85,7 +85,7 @@ def analyse(
         "n_rows_read": ledger.n_rows_read,
         "n_rows": ledger.n_rows,
         "ledger": ledger.to_list(),
-        "exclusions": describe_exclusions(exclusions),
+        "exclusions": describe_exclusions(exclusions, join),
         "chosen": chosen,
         "comparison": _comparison(fits, tests, plan),
         "paired_models": paired,

@@ -10,14 +10,13 @@ import pandas as pd
 from wordcost.errors import ModelError, suggest
 from wordcost.models.functions import level_name
 from wordcost.options import OptionError, parse_options
-from wordcost.study.join import WORD_FORM, Join
+from wordcost.study.join import Join
+from wordcost.study.privacy import is_private
 from wordcost.study.settings import Exclusions
 from wordcost.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
 from wordcost.text import fold
 
 Rule = tuple[str, pd.Series | np.ndarray]
-# Columns whose values never appear in a report.
-PRIVATE = ("word", WORD_FORM, "participant")
 _NEEDS = {
     "min_participant_accuracy": "accuracy",
     "min_accuracy": "accuracy",
@@ -74,11 +73,11 @@ def _check(options: Exclusions, join: Join, keys: tuple[str, ...]) -> None:
             raise OptionError(f"{column} goes up to {highest:g}.", remedy="Give it as a share, from 0 to 1.", keys=keys)
 
 
-def describe_exclusions(options: Exclusions) -> dict[str, Any]:
+def describe_exclusions(options: Exclusions, join: Join) -> dict[str, Any]:
     """The settings for results.json, without the words or participants that they list."""
     settings = options.model_dump(exclude_defaults=True)
     for key in settings.keys() & {"where", "unless"}:
-        settings[key] = {column: [] if column in PRIVATE else values for column, values in settings[key].items()}
+        settings[key] = {column: [] if is_private(column, join) else values for column, values in settings[key].items()}
     return settings
 
 
@@ -126,7 +125,9 @@ def _by_reader(join: Join, options: Exclusions) -> Iterator[Rule]:
             codes, seen = pd.factorize(join.column(column))
             wanted = {_spelling(value) for value in values}
             matches = np.array([*(_spelling(value) in wanted for value in seen), False])[codes]
-            named = f"one of the {len(values)} listed" if column in PRIVATE else " or ".join(map(level_name, values))
+            named = (
+                f"one of the {len(values)} listed" if is_private(column, join) else " or ".join(map(level_name, values))
+            )
             yield f"{column} {verb} {named}", matches == (verb == "is")
     if options.min_participant_accuracy:
         yield (

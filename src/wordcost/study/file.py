@@ -20,7 +20,7 @@ from wordcost.models.engines import check_engine
 from wordcost.options import OptionError, choose, parse_options
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import parse_predictor
-from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, Robustness, StudyOptions
+from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, Robustness, StudyOptions, overridden_exclusions
 
 MAX_STUDY_BYTES = 2**20
 _OVERRIDES = ("predictors", "regions", "fixations", "analysis")
@@ -136,7 +136,9 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
         _subsection(part.get("exclude", {}), ("analysis", "exclude")) for part in (options.analysis, own_analysis)
     )
     analysis = parse_options(
-        AnalysisOptions, options.analysis | own_analysis | {"exclude": general | own}, keys=("analysis",)
+        AnalysisOptions,
+        options.analysis | own_analysis | {"exclude": overridden_exclusions(general, own)},
+        keys=("analysis",),
     )
     parse_options(Exclusions, analysis.exclude, keys=("analysis", "exclude"))
     for engine in filter(None, (analysis.engine, analysis.check_engine)):
@@ -150,7 +152,7 @@ def _robustness(analysis: AnalysisOptions) -> Robustness | None:
     keys = ("analysis", "robustness")
     robustness = parse_options(Robustness, analysis.robustness, keys=keys)
     for name, own in robustness.exclude.items():
-        parse_options(Exclusions, analysis.exclude | own, keys=(*keys, "exclude", name))
+        parse_options(Exclusions, overridden_exclusions(analysis.exclude, own), keys=(*keys, "exclude", name))
     return robustness
 
 

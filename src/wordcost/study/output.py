@@ -18,7 +18,7 @@ _STAGING = ".wordcost-unfinished-"
 _FOLDERS = ("tables", "figures", "methods", "r")
 
 
-def check_output(folder: Path) -> None:
+def check_folder(folder: Path) -> None:
     """Stop now, and not after the slow work, if nothing can be written there."""
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not existing.is_dir() or not os.access(existing, os.W_OK):

@@ -13,7 +13,7 @@ from wordcost.models.comparison import holm
 from wordcost.models.parallel import check_jobs
 from wordcost.study.corpus_run import CorpusRun
 from wordcost.study.file import load_study
-from wordcost.study.output import check_output, write_outputs
+from wordcost.study.output import check_folder, write_outputs
 from wordcost.study.provenance import software
 from wordcost.study.results import Results
 
@@ -37,7 +37,7 @@ def run(
     path = loaded.origin.path
     source = {"name": path.name, "sha256": digest_file(path)} if path else None
     check_jobs(jobs)
-    check_output(folder)
+    check_folder(folder)
     runs = [CorpusRun(section, loaded) for section in loaded.sections]
     ids = [name.casefold() for one in runs for name in one.ids]
     if len(set(ids)) < len(ids):

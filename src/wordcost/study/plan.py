@@ -9,7 +9,7 @@ from wordcost.gaze.readings import SUMMABLE
 from wordcost.models.expression import Node, quote
 from wordcost.models.formula import Formula, Term, Terms, parse_formula, term_text
 from wordcost.options import OptionError, choose
-from wordcost.study.advice import advise_baseline, advise_intercepts, advise_slopes
+from wordcost.study.advice import advise_baseline, advise_intercepts, advise_same_random, advise_slopes
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.settings import BASELINE, AnalysisOptions
 from wordcost.study.slopes import slope_of, with_slopes
@@ -40,6 +40,9 @@ class Plan:
     def pair(self, model: str) -> dict[str, Formula]:
         """The formulas of a model's reference and of itself, as their test fits them."""
         formulas = {name: self.formulas[name] for name in (self.references[model], model)}
+        if self.pair_slopes and self.tested[model]:
+            # Random terms that only the model had would be tested along with its predictors.
+            formulas = {name: one.with_random(list(self.formulas[model].random)) for name, one in formulas.items()}
         for group, slopes in self.pair_slopes.get(model, {}).items():
             formulas = {name: with_slopes(formula, slopes, group) for name, formula in formulas.items()}
         return formulas
@@ -96,6 +99,8 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
                 advise_slopes(name, formulas[name], list(dict.fromkeys(own)), group)
     for name, own in tested.items():
         advise_intercepts(name, formulas[name], own, join)
+        if own and not pair_slopes:
+            advise_same_random(name, formulas[name], formulas[references[name]])
     return Plan(measure, family, transform, formulas, tested, references, pair_slopes, implicit)
 
 

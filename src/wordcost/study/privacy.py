@@ -6,7 +6,6 @@ import pandas as pd
 
 from wordcost.models.formula import Formula
 from wordcost.options import OptionError
-from wordcost.study.exclusions import PRIVATE
 from wordcost.study.join import WORD_FORM, Join
 from wordcost.tables import lag_of
 
@@ -14,11 +13,17 @@ from wordcost.tables import lag_of
 _FEW_LEVELS = 20
 
 
+def is_private(column: str, join: Join) -> bool:
+    """Whether a column's values may be words or people."""
+    values = join.column(column)
+    named = lag_of(column)[0] in ("word", WORD_FORM, "participant")
+    return named or (not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS)
+
+
 def check_private(formulas: Iterable[Formula], join: Join) -> None:
     """Stop at a fixed factor whose levels must not be shown."""
     for name in {name for formula in formulas for name in formula.variables} - {WORD_FORM}:
-        values = join.column(name)
-        if lag_of(name)[0] in PRIVATE or (not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS):
+        if is_private(name, join):
             cause = f"With {name} as a fixed effect, its values would appear in the report."
             raise OptionError(cause, remedy="Make it a random effect, or set show_text = true.", keys=("show_text",))
 

@@ -14,7 +14,7 @@ from wordcost.models.parallel import spread
 from wordcost.models.rows import needed_columns
 from wordcost.study.cache import CachedEngine
 from wordcost.study.effects import total_effects
-from wordcost.study.exclusions import exclude
+from wordcost.study.exclusions import describe_exclusions, exclude
 from wordcost.study.pairs import fit_pair
 from wordcost.study.plan import Plan
 from wordcost.study.privacy import number_forms
@@ -92,7 +92,6 @@ def _curves(model: str, fitted: list[tuple[Specification, dict[str, Any]]]) -> l
     first = fitted[0][0]
     rows = {column: [row(*pair, column) for pair in fitted] for column in [*first.plan.predictors(model), None]}
     sloped = [column for column, own in rows.items() if any(one["estimate"] is not None for one in own)]
-    return [
-        {"model": model, "against": first.plan.references[model], "column": column, "specifications": rows[column]}
-        for column in sloped or [None]
-    ]
+    rules = {one.choices["exclusions"]: describe_exclusions(one.exclusions, one.join) for one, _ in reversed(fitted)}
+    shared = {"model": model, "against": first.plan.references[model], "exclusions": dict(reversed(rules.items()))}
+    return [shared | {"column": column, "specifications": rows[column]} for column in sloped or [None]]

@@ -129,3 +129,11 @@ class StudyOptions(Options):
     regions: dict[str, dict[str, Any]] = {}
     fixations: dict[str, Any] = {}
     analysis: dict[str, Any] = {}
+
+
+def overridden_exclusions(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """`where` and `unless` are overridden column by column, so that a new rule does not undo the others."""
+    both = [
+        key for key in ("where", "unless") if all(isinstance(one.get(key), dict) and one[key] for one in (general, own))
+    ]
+    return general | own | {key: general[key] | own[key] for key in both}

@@ -11,7 +11,7 @@ from wordcost.predictors.predictor import Predictor, declared
 from wordcost.study.exclusions import settle_exclusions
 from wordcost.study.join import Join
 from wordcost.study.plan import Plan, plan_analyses
-from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, Robustness
+from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, Robustness, overridden_exclusions
 from wordcost.tables import Column, lag_name, lag_of
 
 MAX_SPECIFICATIONS = 5000
@@ -59,7 +59,7 @@ def specify(
         for measure in alternatives.measures:
             join.check(measure, (*KEYS, "measures"))
         settled = {
-            name: settle_exclusions(options.exclude | own, join, (*KEYS, "exclude", name))
+            name: settle_exclusions(overridden_exclusions(options.exclude, own), join, (*KEYS, "exclude", name))
             for name, own in rules.items()
         }
         for (model, predictor, swapped, variant), transform in product(variants, transforms):

@@ -5,10 +5,11 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from wordcost.syntax.lexicon import word_classes
-from wordcost.text import bare
+from wordcost.text import bare, is_title_or_initial
 
 QUOTE = '"'
 _SHAPES = {"…": "...", "—": "--", "–": "--", **dict.fromkeys(["``", "''", *"“”«»‹›„`‘"], QUOTE)}
+_JOINERS = str.maketrans("’ʼ‑‐", "''--")
 _MARK = r"\.{2,}|-{2,}|``|''|\S"
 # Marks that separate tokens even with no space around them. Digits keep theirs: 1,000 and 9/11.
 _INNER = re.compile(r"(\.{2,}|-{2,}|[…—–()\[\]«»“”\"!?; ]|(?<![0-9])[,/:]|[,/:](?![0-9]))")
@@ -21,7 +22,7 @@ _CLITIC = re.compile(
 
 def one_shape(token: str, before: str) -> str:
     """A token with one shape for quotes, dashes and apostrophes. After an s, a lone apostrophe may be a possessive."""
-    token = _SHAPES.get(token, token).replace("’", "'").replace("‑", "-")
+    token = _SHAPES.get(token, token).translate(_JOINERS)
     return QUOTE if token == "'" and not before.lower().endswith("s") else token
 
 
@@ -49,15 +50,23 @@ class Tokeniser:
         return next((spelling for spelling in spellings if spelling in self.known), None)
 
     def _tokens(self, word: str) -> Iterator[str]:
-        for part in _INNER.split(word.replace("’", "'").replace("‑", "-")):
+        for part in _INNER.split(word.translate(_JOINERS)):
             core = bare(part)
             head, _, tail = part.partition(core) if core else (part, "", "")
-            abbreviated = tail.startswith(".") and (self._find(f"{core}.") or re.fullmatch(r"(\w\.)+\w", core))
+            abbreviated = tail.startswith(".") and self._is_abbreviation(core)
             if abbreviated or (tail.startswith(("'", "-")) and self.language == "fr" and self._find(core + tail[0])):
                 core, tail = core + tail[0], tail[1:]
             yield from (self._mark(mark, "") for mark in re.findall(_MARK, head))
             yield from self._split(core) if core else ()
             yield from (self._mark(mark, "" if i else core) for i, mark in enumerate(re.findall(_MARK, tail)))
+
+    def _is_abbreviation(self, core: str) -> bool:
+        """A treebank's stray `week.` must not swallow the end of every sentence that ends in that word."""
+        if self._find(f"{core}.") and (core == "etc" or not self._find(core)):
+            return True
+        return not self.bare and (
+            is_title_or_initial(core, self.language) or bool(re.fullmatch(r"([^\W\d]\.)+[^\W\d]", core))
+        )
 
     def _mark(self, mark: str, before: str) -> str:
         return mark if self.bare and mark in self.known else one_shape(mark, before)

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from wordcost.annotation.cleaning import clean_label
 from wordcost.errors import InputError, warn
 from wordcost.syntax.grammar import Grammar
 from wordcost.syntax.network import Choices
 from wordcost.syntax.parser import Prefixes, PrefixParser
 from wordcost.syntax.tokens import Tokeniser
-from wordcost.text import warn_if_seen
 
 MAX_TOKENS = 500
 COLUMNS = [
@@ -31,7 +31,7 @@ class WordParser:
     """A grammar with its way of reading words. With `tagged`, each word comes as its tags, separated by spaces."""
 
     def __init__(self, grammar: Grammar, language: str, *, tagged: bool = False) -> None:
-        self.grammar, self.parser = grammar, PrefixParser(grammar.rules)
+        self.parser = PrefixParser(grammar.rules)
         self.lexicon = self.parser.network.lexicon
         self.commits = bool(grammar.emissions) and not tagged
         if self.commits:
@@ -42,8 +42,11 @@ class WordParser:
         tokeniser = Tokeniser(self.lexicon, language, grammar.language is None, "HYPH" in self.parser.network.names)
         self.tokens = cache(str.split if tagged else tokeniser.split)
         self.terminals = cache(
-            lambda word: [(str if tagged else tokeniser.terminal)(token) for token in self.tokens(word)]
+            lambda word: [(self._tag if tagged else tokeniser.terminal)(token) for token in self.tokens(word)]
         )
+
+    def _tag(self, given: str) -> str:
+        return given if given in self.lexicon else clean_label(given, functions=False)
 
     def choices(self, words: Sequence[str]) -> list[Choices]:
         """For each token of the words, the tags that can give it."""
@@ -61,7 +64,6 @@ class WordParser:
                 raise InputError(
                     cause, remedy="Mark where sentences end, or put each on a line with --sentence-per-line."
                 )
-        warn_if_seen(sentences, self.grammar.sentences, "grammar")
         parts, failures = [np.empty((0, len(COLUMNS)))], []
         for sentence, place in zip(sentences, places, strict=True):
             parts.append(self._word_values(sentence))
@@ -69,11 +71,11 @@ class WordParser:
                 failures.append(self._failure(sentence[int(np.argmax(missing))], place))
         values = pd.DataFrame(np.concatenate(parts), columns=COLUMNS)
         if failures:
-            more = f"; and {len(failures) - _NAMED:,} more" * (len(failures) > _NAMED)
             warn(
-                f"{values['surprisal'].isna().sum():,} of {len(values):,} words have no value from the grammar, which "
-                "gives none from a word that it cannot parse to the end of the sentence: "
-                f"{'; '.join(failures[:_NAMED])}{more}."
+                f"{values['surprisal'].isna().sum():,} of {len(values):,} words, in {len(failures):,} of "
+                f"{len(sentences):,} sentences, have no value from the grammar, which gives none from a word that it "
+                "cannot parse to the end of the sentence.",
+                quoting="; ".join([*failures[:_NAMED], *["..."] * (len(failures) > _NAMED)]) + ".",
             )
         return values
 
