@@ -21,7 +21,10 @@ _RESAMPLES = 2000
 
 
 class Outcome(NamedTuple):
-    """One pronoun. `confidence` and `top_right` are about its likeliest candidate, and `candidates` about all."""
+    """One pronoun. `confidence` and `top_right` are about its likeliest candidate, and `candidates` about all.
+
+    `unresolved` is the probability of no antecedent.
+    """
 
     document: str
     anaphoric: bool
@@ -33,6 +36,7 @@ class Outcome(NamedTuple):
     in_window: bool = False
     confidence: float = float("nan")
     top_right: bool = False
+    unresolved: float = 0.0
     candidates: tuple[tuple[float, bool], ...] = ()
 
 
@@ -77,6 +81,7 @@ def _outcome(name: str, one: Resolution, kind: Kind, anaphoric: bool, chain_of: 
         noun_right=is_right(noun),
         in_window=any(rights),
         confidence=float("nan") if top is None else float(probabilities[top]),
+        unresolved=float(one.probabilities[-1]) if kind == "entity" and rights else 0.0,
         top_right=top is not None and rights[top],
         candidates=tuple(zip(probabilities.tolist(), rights, strict=True)),
     )
@@ -134,6 +139,8 @@ def summarise(results: list[Outcome]) -> dict[str, Any]:
     draws = random.multinomial(len(counts), np.full(len(counts), 1 / len(counts)), _RESAMPLES) @ counts.to_numpy()
     resampled = _rates(*draws.T)
     top = reliability(table["confidence"].to_numpy(), table["top_right"].to_numpy())
+    # Every pronoun scored has an antecedent, which the model is not told: this is its confidence if it were.
+    conditional = table["confidence"] / (1 - table["unresolved"]).clip(lower=1e-12)
     pairs = np.array([pair for own in table["candidates"] for pair in own], dtype=float).reshape(-1, 2)
     detected = int((everything["found"] & everything["in_gold"]).sum())
     return {
@@ -147,6 +154,7 @@ def summarise(results: list[Outcome]) -> dict[str, Any]:
         "top_accuracy": float(table["top_right"].mean()),
         "in_window": float(table["in_window"].mean()),
         "calibration_error": _error(top),
+        "conditional_calibration_error": _error(reliability(conditional.to_numpy(), table["top_right"].to_numpy())),
         "brier": float(((pairs[:, 0] - pairs[:, 1]) ** 2).mean()) if len(pairs) else None,
         "detection": {
             "precision": detected / max(int(everything["found"].sum()), 1),

@@ -45,11 +45,11 @@ class AnaphoraPredictor(CoreferencePredictor):
     language_model: Annotated[
         LanguageModelPredictor | None, BeforeValidator(lambda keys: {"model": keys} if isinstance(keys, str) else keys)
     ] = None
-    language_model_weight: float | None = Field(None, ge=0, le=10)
+    language_model_weight: float = Field(0.1, ge=0, le=10)
 
     @model_validator(mode="after")
     def _weight_has_a_model(self) -> Self:
-        if self.language_model_weight is not None and not self.language_model:
+        if "language_model_weight" in self.model_fields_set and not self.language_model:
             raise ValueError("language_model_weight goes with language_model.")
         return self
 

@@ -14,18 +14,15 @@ from wordcost.corpora.words import split_words
 from wordcost.predictors.language_model import LanguageModelPredictor
 
 N_CANDIDATES, WORDS_BEFORE, WORDS_AFTER = 4, 40, 10
-# Log-odds for each bit, when reading incrementally and when not: fitted with GPT-2 on GUM's training documents.
-WEIGHTS = {True: 0.1, False: 0.1}
 _FRENCH = {"plural": "les", "feminine": "la"}
 Found = tuple[Document, Resolution]
 
 
 def with_plausibility(
-    found: Iterable[Found], model: LanguageModelPredictor, weight: float | None, language: str, incremental: bool
+    found: Iterable[Found], model: LanguageModelPredictor, weight: float, language: str, incremental: bool
 ) -> Iterator[Found]:
     """The likeliest few entities share out their probability anew, each marked down by its surprisal."""
     pronouns = list(found)
-    weight = WEIGHTS[incremental] if weight is None else weight
     for (document, one), bits in zip(pronouns, surprisals(pronouns, model, language, incremental), strict=True):
         probabilities = one.probabilities.copy()
         if bits:
