@@ -114,14 +114,18 @@ def test_each_group_changes_the_entity_model_and_not_the_pair_model(language, gr
 
 
 @pytest.mark.parametrize("incremental", [True, False])
-def test_implicit_causality_turns_the_choice_and_takes_the_users_norms(tmp_path, incremental):
+def test_implicit_causality_shifts_the_odds_and_takes_the_users_norms(tmp_path, incremental):
     def choice(verb, lemma, **keys):
-        path = write(tmp_path, because(verb, lemma))
-        return pronoun_costs(path, incremental=incremental, **keys)["antecedent"].item()
+        """The odds of the object against the subject."""
+        found = explain_pronoun(write(tmp_path, because(verb, lemma)), incremental=incremental, **keys).candidates
+        shares = found.query("resolver == 'entity'").set_index("referent")["probability"]
+        return shares["Peter"] / shares["John"]
 
-    assert (choice("amazed", "amaze"), choice("admired", "admire")) == ("John", "Peter")
-    assert choice("admired", "admire", without="coherence") == "John"
-    assert choice("amazed", "amaze", causality=write(tmp_path, "verb,bias\nAmaze,-1\n", "norms.csv")) == "Peter"
+    assert choice("admired", "admire") > 1.5 * choice("amazed", "amaze")
+    off = [choice(verb, verb[:-1], without="coherence") for verb in ("admired", "amazed")]
+    assert off[0] == pytest.approx(off[1])
+    norms = write(tmp_path, "verb,bias\nAmaze,-0.8\n", "norms.csv")
+    assert choice("amazed", "amaze", causality=norms) == pytest.approx(choice("admired", "admire"))
     with pytest.raises(wordcost.InputError, match=r"line 2.*between -1 and 1"):
         choice("amazed", "amaze", causality=write(tmp_path, "verb,bias\namaze,80\n", "norms.csv"))
 

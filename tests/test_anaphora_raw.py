@@ -26,10 +26,10 @@ def costs(text, language, **keys):
 def test_cutting_raw_text_after_a_pronoun_changes_nothing(language):
     text, measures = TEXTS[language], list(MEASURES)
     words = wordcost.split_words(text, language=language)
+    ends = [explain_pronoun(words, position).offsets[1] for position in costs(text, language)["position"]]
     for incremental in (True, False):
         whole = costs(text, language, incremental=incremental)
         assert len(whole) >= 9
-        ends = [explain_pronoun(words, position).offsets[1] for position in whole["position"]]
         cuts = [costs(text[:end], language, incremental=incremental)[measures].iloc[-1] for end in ends]
         assert np.allclose(cuts, whole[measures], equal_nan=True, atol=1e-12) == incremental
 
@@ -43,6 +43,7 @@ def test_cutting_raw_text_after_a_pronoun_changes_nothing(language):
         ("en", "The lamp is old. It is hard to believe that it works.", ["it"]),
         ("fr", "Il pleut, il faut partir et il y a du vent.", []),
         ("fr", "Il a neigé. Il a fallu attendre. Y a-t-il un train ? Il fait froid.", []),
+        ("fr", "Les pommes sont mûres : prenez-les demain.", ["les"]),
         ("fr", "Il est possible que le chat la mange.", ["la"]),
         ("fr", "L'été, la fille voit les oiseaux et elle les nourrit.", ["elle", "les"]),
         ("fr", "Paul a un chien. Il l’aime et il le promène dans l’allée.", ["il", "l'", "il", "le"]),

@@ -47,9 +47,7 @@ def _heads_phrase(parse: Parse, i: int) -> bool:
     if parse.relations[i] in (*_INSIDE_NAMES, "expl", "det") or parse.tokens[i].relation == "nmod:desc":
         return False
     if parse.tags[i] == "PRON":
-        return parse.words[i] not in ("se", "s'", "-t", "t") and (
-            parse.lexicon.language == "fr" or not parse.is_relative(i)
-        )
+        return parse.words[i] not in ("se", "s'", "t") and (parse.lexicon.language == "fr" or not parse.is_relative(i))
     is_argument = parse.relations[i] in ("nsubj", "obj") and parse.tags[i] in ("NUM", "ADJ")
     return (parse.tags[i] in ("NOUN", "PROPN") or is_argument) and any(map(str.isalnum, parse.words[i]))
 
@@ -81,12 +79,14 @@ def refers(parse: Parse, i: int) -> bool:
 def _is_clitic(parse: Parse, i: int) -> bool:
     if parse.tokens[i].form.startswith("-"):
         return True
+    if i > 1 and parse.words[i - 1] == "-" and parse.tokens[i - 2].end + 1 == parse.tokens[i].start:
+        return parse.tags[i - 2] == "VERB"
     if i + 1 < len(parse.words) and parse.words[i + 1] in ("on", "un", "une", "autre", "été"):
         return False
     if i and parse.words[i - 1] in _BEFORE_CLITIC and not parse.tokens[i - 1].form.startswith("-"):
-        return i < 2 or parse.words[i - 2] not in ("-t", "-")
+        return i < 2 or parse.words[i - 2] not in ("t", "-")
     before_verb = parse.tags[i + 1 : i + 2] in (["VERB"], ["AUX"])
-    return parse.tags[i] == "PRON" or (before_verb and parse.relations[i] != "det")
+    return parse.tags[i] == "PRON" or parse.relations[i] == "obj" or (before_verb and parse.relations[i] != "det")
 
 
 def _has_clause(parse: Parse, predicate: int) -> bool:
@@ -122,8 +122,8 @@ def _is_expletive_it(parse: Parse, i: int) -> bool:
 
 def _is_expletive_il(parse: Parse, i: int) -> bool:
     """Decided by the words around it: French parsers mark many a personal il as an expletive, and miss others."""
-    inverted = parse.tokens[i].form.startswith("-") or (i > 0 and parse.words[i - 1] in ("-", "-t"))
-    verb = i - 1 - (parse.words[i - 1] in ("-", "-t")) if inverted else i + 1
+    inverted = parse.tokens[i].form.startswith("-") or (i > 0 and parse.words[i - 1] in ("-", "t"))
+    verb = i - 1 - (parse.words[i - 1] in ("-", "t")) if inverted else i + 1
     while not inverted and verb < len(parse.words) - 1 and parse.words[verb] in _CLITICS:
         verb += 1
     if verb < 0:
@@ -132,12 +132,18 @@ def _is_expletive_il(parse: Parse, i: int) -> bool:
     rest = [
         j
         for j in range(max(verb, i) + 1, min(verb + 7, len(parse.words)))
-        if parse.relations[j] != "advmod" or parse.words[j] in parse.lexicon.expletives["predicates"]
+        if parse.relations[j] != "advmod"
+        or parse.words[j] in parse.lexicon.expletives["predicates"]
+        or parse.dictionary_lemma(j) in parse.lexicon.expletives["always"]
     ]
     lemma = "avoir" if parse.words[verb] == "a" else parse.lemma(verb)
     if "y" in clitics and lemma == "avoir":
         return True
-    if lemma in ("avoir", "aller", "pouvoir", "devoir") and rest and parse.tags[rest[0]] != "DET":
+    if (
+        lemma in ("avoir", "aller", "pouvoir", "devoir")
+        and rest
+        and parse.words[rest[0]] not in parse.lexicon.determiners
+    ):
         if parse.words[rest[0]] == "y":
             return len(rest) > 1 and parse.lemma(rest[1]) == "avoir"
         lemma = parse.dictionary_lemma(rest.pop(0))

@@ -17,6 +17,9 @@ from wordcost.errors import InputError
 from wordcost.files import digest
 
 WINDOW = 30
+# The fitted weights are too cautious about pronouns that have an antecedent. This factor gave the lowest calibration
+# error on them in cross-validation on GUM's training documents.
+SHARPNESS = 1.15
 # Corpora hold too few biased verbs before "because", and too few rivals of known gender, to settle these weights.
 # They start from the direction that experiments find (Garvey & Caramazza 1974), at sizes that are assumptions.
 _PRIOR = {CAUSE_FAVOURED: 0.5, GENDER_CLASH: -3.0}
@@ -60,8 +63,12 @@ def train(
         window=window,
         without=cast(Any, sorted(without)),
         pair=fit_pairs(pairs),
-        entity=fitted,
+        entity={mode: _sharpened(stages) for mode, stages in fitted.items()},
     )
+
+
+def _sharpened(stages: Stages) -> Stages:
+    return Stages(**{stage: {name: round(SHARPNESS * one, 3) for name, one in own.items()} for stage, own in stages})
 
 
 def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:

@@ -49,6 +49,9 @@ def parse_spans(text: str, spans: Sequence[Span], language: str) -> list[Utteran
             for token in tokenise(text[start:end].translate(_PLAIN))
             if not token.is_space
         ]
+        # The tokeniser splits an elided word from its apostrophe when nothing follows.
+        if language == "fr" and len(places) > 1 and text[places[-2][0] : end].translate(_PLAIN).lower() == "l'":
+            places[-2:] = [(places[-2][0], end)]
         sentences.append(Utterance(tuple(Token(text[low:high], low, high) for low, high in places)))
     return list(_parse(list(in_pieces(sentences)), language))
 
