@@ -4,7 +4,7 @@ A distance or count is coded by the thresholds that it reaches, so that neighbou
 """
 
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Literal, get_args
 
 from wordcost.anaphora.memory import Entity, Memory
@@ -48,6 +48,12 @@ _BY_FORM = {form: _Scale(f"accessibility: {form}, sentences back", 1, 2, 4) for 
 _AGREEING_BACK = _Scale("agreement: agreeing pronoun, sentences back", 0, 1, 2, 4)
 _REPEATS = _Scale("accessibility: earlier uses of its noun", 1, 2, 4, 8)
 _DEPTH = _Scale("syntax: depth", 1, 2)
+_SALIENT: dict[str, Callable[[Entity], bool]] = {
+    "pronoun": lambda entity: bool(entity.last.pronoun),
+    "subject": lambda entity: any(role in ("subject", "open") for _, role in entity.uses),
+    "person": lambda entity: entity.kind == "person" or entity.acts or (entity.kind == UNKNOWN and bool(entity.noun)),
+    "repeated entity": lambda entity: entity.n_mentions > 1,
+}
 
 
 class Site:
@@ -97,23 +103,21 @@ class Site:
     def options(self, entities: list[Entity]) -> tuple[list[list[str]], list[list[str]]]:
         """For each entity and then for none: the features known before the pronoun is seen, and those it adds."""
         before, after, n_agreeing = [], [], 0
-        wanted = ["pronoun", "subject", "person", "repeated entity"]
+        wanted, shown = list(_SALIENT), (self.pronoun, self.phrase.gender, self.phrase.number, self.personal)
         for rank, entity in enumerate(entities):
             before.append(self._context(entity, rank))
-            features, agrees = self._agreement(entity)
+            key = (*shown, entity.last.pronoun and self.phrase.sentence)
+            if key not in entity.agreement:
+                entity.agreement[key] = self._agreement(entity)
+            known, agrees = entity.agreement[key]
+            features = known + self._relation(entity)
             if agrees:
                 features += _AGREEING(n_agreeing)
                 n_agreeing += 1
-                holds = {
-                    "pronoun": bool(entity.last.pronoun),
-                    "subject": any(one.role in ("subject", "open") for one in entity.local),
-                    "person": entity.kind == "person" or entity.acts or (entity.kind == UNKNOWN and bool(entity.noun)),
-                    "repeated entity": entity.n_mentions > 1,
-                }
-                for name in [name for name in wanted if holds[name]]:
+                for name in [name for name in wanted if _SALIENT[name](entity)]:
                     wanted.remove(name)
                     features.append(f"agreement: closest agreeing {name}")
-            after.append(features + self._relation(entity))
+            after.append(features)
         none = [NO_ANTECEDENT, f"syntax: no antecedent for a {self.role}", f"syntax: no antecedent after {self.before}"]
         none += ["agreement: nothing agrees"] * (not n_agreeing)
         if self.parse.complete and self.governor >= 0:
@@ -124,13 +128,12 @@ class Site:
 
     def _context(self, entity: Entity, rank: int) -> list[str]:
         last, phrase, memory = entity.last, self.phrase, self.memory
-        if entity.features is None:
-            entity.features = _standing(entity)
         back = phrase.sentence - last.sentence
-        features = entity.features + _SENTENCES(back) + _ENTITIES(rank) + _CHARACTERS(phrase.place - last.place)
-        form = _form(last)
-        features += _BY_FORM[form](back)
-        features += _RECENT(len(entity.sentences) - bisect_right(entity.sentences, phrase.sentence - 6))
+        if back not in entity.standing:
+            fixed = entity.standing.get(None) or entity.standing.setdefault(None, _standing(entity))
+            recent = _RECENT(len(entity.sentences) - bisect_right(entity.sentences, phrase.sentence - 6))
+            entity.standing[back] = [*fixed, *_SENTENCES(back), *_BY_FORM[_form(last)](back), *recent]
+        features = [*entity.standing[back], *_ENTITIES(rank), *_CHARACTERS(phrase.place - last.place)]
         if last.quoted != phrase.quoted:
             features.append("accessibility: across a quotation mark")
         if entity.key in memory.forward or not back:
@@ -204,7 +207,7 @@ class Site:
         phrase, features = self.phrase, []
         if entity.last.role == self.role:
             features.append("syntax: parallel role")
-        if phrase.verb and any(one.verb == phrase.verb and one.role == self.role for one in entity.local):
+        if phrase.verb and (phrase.verb, self.role) in entity.uses:
             features.append("syntax: same role of the same word")
         if entity.last.sentence != phrase.sentence:
             return features

@@ -29,7 +29,10 @@ class Entity:
     n_subjects: int = 0
     acts: bool = False
     sentences: tuple[int, ...] = ()
-    features: list[str] | None = None
+    uses: tuple[tuple[str, str], ...] = ()
+    # Features already worked out, since an entity is a candidate for many pronouns.
+    standing: dict[int | None, list[str]] = field(default_factory=dict)
+    agreement: dict[Hashable, tuple[list[str], bool]] = field(default_factory=dict)
 
     def with_mention(self, phrase: Phrase, acts: bool) -> "Entity":
         """The entity after one more mention. What a noun says of it stands; a pronoun may have been misread."""
@@ -52,6 +55,7 @@ class Entity:
             self.n_subjects + (phrase.role == "subject"),
             self.acts or acts,
             self.sentences if is_local else (*self.sentences[-5:], phrase.sentence),
+            (*(self.uses[-5:] if is_local else ()), (phrase.verb, phrase.role)),
         )
 
 
@@ -101,7 +105,9 @@ class Memory:
         if phrase.form != "speaker" or entity.noun or entity.pronoun:
             self.recent[key] = entity
         if len(self.recent) > MAX_WINDOW:
-            del self.recent[next(iter(self.recent))]
+            oldest = self.recent.pop(next(iter(self.recent)))
+            oldest.standing.clear()
+            oldest.agreement.clear()
         for word in _words(phrase):
             self.by_word[word] = key
         phrase.entity = key

@@ -56,12 +56,16 @@ class Stop:
 
 @dataclass(frozen=True)
 class Reader:
-    """`choose` gives a pronoun's entity, or None for a new one. Without it, the chains so far are the gold ones."""
+    """`choose` gives a pronoun's entity, or None for a new one. Without it, the chains so far are the gold ones.
+
+    For `training`, even the pronouns that have no cost are read incrementally.
+    """
 
     lexicon: Lexicon
     window: int
     incremental: bool = False
     choose: Callable[[Stop], Entity | None] | None = None
+    training: bool = False
 
     def stops(self, document: Document) -> Iterator[Stop]:
         """One for each pronoun, in order."""
@@ -76,7 +80,7 @@ class Reader:
             # These come first, while the memory holds nothing of this sentence.
             early = [
                 self._early_stop(document, phrase, memory.fork())
-                if self.incremental and phrase.pronoun and (phrase.pronoun.target or not document.is_raw)
+                if self.incremental and phrase.pronoun and (phrase.pronoun.target or self.training)
                 else None
                 for phrase in phrases
             ]

@@ -52,7 +52,7 @@ def train(
     for gold, incremental in _needed(modes):
         whole = fitted[mode_name(gold_chains=gold or not incremental, incremental=False)].after
         choose = None if gold else Chooser(whole, fitted[mode_name(gold_chains=True, incremental=True)].after)
-        reader = Reader(lexicon, window, incremental, choose)
+        reader = Reader(lexicon, window, incremental, choose, training=True)
         stops = (stop for document in documents for stop in reader.stops(document))
         fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without)
     checksums = list(map(checksum, documents))

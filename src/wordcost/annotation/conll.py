@@ -48,8 +48,8 @@ class _Reader:
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         # A CoNLL-2012 line starts with a name and two numbers, and so may a numeral's line in CoNLL-U.
         numbered = _TOKEN_ID.fullmatch(cells[0])
-        has_parse = numbered and len(line.rstrip().split("\t")) in (10, 15)
-        if len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal() and not has_parse:
+        counted = len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal()
+        if counted and not (numbered and len(line.rstrip().split("\t")) in (10, 15)):
             form = _ESCAPES.get(cells[3], cells[3])
             self.draft.tokens.append(Token(form, *self.draft.write(form)))
             self.brackets(cells[-1], number)

@@ -1,7 +1,9 @@
 """Pronouns outside a study: their costs, the candidates for one, and training and scoring the resolvers."""
 
+import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -86,7 +88,20 @@ def pronoun_costs(
 ) -> pd.DataFrame:
     """One row for each referring third-person pronoun. `keys` are those of an `anaphora` predictor."""
     predictor = _predictor(keys)
-    return predictor.table(*_texts(text, predictor, language, encoding)).reset_index(drop=True)
+    with _without_collection():
+        return predictor.table(*_texts(text, predictor, language, encoding)).reset_index(drop=True)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Reading makes millions of small objects and no cycles; searching them for cycles takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @dataclass(frozen=True)
