@@ -17,6 +17,9 @@ from wordcost.errors import InputError
 from wordcost.files import digest
 
 WINDOW = 30
+# The fitted weights are too cautious about pronouns that have an antecedent. This factor gave the lowest calibration
+# error on them in cross-validation on GUM's training documents.
+SHARPNESS = 1.15
 # Corpora hold too few biased verbs before "because", and too few rivals of known gender, to settle these weights.
 # They start from the direction that experiments find (Garvey & Caramazza 1974), at sizes that are assumptions.
 _PRIOR = {CAUSE_FAVOURED: 0.5, GENDER_CLASH: -3.0}
@@ -49,7 +52,7 @@ def train(
     for gold, incremental in _needed(modes):
         whole = fitted[mode_name(gold_chains=gold or not incremental, incremental=False)].after
         choose = None if gold else Chooser(whole, fitted[mode_name(gold_chains=True, incremental=True)].after)
-        reader = Reader(lexicon, window, incremental, choose)
+        reader = Reader(lexicon, window, incremental, choose, training=True)
         stops = (stop for document in documents for stop in reader.stops(document))
         fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without)
     checksums = list(map(checksum, documents))
@@ -60,8 +63,12 @@ def train(
         window=window,
         without=cast(Any, sorted(without)),
         pair=fit_pairs(pairs),
-        entity=fitted,
+        entity={mode: _sharpened(stages) for mode, stages in fitted.items()},
     )
+
+
+def _sharpened(stages: Stages) -> Stages:
+    return Stages(**{stage: {name: round(SHARPNESS * one, 3) for name, one in own.items()} for stage, own in stages})
 
 
 def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:
