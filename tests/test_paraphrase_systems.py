@@ -116,7 +116,10 @@ def test_posteriors_are_sums_over_every_alignment(seed):
 def test_the_aligner_learns_a_rewording_that_position_does_not_give():
     things = ["cup", "map", "hat", "pen", "box", "oar", "jug", "rug"]
     pairs = [pair(f"buy {thing}{n}", f"{thing}{n} purchase") for thing in things for n in ("", "x" * 9)] * 4
-    assert links_of(symmetrised(MonolingualAligner(pairs, "en").posteriors(0))) == [(0, 1), (1, 0)]
+    assert links_of(symmetrised(MonolingualAligner(pairs, "en").posteriors(0), Words(pairs[0], "en", Lexicon()))) == [
+        (0, 1),
+        (1, 0),
+    ]
 
 
 @given(SENTENCES, SENTENCES, st.tuples(*[st.floats(0.1, 2)] * 4))

@@ -7,6 +7,7 @@ Every system is trained and tuned on a corpus's training split, and scored on it
 
 import json
 import sys
+from functools import cache
 from itertools import combinations, compress
 from pathlib import Path
 
@@ -29,12 +30,17 @@ RESULTS = ROOT / "reports/paraphrase/results.json"
 TYPES = ("Edinburgh", "images", "headlines")
 
 
+@cache
+def tuned(training):
+    return tuned_costs(training, "en", restarts=100, seed=0)
+
+
 def prepared(corpus, resources, encoder=None):
     """The test gold, its examples, and the training examples: what `paraphrase evaluate --train` works from."""
     training_file, test_file = split(corpus)
     gold, training = read_gold(test_file), read_training([training_file], "en")[0]
     training = list(compress(training, apart_from(training, gold)))
-    costs = tuned_costs(training, "en", restarts=100, seed=0)
+    costs = tuned(tuple(training))
     examples = examples_of([*(by_word(pair, "en") for pair in gold), *training], resources, costs, encoder)
     return gold, examples[: len(gold)], examples[len(gold) :]
 

@@ -9,9 +9,10 @@ from rapidfuzz.process import cpdist
 from wordcost.paraphrase.hmm import Aligner, Side
 from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.tokens import lemma, stem
+from wordcost.paraphrase.words import Words
 
 # Chosen on Edinburgh++ train and MTRef dev. More rounds only fit a small corpus's accidents.
-_SELF, _ALIKE, _SMOOTHING, _ROUNDS, _LINKED = 30.0, 4.0, 30.0, (1, 2), 0.55
+_SELF, _ALIKE, _SMOOTHING, _ROUNDS, _LINKED = 30.0, 4.0, 30.0, (1, 2), 0.4
 
 
 class MonolingualAligner:
@@ -36,6 +37,10 @@ class MonolingualAligner:
         return self._aligner.posteriors(number, number + 1).reshape(2, rows, -1)
 
 
-def symmetrised(posteriors: np.ndarray) -> np.ndarray:
-    """The links that both directions support."""
-    return np.sqrt(posteriors[0] * posteriors[1]) > _LINKED
+def symmetrised(posteriors: np.ndarray, words: Words) -> np.ndarray:
+    """The links that both directions support, between two content words, two function words or two marks."""
+    ones, others = (
+        np.where(content, 2, [tag != "S" for tag in tags])
+        for content, tags in zip(words.content, words.tags, strict=True)
+    )
+    return (np.sqrt(posteriors[0] * posteriors[1]) > _LINKED) & (ones[:, None] == others)

@@ -11,7 +11,7 @@ from scipy.special import expit
 from wordcost.errors import InputError
 from wordcost.options import Options
 
-_RATE, _LEAVES = 0.08, 24
+_RATE, _LEAVES = 0.12, 24
 
 
 class Classifier(Options):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from wordcost.errors import InputError, warn
 from wordcost.files import read_bytes, read_source, read_text
@@ -123,7 +124,8 @@ def _json_pairs(text: str, path: Path) -> Iterator[Pair]:
         fields.append(given.get("possibleAlign") or "")
         if not all(isinstance(field, str) for field in fields):
             raise InputError(f"Record {number} is not a sentence pair with links.", remedy=remedy, path=path)
-        yield _pair(list(map(str, fields)), path)
+        # JSON's escapes can hide decomposed accents and half characters from the file's reader.
+        yield _pair([normalize("NFC", str(field).encode(errors="replace").decode()) for field in fields], path)
 
 
 def _with_twin(path: Path, pairs: list[Pair]) -> list[Pair]:

@@ -73,7 +73,7 @@ def _evidence(
     words: Words, bilingual: Bilingual | None, posteriors: np.ndarray, cosines: np.ndarray | None, costs: Costs
 ) -> Evidence:
     pair, becomes = words.pair, cheapest_edits(words.kinds, costs)[1]
-    links = {"alignment": symmetrised(posteriors), "edits": becomes[:, None] == np.arange(len(pair.target))}
+    links = {"alignment": symmetrised(posteriors, words), "edits": becomes[:, None] == np.arange(len(pair.target))}
     if cosines is not None:
         links["embeddings"] = embedding_links(cosines)
     found = {name: PhrasePairs.from_links(pair, links_of(matrix)) for name, matrix in links.items()}

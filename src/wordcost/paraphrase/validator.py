@@ -19,7 +19,7 @@ from wordcost.paraphrase.scoring import PhrasePairs, rates, references, tally
 from wordcost.paraphrase.systems import Evidence
 
 Judged = dict[Box, float]
-_LINK_TREES, _PHRASE_TREES, _FOLDS, _LEAST = 120, 100, 3, 1e-4
+_LINK_TREES, _PHRASE_TREES, _FOLDS, _LEAST = 80, 70, 2, 1e-4
 _TOO_LITTLE = "There is too little gold to train on: it needs many paraphrases, and many words that are none."
 
 
