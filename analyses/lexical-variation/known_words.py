@@ -5,15 +5,12 @@ Content words are the nouns, names, verbs, adjectives and adverbs of each corpus
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 
 import wordcost
-from wordcost.corpora.paraphrase_resources import DATASETS
-from wordcost.files import read_text, write_tsv
-from wordcost.paraphrase.selection import choose_pairs, read_groups
+from wordcost.files import read_text
 from wordcost.paraphrase.tokens import lemma
 
 HERE = Path(__file__).parent
@@ -39,18 +36,12 @@ def row(name, words, source, **keys):
 
 
 stories, sequoia = tagged(sys.argv[1:2], "en"), tagged(sys.argv[2:], "fr")
-ntrex = DATASETS["ntrex"][0]
-with tempfile.TemporaryDirectory() as folder:
-    groups = read_groups([ntrex.get(one.name) for one in ntrex.resources], "text", "fr")
-    with (french := Path(folder, "pairs.tsv")).open("w", encoding="utf-8") as stream:
-        write_tsv(pd.DataFrame(choose_pairs(groups, "text", "fr", min_distance=0)), stream)
-    lines = [
-        "# Coverage of the lexical variation covariates\n",
-        "The share of content words that were seen five times, as they stand or by lemma.\n",
-        "| text | counts from | content words | known | known, without names |\n| --- | --- | --- | --- | --- |",
-        row("Natural Stories", stories, "bilingual corpora"),
-        row("Natural Stories", stories, "those and 10,000 pairs", counts=HERE / "counts.tsv"),
-        row("Sequoia", sequoia, "bilingual corpora"),
-        row("Sequoia", sequoia, "those and the NTREX pairs", pairs=french),
-    ]
+lines = [
+    "# Coverage of the lexical variation covariates\n",
+    "The share of content words that were seen five times, as they stand or by lemma.\n",
+    "| text | counts from | content words | known | known, without names |\n| --- | --- | --- | --- | --- |",
+    row("Natural Stories", stories, "bilingual corpora"),
+    row("Natural Stories", stories, "those and 10,000 pairs", counts=HERE / "counts.tsv"),
+    row("Sequoia", sequoia, "bilingual corpora"),
+]
 (HERE.parents[1] / "reports/lexical-variation/coverage.md").write_text("\n".join(lines) + "\n", "utf-8")

@@ -28,7 +28,8 @@ def count_pair(evidence: Evidence, accepted: Iterable[Box]) -> list[tuple[str, s
     for a, b, c, d in (accepted := list(accepted)):
         repeated[a:b] = repeated[:, c:d] = False
     phrases = map(evidence.pair.phrases, sorted(consistent_pairs(links_in(accepted) | set(links_of(repeated)))))
-    texts = [(" ".join(one), " ".join(other)) for one, other in phrases if all(map(bare, one + other))]
+    marks = {token for side in evidence.pair.lower for token in side if not bare(token)}
+    texts = [(" ".join(one), " ".join(other)) for one, other in phrases if marks.isdisjoint(one + other)]
     return [*texts, *((other, one) for one, other in texts)]
 
 

@@ -38,7 +38,8 @@ class Relation:
         """Add words to a group."""
         for index, words in ((self._heads, heads), (self._members, members)):
             for word in words:
-                index[word] = (*index.get(word, ()), group)
+                if group not in (known := index.get(word, ())):
+                    index[word] = (*known, group)
 
     def between(self, ones: Sequence[Forms], others: Sequence[Forms]) -> np.ndarray:
         """Whether any form of each of `ones` leads to any form of each of `others`."""
