@@ -140,7 +140,8 @@ Atomic F. On the diagonal nothing is added. Chunks are turned into word links fo
 ## Table 5: automatic types
 
 The percentage of sure references, and of those that `combined` found, in each type. The paper sorted pairs by hand;
-these types are automatic, and have not been checked against any annotation.
+these types are automatic, and have not been checked against any annotation. For *images* and *headlines* they are
+of the word links that the chunks were turned into, which hold no inclusions.
 
 {table(["corpus", *TYPES], (type_row(name, one["types"]) for name, one in columns.items()))}
 """,
