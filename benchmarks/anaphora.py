@@ -99,6 +99,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in (shipped, folds, raw, speed):
+    for part in (speed, shipped, folds, raw):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
