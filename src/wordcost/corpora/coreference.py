@@ -4,9 +4,9 @@ from pathlib import Path
 
 from wordcost.corpora.downloads import Dataset, Resource
 from wordcost.corpora.natural_stories import NATURAL_STORIES
-from wordcost.corpora.treebanks import _GITHUB as GITHUB
+from wordcost.corpora.treebanks import GITHUB as GITHUB
 from wordcost.corpora.treebanks import GUM
-from wordcost.corpora.treebanks import _listing as listing
+from wordcost.corpora.treebanks import listing as listing
 
 _GUM = f"{GITHUB}/amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/dep"
 _DEMOCRAT = (

@@ -10,10 +10,10 @@ from wordcost.corpora.downloads import Dataset, Resource
 from wordcost.errors import suggest
 from wordcost.options import as_list, in_folder
 
-_GITHUB = "https://raw.githubusercontent.com"
+GITHUB = "https://raw.githubusercontent.com"
 
 
-def _listing(name: str) -> tuple[str, ...]:
+def listing(name: str) -> tuple[str, ...]:
     return tuple((resources.files(__package__) / "listings" / f"{name}.txt").read_text("utf-8").split())
 
 
@@ -27,9 +27,9 @@ MASC = Dataset(
     resources=(
         Resource(
             "masc-ptb.tar.gz",
-            f"{_GITHUB}/lyonssp/cunning-linguist/3c458cee198efe7238dc50ffd01508d8c0d5eec2/src/main/resources/Propbank",
+            f"{GITHUB}/lyonssp/cunning-linguist/3c458cee198efe7238dc50ffd01508d8c0d5eec2/src/main/resources/Propbank",
             "a422db83a8c3f574122592fbe5cc8057ffd28ab866223dd0bac6860155dd8bf7",
-            members=_listing("masc"),
+            members=listing("masc"),
         ),
     ),
 )
@@ -43,9 +43,9 @@ GUM = Dataset(
     resources=(
         Resource(
             "const-train.tar.gz",
-            f"{_GITHUB}/amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/const",
+            f"{GITHUB}/amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/const",
             "49cf4428e1ffee64940c28011e65c47c9b48b08e344e5eca490d6a9a4e397d60",
-            members=_listing("gum-train"),
+            members=listing("gum-train"),
         ),
     ),
 )
@@ -59,7 +59,7 @@ SEQUOIA = Dataset(
     resources=(
         Resource(
             "sequoia-corpus+fct.mrg_strict",
-            f"{_GITHUB}/edupoux/MVA_2020_SL/c6a90b9d2f5cd0b34d3fcc0ea5ad094aea9f3fd3/TD_%232/"
+            f"{GITHUB}/edupoux/MVA_2020_SL/c6a90b9d2f5cd0b34d3fcc0ea5ad094aea9f3fd3/TD_%232/"
             "sequoia-corpus%2Bfct.mrg_strict",
             "77fa507677e8b2057275d199ffa38c58d39cc2a52beaea341254361587c924fc",
         ),
