@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wordcost.models.simulation import bootstrap, bootstrap_test, power
     from wordcost.predictors.ngram import train_ngram
     from wordcost.predictors.pcfg import explain_word, train_grammar
+    from wordcost.predictors.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
     from wordcost.predictors.registry import register_predictor, score
     from wordcost.predictors.semantic import train_vectors
     from wordcost.study.pipeline import run
@@ -46,6 +47,7 @@ _HOMES = {
     "models.simulation": ("bootstrap", "bootstrap_test", "power"),
     "predictors.ngram": ("train_ngram",),
     "predictors.pcfg": ("explain_word", "train_grammar"),
+    "predictors.pronouns": ("evaluate_anaphora", "explain_pronoun", "pronoun_costs", "train_anaphora"),
     "predictors.semantic": ("train_vectors",),
     "predictors.registry": ("register_predictor", "score"),
     "study.pipeline": ("run",),
@@ -69,6 +71,8 @@ __all__ = [
     "bootstrap",
     "bootstrap_test",
     "compare",
+    "evaluate_anaphora",
+    "explain_pronoun",
     "explain_word",
     "fit",
     "fit_all",
@@ -78,12 +82,14 @@ __all__ = [
     "load_corpus",
     "measures",
     "power",
+    "pronoun_costs",
     "read_words",
     "register_corpus",
     "register_predictor",
     "run",
     "score",
     "split_words",
+    "train_anaphora",
     "train_grammar",
     "train_ngram",
     "train_vectors",
