@@ -345,3 +345,23 @@ def test_the_models_that_ship_on_documents_that_they_never_saw(corpus, language,
     scores = evaluate_anaphora(corpus, language=language)
     assert scores["n_training_documents"] == 0
     assert scores["accuracy"] >= floor
+
+
+def test_texts_with_the_same_words_get_the_annotation_of_their_name(tmp_path):
+    one = because("admired", "admire")
+    path = write(
+        tmp_path, one + one.replace("id = d", "id = e").replace("nsubj\t_\tEntity=(1)\n6", "nsubj\t_\tEntity=(2)\n6")
+    )
+    texts = dict.fromkeys("de", "John admired Peter because he won.")
+    found = [
+        pronoun_costs(wordcost.split_words(order), annotation=path) for order in (texts, dict(reversed(texts.items())))
+    ]
+    assert found[0]["surprisal"].nunique() == 2
+    assert found[0]["surprisal"].tolist() == found[1]["surprisal"].tolist()[::-1]
+
+
+def test_inflected_verb_norms_and_other_languages_are_noticed(tmp_path, cli):
+    norms = write(tmp_path, "verb,bias\npraised,-0.9\n", "norms.csv")
+    with pytest.warns(wordcost.WordcostWarning, match="look inflected.*praised"):
+        pronoun_costs(write(tmp_path, because("praised", "praise")), causality=norms)
+    assert cli("anaphora", "cost", write(tmp_path, "Er kam.", "text.txt"), "--language", "de").status == 2

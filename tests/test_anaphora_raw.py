@@ -39,6 +39,8 @@ def test_cutting_raw_text_after_a_pronoun_changes_nothing(language):
     ("language", "text", "expected"),
     [
         ("en", "It rained all day, and it seems that the roof leaks.", []),
+        ("en", "Mary bought a car. It was easy to drive. It is too heavy to lift.", ["it", "it"]),
+        ("en", "Tom read the IT report.", []),
         ("en", "It is clear that the dog ate it.", ["it"]),
         ("en", "The lamp is old. It is hard to believe that it works.", ["it"]),
         ("fr", "Il pleut, il faut partir et il y a du vent.", []),
@@ -106,3 +108,28 @@ def test_a_language_model_brings_world_knowledge():
 
     keys = {"language_model": "openai-community/gpt2"}
     assert share("barked and wagged its tail", **keys) > share("barked and wagged its tail")
+
+
+@pytest.mark.parametrize(
+    ("text", "n_entities"),
+    [
+        ("The first boy pushed the second boy. Then he left.", 2),
+        ("The tall girl came. The short girl came. The tall girl sat. She smiled.", 2),
+        ("The tall girl came. The girl sat. She smiled.", 1),
+    ],
+)
+def test_one_noun_may_name_two_entities(text, n_entities):
+    assert costs(text, "en")["n_entities"].tolist() == [n_entities]
+
+
+def test_the_prior_does_not_know_the_pronouns_form():
+    found = [costs(f"Yesterday, Tom really admired Bill for {end}", "en") for end in ("him", "his work")]
+    assert found[0]["prior_entropy"][0] == pytest.approx(found[1]["prior_entropy"][0])
+
+
+def test_tags_without_a_parse_are_parsed(tmp_path):
+    rows = [f"{n}\t{word}\t{word}\tX" + "\t_" * 6 for n, word in enumerate(["The", "man", "saw", "the", "boy", "."], 1)]
+    path = write(
+        tmp_path, "\n".join([*rows, "", "1\tHe\the\tPRON" + "\t_" * 6, "2\tleft\tleave\tVERB" + "\t_" * 6, ""])
+    )
+    assert pronoun_costs(path)["n_entities"].tolist() == [2]

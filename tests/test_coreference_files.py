@@ -58,7 +58,7 @@ def test_conll_2012_with_an_empty_last_column(tmp_path, gap, none):
     words = [("The", "(0"), ("owl", "0)"), ("saw", none), ("its", "(1|(0)"), ("nest", "1)"), (".", none)]
     rows = [gap.join(["7", "0", str(i), word, *"_" * 8, cell]) for i, (word, cell) in enumerate(words)]
     (document,) = read(tmp_path, "\n".join(["#begin document (7); part 002", *rows, "", "#end document"]))
-    assert (document.name, document.text, document.is_untagged) == ("7:2", "The owl saw its nest.", True)
+    assert (document.name, document.text, document.is_unparsed) == ("7:2", "The owl saw its nest.", True)
     assert mentions(document) == [("The owl", "0"), ("its", "0"), ("its nest", "1")]
 
 

@@ -71,8 +71,10 @@ def refers(parse: Parse, i: int) -> bool:
         return parse.tags[i] == "PRON" and parse.relations[i] != "det" and not parse.is_relative(i)
     if word in ("son", "sa", "ses"):
         return parse.tags[i] != "NOUN"
+    if parse.tokens[i].form == "IT" and not all(token.form == token.form.upper() for token in parse.tokens):
+        return False
     if last or word not in ("it", "il"):
-        return parse.tokens[i].form != "IT"
+        return True
     return not (_is_expletive_it(parse, i) if word == "it" else _is_expletive_il(parse, i))
 
 
@@ -93,6 +95,14 @@ def _has_clause(parse: Parse, predicate: int) -> bool:
     return bool(parse.dependents(predicate, "ccomp", "csubj", "xcomp"))
 
 
+def _lacks_object(parse: Parse, predicate: int, clause: int) -> bool:
+    """Whether an infinitive after a predicate has the subject for its object."""
+    if "to" not in (parse.words[word] for word in parse.dependents(clause, "mark", "aux")):
+        return False
+    by_degree = any(parse.words[word] in ("too", "enough") for word in parse.children[predicate])
+    return by_degree or not parse.dependents(clause, "obj", "obl", "ccomp", "xcomp", "cop", "advmod", "advcl")
+
+
 def _is_expletive_it(parse: Parse, i: int) -> bool:
     """Weather, time, raising (it seems that), extraposition (it is clear that) and clefts."""
     if parse.relations[i] == "expl":
@@ -109,6 +119,8 @@ def _is_expletive_it(parse: Parse, i: int) -> bool:
         return True
     if parse.dependents(predicate, "cop"):
         later = [child for child in parse.dependents(predicate, "ccomp", "xcomp", "advcl") if child > predicate]
+        # In "it is easy to drive" and "too heavy to lift", it is what is driven or lifted.
+        later = [clause for clause in later if not _lacks_object(parse, predicate, clause)]
         openers = {parse.words[word] for clause in later for word in parse.dependents(clause, "mark", "aux")}
         return bool(openers & {"that", "to", "whether"}) or any(parse.relations[clause] == "ccomp" for clause in later)
     if lemma == "take":

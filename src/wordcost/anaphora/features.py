@@ -71,14 +71,10 @@ class Site:
         self.case = {"possessor": "possessive", "subject": "subject"}.get(self.role, "object")
         verbs = [j for j in range(i) if parse.tags[j] == "VERB"]
         self.above = parse.ancestors(i) if parse.complete or not verbs else [verbs[-1], *parse.ancestors(verbs[-1])]
-        self.governor = phrase.governor
-        if (
-            not parse.complete
-            and self.role in ("object", "oblique")
-            and verbs
-            and self.before in ("verb", "preposition")
-        ):
-            self.governor = verbs[-1]
+        # The verb that is still open, whatever the pronoun turns out to be.
+        is_open = not parse.complete and verbs and self.before in ("verb", "preposition")
+        self.open_verb = verbs[-1] if is_open else phrase.governor
+        self.governor = self.open_verb if self.role in ("object", "oblique") else phrase.governor
         self.subject = next((j for j in map(parse.subject, self.above) if j >= 0 and j != i), -1)
         self.own_subject = parse.subject(self.governor) if self.role != "possessor" else -1
         self.last_subject = next((p for p, _ in reversed(memory.current) if p.role in ("subject", "open")), None)
@@ -167,7 +163,7 @@ class Site:
         """Counted once for each quarter of the verb's bias towards this argument."""
         for mention in reversed(entity.local):
             bias = self.parse.lexicon.causality.get(mention.verb)
-            own_verb = mention.sentence == self.phrase.sentence and mention.governor == self.governor
+            own_verb = mention.sentence == self.phrase.sentence and mention.governor == self.open_verb
             if bias and mention.role in _ARGUMENTS[:4] and not own_verb:
                 towards = bias if (mention.role == "subject") != mention.passive else -bias
                 return ["coherence: implicit cause", f"coherence: implicit cause, after {self.connective}"] * round(

@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import simplemma
+
+from wordcost.errors import warn
 from wordcost.files import read_source
 from wordcost.options import choose
 from wordcost.text import fold
@@ -112,7 +115,12 @@ def load_lexicon(language: str, causality: Path | None = None) -> Lexicon:
     """A language's lists, with a user's verb norms in place of the shipped ones if a file is given."""
     choose(language, PRONOUNS, "language for pronouns")
     lexicon = _shipped(language)
-    return replace(lexicon, causality=read_causality(causality)) if causality else lexicon
+    if not causality:
+        return lexicon
+    verbs = read_causality(causality)
+    if inflected := [verb for verb in verbs if simplemma.lemmatize(verb, language) not in verbs]:
+        warn(f"{causality.name} must list lemmas, and these look inflected: {', '.join(inflected[:10])}.")
+    return replace(lexicon, causality=verbs)
 
 
 def read_causality(path: Path) -> dict[str, float]:

@@ -139,11 +139,12 @@ class Memory:
 
 
 def _words(phrase: Phrase) -> list[Hashable]:
-    """What a later mention must repeat: a whole name, its last or first part, or the head noun."""
+    """What a later mention must repeat: a whole name, its last or first part, or the head noun, modified or not."""
     if phrase.names:
         return [phrase.names, phrase.names[-1], phrase.names[0]]
     if phrase.form == "speaker" or (phrase.form in NOUNS and phrase.form != "coordination"):
-        return [(phrase.lemma, phrase.number, phrase.form == "speaker")]
+        noun = (phrase.lemma, phrase.number, phrase.form == "speaker")
+        return [(*noun, phrase.modifiers), noun] if phrase.modifiers else [noun]
     return []
 
 
@@ -154,6 +155,12 @@ def _may_repeat(phrase: Phrase, entity: Entity) -> bool:
     if phrase.names and noun:
         two_people = len(phrase.names) > 1 and len(noun.names) > 1 and phrase.names != noun.names
         return not two_people and {phrase.gender, entity.gender} != {"masculine", "feminine"}
+    if noun and phrase.form != "speaker":
+        # The blue car is not the red car, nor the other car the car; and a verb's subject is not its object.
+        contrasted = noun.modifiers and phrase.modifiers and noun.modifiers.isdisjoint(phrase.modifiers)
+        same_verb = (last.sentence, last.governor) == (phrase.sentence, phrase.governor)
+        opposed = same_verb and {last.role, phrase.role} == {"subject", "object"}
+        return not (contrasted or opposed or (phrase.modifiers - noun.modifiers) & {"other", "autre"})
     return True
 
 

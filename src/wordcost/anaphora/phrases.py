@@ -50,6 +50,7 @@ class Phrase:
     number: str = UNKNOWN
     kind: str = UNKNOWN
     names: tuple[str, ...] = ()
+    modifiers: frozenset[str] = frozenset()
     role: str = "other"
     governor: int = -1
     verb: str = ""
@@ -122,6 +123,7 @@ def _as_noun(parse: Parse, phrase: Phrase) -> None:
         return
     determiners = [parse.words[child] for child in inside if parse.relations[child] == "det"]
     determiners += [parse.words[child] for child in parse.children[head] if parse.words[child] in _CONTRACTED]
+    phrase.modifiers = frozenset(parse.lemma(child) for child in inside if parse.relations[child] in ("amod", "nummod"))
     word = parse.tokens[head].form
     # French taggers take many a name for a noun, an adjective or even a verb.
     is_name = tag == "PROPN" or (word.istitle() and not determiners and tag != "PRON" and _is_odd_capital(parse, head))

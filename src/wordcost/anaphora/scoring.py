@@ -67,7 +67,8 @@ def _outcome(name: str, one: Resolution, kind: Kind, anaphoric: bool, chain_of: 
     if kind == "pair":
         probabilities, mentions = one.pairs, one.stop.mentions[: len(one.pairs)]
         closest = closest_above_half(probabilities)
-        picked = noun = None if closest is None else mentions[closest]
+        picked = None if closest is None else mentions[closest]
+        noun = None if picked and picked.is_pronominal else picked
     else:
         probabilities, mentions = one.probabilities[:-1], [entity.last for entity in one.stop.entities]
         picked, noun = (one.chosen.last, one.chosen.noun) if one.chosen else (None, None)

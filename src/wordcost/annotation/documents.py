@@ -72,10 +72,11 @@ class Document:
     is_raw: bool = False
 
     @property
-    def is_untagged(self) -> bool:
-        """Whether it has neither tags nor gold features to stand in for them."""
+    def is_unparsed(self) -> bool:
+        """Whether it has neither a parse nor gold features to stand in for one."""
         return not any(
-            any(token.tag for token in sentence.tokens) or any(mention.given for mention in sentence.mentions)
+            any(token.tag and (token.head >= 0 or token.relation == "root") for token in sentence.tokens)
+            or any(mention.given for mention in sentence.mentions)
             for sentence in self.sentences
         )
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -28,7 +28,8 @@ def letters(text: str) -> str:
 def place(texts: Mapping[str, str], documents: Sequence[Document], where: Path | str) -> dict[str, Document]:
     """Each text with its own sentences, their offsets now counting its characters.
 
-    A text must be whole sentences of one document, equal in all but spaces, punctuation and case.
+    A text must be whole sentences of one document, equal in all but spaces, punctuation and case. Of several that
+    fit, it takes one with its very punctuation, then the document of its name, then the next in order.
     """
     sentences = [(document, sentence) for document in documents for sentence in document.sentences]
     spelt = [letters(_text_of(*pair)) for pair in sentences]
@@ -37,10 +38,13 @@ def place(texts: Mapping[str, str], documents: Sequence[Document], where: Path |
     placed, cursor = {}, 0
     for name, text in texts.items():
         wanted = letters(text)
-        start = _find(whole, wanted, numbers, cursor)
-        start = _find(whole, wanted, numbers, 0) if start < 0 else start
-        if start < 0:
+        ranks = {
+            start: (*_unlikeness(name, text, sentences[numbers[start] : numbers[start + len(wanted)]]), start < cursor)
+            for start in (_starts(whole, wanted, numbers) if wanted else [cursor])
+        }
+        if not ranks:
             raise _mismatch(name, text, whole, bounds, where)
+        start = min(ranks, key=ranks.__getitem__)
         cursor = start + len(wanted)
         own = sentences[numbers[start] : numbers[cursor]]
         if any(document is not own[0][0] for document, _ in own):
@@ -56,10 +60,17 @@ def _text_of(document: Document, sentence: Utterance) -> str:
     return document.text[sentence.tokens[0].start : sentence.tokens[-1].end]
 
 
-def _find(whole: str, wanted: str, bounds: Mapping[int, int], start: int) -> int:
-    while (start := whole.find(wanted, start)) >= 0 and not (start in bounds and start + len(wanted) in bounds):
-        start += 1
-    return start
+def _starts(whole: str, wanted: str, bounds: Mapping[int, int]) -> Iterator[int]:
+    start = -1
+    while (start := whole.find(wanted, start + 1)) >= 0:
+        if start in bounds and start + len(wanted) in bounds:
+            yield start
+
+
+def _unlikeness(name: str, text: str, own: Sequence[tuple[Document, Utterance]]) -> tuple[bool, bool]:
+    """Conditions of an experiment may differ in a comma alone, or only in their annotation."""
+    written = "".join(_text_of(*pair) for pair in own)
+    return "".join(written.split()) != "".join(text.split()), any(document.name != name for document, _ in own)
 
 
 def _moved(document: Document, sentences: list[Utterance], name: str, text: str) -> Document:

@@ -67,8 +67,8 @@ def parse_text(name: str, text: str, language: str, spans: Sequence[Span] | None
 
 
 def with_parse(document: Document, language: str) -> Document:
-    """The document, parsed on its own tokens if it came with no tags."""
-    if not document.is_untagged or not document.sentences:
+    """The document, parsed on its own tokens if it came with no parse."""
+    if not document.is_unparsed or not document.sentences:
         return document
     return replace(document, sentences=tuple(_parse(document.sentences, language)))
 

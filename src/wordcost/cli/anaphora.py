@@ -139,6 +139,7 @@ def evaluate(
     incremental: Incremental = False,
     raw: Annotated[bool, Option("--raw", help="Start from the bare text, and detect the mentions.")] = False,
     without: Without = None,
+    causality: Causality = None,
     folds: Annotated[int | None, Option(help="Train and test on the files, in so many folds of documents.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     figure: Annotated[Path | None, Option(metavar="FILE", help="Draw the reliability plot.")] = None,
@@ -149,7 +150,7 @@ def evaluate(
 
     figures = figure and _figures(figure)
     keys: dict[str, Any] = {"gold_chains": gold_chains, "incremental": incremental, "raw": raw, "folds": folds}
-    keys |= {"model": model, "without": without or [], "encoding": encoding}
+    keys |= {"model": model, "without": without or [], "causality": causality, "encoding": encoding}
     scores = evaluate_anaphora(files, language=language, resolver=cast(Any, resolver), **keys)
     if as_json:
         print(json.dumps(scores, indent=1, allow_nan=False))

@@ -22,7 +22,7 @@ from wordcost.corpora.coreference import DATASETS, STORIES, corpus_files
 from wordcost.corpora.words import texts_of
 from wordcost.errors import InputError, suggest, warn
 from wordcost.files import digest, digest_file, read_members
-from wordcost.options import ExistingPath, as_list, in_folder
+from wordcost.options import ExistingPath, as_list, choose, in_folder
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.training import check_language
 from wordcost.text import align
@@ -59,6 +59,7 @@ def check_text_language(documents: Sequence[Document], language: str) -> None:
     """Stop if the commonest words are clearly the other language's: its pronouns would go unnoticed."""
     words = " ".join(document.text[:2000] for document in documents[:50]).lower().split()
     common = {"en": "the and of to he she they was is", "fr": "le la les et de il elle est une un"}
+    choose(language, common, "language for pronouns")
     counts = {name: sum(map(words.count, own.split())) for name, own in common.items()}
     likeliest = max(counts, key=counts.__getitem__)
     if counts[likeliest] >= 5 * counts[language] + 3 and counts[likeliest] > len(words) / 20:
@@ -106,7 +107,7 @@ class CoreferencePredictor(Predictor):
         versions = {f"pronoun model ({language})": digest_file(model_file(self.model, language))}
         for i, path in enumerate((path for one in self.annotation for path in corpus_files(one)), 1):
             versions[f"annotation {i}. {path.name}"] = digest(*(data for _, data in read_members(path, SUFFIXES)))
-        if not self.annotation or any(one.is_untagged for one in self._placed(words, language).values()):
+        if not self.annotation or any(one.is_unparsed for one in self._placed(words, language).values()):
             versions |= tagger_version(language)
         return versions
 

@@ -62,7 +62,7 @@ def _description(text: str, noun: Phrase, pronoun: Phrase, language: str) -> str
     """The head word, with an article unless it is a name, and with the pronoun's capital and case."""
     head = re.split(r"(?<=.)[^\w-]", text[noun.place : noun.offsets[1]])[0]
     article = "the" if language == "en" else _FRENCH.get(noun.number) or _FRENCH.get(noun.gender, "le")
-    description = head if noun.form == "name" else f"{article} {head}"
+    description = head if noun.form == "name" else re.sub(r"^l[ea] (?=[aeiouéèêâîôh])", "l'", f"{article} {head}")
     is_possessive = pronoun.form == "possessive" or pronoun.role == "possessor"
     if text[pronoun.offsets[0]].isupper():
         description = description[:1].upper() + description[1:]

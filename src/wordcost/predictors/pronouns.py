@@ -187,13 +187,14 @@ def evaluate_anaphora(
     incremental: bool = False,
     raw: bool = False,
     without: Sequence[str] = (),
+    causality: Name | None = None,
     folds: int | None = None,
     encoding: str | None = None,
 ) -> dict[str, Any]:
     """Score a model against gold chains; or with `folds`, models trained on the other documents of `files`."""
     parse_options(_Scoring, {"resolver": resolver, "folds": folds})
     keys = {"model": model, "chains": "gold" if gold_chains else "own", "incremental": incremental, "without": without}
-    reader = _predictor(keys).resolver(language)
+    reader = _predictor(keys | {"causality": causality}).resolver(language)
     if (raw and gold_chains) or (folds and model):
         cause = "Raw text has no gold chains." if raw and gold_chains else "Cross-validation trains its own models."
         raise InputError(cause, remedy="Drop one of the two options.")
