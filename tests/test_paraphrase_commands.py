@@ -12,6 +12,7 @@ from helpers import MATERIAL, ROOT, SHARED, quiet
 
 import wordcost
 from wordcost.corpora.paraphrase_resources import DATASETS
+from wordcost.files import read_text
 from wordcost.paraphrase import resources, validator
 from wordcost.paraphrase.edits import Costs
 from wordcost.paraphrase.gold import read_gold
@@ -344,3 +345,33 @@ def test_embeddings_align_and_are_cached(cli, tmp_path):
     assert "embeddings" in json.loads(outcome.out)["systems"]
     assert "trained on the embeddings of google-bert" in outcome.err
     assert json.loads(outcome.out)["n_pairs"] == len(read_gold(FRENCH))
+
+
+@quiet
+def test_a_users_own_counts_are_tokenised_and_each_word_stands_alone(write):
+    rows = ["well-known\tfamous\t6", "well-known\twell-known\t6", "don't\tdo not\t9", "don't\tdon't\t90"]
+    section = {"kind": "paraphrase", "counts": write("c.tsv", "phrase\twording\tcount", *rows), "catalogue": False}
+    words = wordcost.split_words("don't well- known").assign(start=[0, 6, 11])
+    whole, cut = (wordcost.score(part, {"v": section}, lexical=False) for part in (words, words[:2]))
+    assert whole["v_phrase_known"][0] == 1
+    assert whole["v_entropy"][1] == cut["v_entropy"][1]
+    with pytest.raises(wordcost.InputError, match="counted twice"):
+        wordcost.score(words, {"v": section | {"counts": [section["counts"]] * 2}})
+    with pytest.warns(wordcost.WordcostWarning, match="always reworded"):
+        wordcost.score(words, {"v": section | {"counts": write("d.tsv", "phrase\twording\tcount", rows[0])}})
+
+
+def test_tables_are_not_paired_line_by_line_and_a_last_line_may_be_empty(cli, write):
+    tables = [write(name, "group\ttext", "1\tThe dog ran.") for name in ("a.tsv", "b.tsv")]
+    assert "Join them" in cli("paraphrase", "pairs", *tables).err
+    texts = write("a.txt", "The dog ran.", "It fell."), write("b.txt", "The hound ran.", "")
+    assert "The hound ran." in cli("paraphrase", "pairs", *texts).out
+
+
+@quiet
+@pytest.mark.shared
+def test_the_shipped_model_knows_its_training_sentences(cli, write):
+    lines = read_text(next(PUBLIC.rglob("mtref-dev.tsv*"))).split("\n")[:10]
+    outcome = cli("paraphrase", "evaluate", write("some.tsv", *lines), "--no-catalogue", "--json")
+    assert json.loads(outcome.out)["n_seen_pairs"] == 10
+    assert "scores are too high" in outcome.err

@@ -31,7 +31,7 @@ def test_french_punctuation_stays_with_its_word(space):
     assert words["sentence"].tolist() == [1, 1, 1, 1, 2, 2]
 
 
-@given(st.text("aB.!«» \xa0\t-'", min_size=1).filter(str.split))
+@given(st.text("aB.!«» \xa0\t-'", min_size=1).filter(lambda text: text.split()))
 def test_offsets_lead_back_to_the_words_and_no_character_is_lost(text):
     words = split_words(text)
     whole = texts_of(words)["text"][0]

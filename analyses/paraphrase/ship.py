@@ -11,7 +11,7 @@ from corpora import all_resources, bert, split
 
 from wordcost.paraphrase.evaluation import read_training
 from wordcost.paraphrase.lexicon import Relation
-from wordcost.paraphrase.model import Model, examples_of, shipped_path, tuned_costs
+from wordcost.paraphrase.model import Model, examples_of, sentence_marks, shipped_path, tuned_costs
 from wordcost.paraphrase.resources import Resources
 from wordcost.paraphrase.validator import train_validator
 
@@ -36,6 +36,7 @@ for number in range(20):
 Model(
     language="en",
     trained_on=names,
+    sentences=sentence_marks(gold),
     resources=[],
     encoder=encoder and encoder.name,
     costs=list(costs),

@@ -14,7 +14,7 @@ def list_corpora() -> None:
 
     for dataset, names in CATALOGUE.values():
         found = sum(dataset.find(resource.name) is not None for resource in dataset.resources)
-        print(f"{dataset.name}\n  In a study: {', '.join(names)}\n  Licence:    {dataset.licence}")
+        print(dataset.name + f"\n  In a study: {', '.join(names)}" * bool(names) + f"\n  Licence:    {dataset.licence}")
         print(f"  Cite:       {dataset.citation}\n  Files here: {found} of {len(dataset.resources)}\n")
 
 

@@ -56,9 +56,9 @@ def pairs(
 
     resources = _resources(language, resource, catalogue, "similarity")
     if corpus_type == "gold":
-        summary = description.describe_gold(files, resources)
+        summary = description.describe_gold(files, resources, encoding)
     else:
-        corpus_type = corpus_type or ("speech" if {".srt", ".vtt"} & set(files[0].suffixes) else "text")
+        corpus_type = corpus_type or ("speech" if {".srt", ".vtt"} & set(map(str.lower, files[0].suffixes)) else "text")
         groups = selection.read_groups(files, corpus_type, language, encoding)
         chosen = selection.choose_pairs(
             groups, corpus_type, language, min_distance=min_distance, max_distance=max_distance
@@ -85,12 +85,14 @@ def acquire(
 ) -> None:
     """Print one TSV row for each paraphrase in pairs of sentences."""
     from wordcost.files import write_tsv
+    from wordcost.files.header import check_output
     from wordcost.paraphrase import acquisition
     from wordcost.paraphrase.counts import Counts, count_pair, write_counts
     from wordcost.paraphrase.gold import read_pairs
     from wordcost.paraphrase.model import load_model, shipped_path
 
-    _check_output(counts, [file, model])
+    if counts:
+        check_output(counts, [file, model or file])
     sentences = read_pairs(file, language, tokenised=tokenised, encoding=encoding)
     trained, encoder = load_model(model or shipped_path(embeddings=bool(embeddings))), _encoder(embeddings)
     resources, rows, counted = _resources(language, resource, catalogue), [], Counts()
@@ -112,14 +114,16 @@ def train(
     catalogue: Catalogue = True,
     restarts: Restarts = 100,
     seed: Seed = 0,
+    encoding: Encoding = None,
 ) -> None:
     """Tune the edits and train the validators."""
+    from wordcost.files.header import check_output
     from wordcost.paraphrase.evaluation import read_training
     from wordcost.paraphrase.model import train_model
 
-    _check_output(out, files)
+    check_output(out, files)
     resources = _resources(language, resource, catalogue)
-    gold, names = read_training(files, language)
+    gold, names = read_training(files, language, encoding)
     train_model(gold, resources, trained_on=names, encoder=_encoder(embeddings), restarts=restarts, seed=seed).save(out)
     print(f"Wrote {out}")
 
@@ -129,8 +133,9 @@ class _SeveralTrainingFiles(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spread: list[str] = []
+        gold_is_last = all(one.startswith("-") for one in args[: args.index("--train")]) if "--train" in args else True
         for argument in args:
-            listing = spread[-2:-1] == ["--train"] and spread[0] != "--train" and not argument.startswith("-")
+            listing = spread[-2:-1] == ["--train"] and not gold_is_last and not argument.startswith("-")
             spread += ["--train", argument] if listing else [argument]
         return super().parse_args(ctx, spread)
 
@@ -147,6 +152,7 @@ def evaluate(
     catalogue: Catalogue = True,
     restarts: Restarts = 100,
     seed: Seed = 0,
+    encoding: Encoding = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score every system against gold links, by ParaMetric."""
@@ -156,9 +162,13 @@ def evaluate(
 
     if model and (training or folds):
         raise InputError("--model is already trained.", remedy="Leave it out, or leave out --train and --folds.")
-    gold, resources, encoder = usable(read_gold(file)), _resources(language, resource, catalogue), _encoder(embeddings)
+    gold, resources, encoder = (
+        usable(read_gold(file, encoding)),
+        _resources(language, resource, catalogue),
+        _encoder(embeddings),
+    )
     if training or folds:
-        extra = evaluation.read_training(training or [], language)[0]
+        extra = evaluation.read_training(training or [], language, encoding)[0]
         result = evaluation.evaluate_training(
             gold, extra, resources, encoder=encoder, folds=folds, restarts=restarts, seed=seed
         )
@@ -215,11 +225,6 @@ def _encoder(name: str | None) -> "Encoder | None":
     from wordcost.paraphrase.embeddings import Encoder
 
     return Encoder(**vars(resolve_model(name))) if name else None
-
-
-def _check_output(out: Path | None, inputs: Iterable[Path | None]) -> None:
-    if out and (out.is_dir() or out.resolve() in [path.resolve() for path in inputs if path]):
-        raise InputError("This is a folder, or one of the inputs.", remedy="Name another file to write.", path=out)
 
 
 def _lines(summary: dict[str, Any]) -> Iterable[str]:

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from wordcost.corpora.downloads import Dataset, Resource
+from wordcost.corpora.downloads import GITHUB, Dataset, Resource
 from wordcost.corpora.natural_stories import NATURAL_STORIES
-from wordcost.corpora.treebanks import GITHUB as GITHUB
 from wordcost.corpora.treebanks import GUM
 from wordcost.corpora.treebanks import listing as listing
 

@@ -14,6 +14,7 @@ from wordcost.errors import InputError, UnavailableError, warn
 from wordcost.files import cache_folder, digest, read_bytes, read_members, writing
 
 log = logging.getLogger("wordcost")
+GITHUB = "https://raw.githubusercontent.com"
 
 
 @dataclass(frozen=True)

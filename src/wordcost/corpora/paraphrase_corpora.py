@@ -2,9 +2,8 @@
 
 from urllib.parse import quote
 
-from wordcost.corpora.downloads import Dataset, Resource
+from wordcost.corpora.downloads import GITHUB, Dataset, Resource
 
-GITHUB = "https://raw.githubusercontent.com"
 _JACANA = f"{GITHUB}/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data"
 _MULTIMWA = f"{GITHUB}/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA"
 _ISTS = f"{GITHUB}/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016"

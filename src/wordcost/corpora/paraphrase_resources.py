@@ -5,8 +5,8 @@ import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from wordcost.corpora.downloads import Dataset, Resource
-from wordcost.corpora.paraphrase_corpora import CORPORA, GITHUB, files_at
+from wordcost.corpora.downloads import GITHUB, Dataset, Resource
+from wordcost.corpora.paraphrase_corpora import CORPORA, files_at
 
 _PPDB = "ppdb-1.0-xxxl-lexical.extended.synonyms.uniquepairs"
 _DEBIAN = "https://deb.debian.org/debian/pool/main"

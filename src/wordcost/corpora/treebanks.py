@@ -6,11 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ValidationInfo
 
-from wordcost.corpora.downloads import Dataset, Resource
+from wordcost.corpora.downloads import GITHUB, Dataset, Resource
 from wordcost.errors import suggest
 from wordcost.options import as_list, in_folder
-
-GITHUB = "https://raw.githubusercontent.com"
 
 
 def listing(name: str) -> tuple[str, ...]:

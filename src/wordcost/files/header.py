@@ -37,8 +37,8 @@ def check_output(out: Path, inputs: Sequence[Path], suffixes: tuple[str, ...] = 
         out.resolve(),
         *(out.resolve().parents if out.name.lower().removesuffix(".gz").endswith(suffixes) else ()),
     ]
-    if not inputs or any(path.resolve() in places for path in inputs):
-        cause = "The model needs training files, and must not overwrite them."
+    if not inputs or out.is_dir() or any(path.resolve() in places for path in inputs):
+        cause = "The output needs inputs, and must not overwrite them or a folder."
         raise InputError(cause, remedy="Name another file for it.", path=out)
 
 

@@ -21,7 +21,8 @@ _FLAGS = dict.fromkeys(["true", "yes", "before", "after", "both"], "1") | dict.f
     ["false", "no", "none", "-"], "0"
 )
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_NUMBER_LIKE = r"[+\-−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?(?:[)%-]|\s?ms)?"
+# Not a raw string, since Arrow's regular expressions have no \u.
+_NUMBER_LIKE = "[-+−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?(?:[)%-]|[ \xa0\u202f]?ms)?"
 _GROUPS = " '\xa0\u202f"
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from wordcost.errors import InputError
+from wordcost.errors import InputError, warn
 from wordcost.files import read_source, write_tsv, writing
 from wordcost.paraphrase.grammar import load_grammar
 from wordcost.paraphrase.phrases import Box, consistent_pairs, links_in, links_of
 from wordcost.paraphrase.pivot import Bilingual
 from wordcost.paraphrase.systems import Evidence
-from wordcost.paraphrase.tokens import lemmas
+from wordcost.paraphrase.tokens import lemmas, tokenise
 from wordcost.text import bare, fold, plain_spaces
 
 # (phrase, how the other sentence put it) -> occurrences
@@ -51,6 +51,10 @@ def read_counts(path: Path, language: str) -> Counts:
     numbers = source.integers("count")
     source.refuse("count", numbers < 1, "is not positive", "Remove the row.")
     phrases, wordings = (source.labels(name).map(plain_spaces).map(fold) for name in _COLUMNS[:2])
+    if not source.find("format"):
+        phrases, wordings = (one.map(lambda text: " ".join(tokenise(text, language))) for one in (phrases, wordings))
+    if not (phrases == wordings).any():
+        warn(f"No row of {path.name} counts a phrase as left unchanged, so all look as if they were always reworded.")
     counts = Counts()
     for phrase, wording, count in zip(phrases, wordings, numbers, strict=True):
         counts[phrase, wording] += count

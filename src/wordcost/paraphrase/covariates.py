@@ -1,16 +1,16 @@
 """Lexical variation for each word of a text: how many other ways there were to put it."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate, pairwise
 
 from wordcost.paraphrase.counts import Variation, Wordings
 from wordcost.paraphrase.grammar import load_grammar
 from wordcost.paraphrase.phrases import MAX_PHRASE
-from wordcost.paraphrase.tokens import folded, lemma, token_spans
-from wordcost.text import Span, bare, join_words
+from wordcost.paraphrase.tokens import folded, lemma, tokenise
+from wordcost.text import Span, bare
 
 MIN_COUNT = 5
 MEASURES = ("known", "alternatives", "entropy", "surprisal", "reworded", "dominance", "rewords_earlier")
@@ -44,20 +44,18 @@ class Covariates:
         self._variation, self._min_count = variation, min_count
         self._wordings = cache(variation.wordings)
 
-    def of_text(self, words: Sequence[str], starts: Sequence[int], sentences: Sequence[int]) -> list[list[float]]:
+    def of_text(self, words: Sequence[str], sentences: Sequence[int]) -> list[list[float]]:
         """For each displayed word, the MEASURES of the word and then of the longest known phrase that covers it."""
-        language, written = self._variation.language, join_words(words, starts)
-        spans = token_spans(written, language)
-        tokens, ends = folded([written[a:b] for a, b in spans]), [b + starts[0] for _, b in spans]
-        # A word's tokens are those that overlap it, so two displayed parts of one token both have it.
-        first = [bisect_right(ends, start) for start in starts]
-        last = [bisect_right(ends, start + len(word) - 1) for word, start in zip(words, starts, strict=True)]
+        language = self._variation.language
+        # Each word is cut alone, so that what follows it on the screen has no say.
+        parts = [folded(tokenise(word, language)) for word in words]
+        tokens, edges = [token for own in parts for token in own], [0, *accumulate(map(len, parts))]
         bases = [lemma(token, language) for token in tokens]
         first_end: dict[str, int] = {}
         for end in range(len(tokens), 0, -1):
             first_end.update((" ".join(bases[start:end]), end) for start in range(max(end - MAX_PHRASE, 0), end))
-        text = _Text(tokens, bases, [sentences[bisect_right(starts, end - 1) - 1] for end in ends], first_end)
-        heads = [max(range(a, b + 1), key=lambda k: self._weight(tokens[k])) for a, b in zip(first, last, strict=True)]
+        text = _Text(tokens, bases, [one for one, own in zip(sentences, parts, strict=True) for _ in own], first_end)
+        heads = [max(range(a, b), key=lambda k: self._weight(tokens[k])) for a, b in pairwise(edges)]
         return [[*self._measures(text, (k, k + 1)), *self._measures(text, self._longest(text, k))] for k in heads]
 
     def _weight(self, token: str) -> tuple[bool, bool, int]:

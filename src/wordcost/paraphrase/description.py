@@ -13,9 +13,9 @@ from wordcost.paraphrase.similarity import similarities
 from wordcost.paraphrase.words import Words
 
 
-def describe_gold(paths: Sequence[Path], resources: Resources) -> dict[str, Any]:
+def describe_gold(paths: Sequence[Path], resources: Resources, encoding: str | None = None) -> dict[str, Any]:
     """The statistics of the first annotation, and its agreement with the others, which are taken as one."""
-    first, *others = map(read_gold, paths)
+    first, *others = (read_gold(path, encoding) for path in paths)
     summary = describe(first, resources)
     return summary | {"agreement": agreement(first, [pair for one in others for pair in one])} if others else summary
 

@@ -15,7 +15,7 @@ from wordcost.paraphrase.edits import RESTARTS, TUNING_PAIRS, Costs
 from wordcost.paraphrase.embeddings import Encoder
 from wordcost.paraphrase.folds import apart_from, assign_folds
 from wordcost.paraphrase.gold import check_size, read_gold, usable
-from wordcost.paraphrase.model import MAX_TRAINING_PAIRS, Model, examples_of, fingerprint, tuned_costs
+from wordcost.paraphrase.model import MAX_TRAINING_PAIRS, Model, examples_of, fingerprint, sentence_marks, tuned_costs
 from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.resources import Resources
 from wordcost.paraphrase.scoring import PhrasePairs, references, score
@@ -26,9 +26,11 @@ log = logging.getLogger("wordcost")
 Found = dict[str, PhrasePairs]
 
 
-def read_training(paths: Sequence[Path], language: str) -> tuple[list[Pair], dict[str, str]]:
+def read_training(
+    paths: Sequence[Path], language: str, encoding: str | None = None
+) -> tuple[list[Pair], dict[str, str]]:
     """Distinct pairs with word links, and each file's fingerprint. Of a repeated pair, the first annotation counts."""
-    corpora = [usable(read_gold(path)) for path in paths]
+    corpora = [usable(read_gold(path, encoding)) for path in paths]
     distinct: dict[object, Pair] = {}
     for pair in (pair for corpus in corpora for pair in corpus):
         distinct.setdefault(pair.lower, pair)
@@ -39,12 +41,16 @@ def read_training(paths: Sequence[Path], language: str) -> tuple[list[Pair], dic
 def evaluate_model(gold: Sequence[Pair], resources: Resources, model: Model, encoder: Encoder | None) -> dict[str, Any]:
     """With a model that is already trained."""
     model.check(resources, encoder)
-    if fingerprint(gold) in model.trained_on.values():
-        warn("The model was trained on this very gold, so its scores are too high. Use --train or --folds.")
+    seen = set(model.sentences)
+    if n_seen := sum(not seen.isdisjoint(sentence_marks([pair])) for pair in gold):
+        warn(
+            f"The model was trained on a sentence of {n_seen:,} of these {len(gold):,} pairs, so its scores are too "
+            "high. Use --train or --folds."
+        )
     examples = examples_of(
         [by_word(pair, resources.language) for pair in gold], resources, Costs(*model.costs), encoder
     )
-    return summarise(gold, examples, hypotheses(examples, model.validator))
+    return summarise(gold, examples, hypotheses(examples, model.validator)) | {"n_seen_pairs": n_seen}
 
 
 def evaluate_training(

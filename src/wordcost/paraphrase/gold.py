@@ -58,10 +58,10 @@ def usable(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair for pair in pairs if id(pair) not in left_out]
 
 
-def read_gold(path: Path) -> list[Pair]:
+def read_gold(path: Path, encoding: str | None = None) -> list[Pair]:
     """Annotated pairs, in whichever of the four formats the file is."""
     binary = read_bytes(path, limit=MAX_PAIR_BYTES).startswith((b"PAR1", b"PK\x03\x04"))
-    text = "" if binary else read_text(path)
+    text = "" if binary else read_text(path, encoding=encoding)
     start = text.lstrip()[:20_000]
     if start.startswith(("[", "{")):
         pairs = _with_twin(path, list(_json_pairs(text, path)))
@@ -70,7 +70,7 @@ def read_gold(path: Path) -> list[Pair]:
     elif re.match(r"[^\t\n]*\t[^\t\n]*\tN/A\t", start):
         pairs = list(_multimwa_pairs(text, path))
     else:
-        pairs = list(_table_pairs(path))
+        pairs = list(_table_pairs(path, encoding))
     check_size(len(pairs), path)
     return pairs
 
@@ -91,8 +91,8 @@ def _pair(fields: Sequence[str], path: Path, line: int | None = None) -> Pair:
     return Pair(pair_id, source, target, sure, possible - sure)
 
 
-def _table_pairs(path: Path) -> Iterator[Pair]:
-    source = read_source(path, ("pair_id", "source", "target", "sure", "possible"))
+def _table_pairs(path: Path, encoding: str | None) -> Iterator[Pair]:
+    source = read_source(path, ("pair_id", "source", "target", "sure", "possible"), encoding=encoding)
     columns = [source.labels("pair_id"), *map(source.text, ("source", "target", "sure"))]
     if unknown := [name for name in source.cells if name.lower().startswith("poss") and not source.find("possible")]:
         raise source.error(f"The column {unknown[0]!r} is not known.", "Did you mean 'possible'?")

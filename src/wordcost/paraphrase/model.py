@@ -18,18 +18,23 @@ from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.resources import Resources
 from wordcost.paraphrase.systems import run_systems
 from wordcost.paraphrase.validator import Example, Validator, train_validator
+from wordcost.text import sentence_mark
 
 MAX_TRAINING_PAIRS = 20_000
 _SHIPPED = Path(__file__).parent / "models"
 
 
 class Model(Options):
-    """`trained_on` maps each corpus's name to its fingerprint; `resources` are those that it has come to rely on."""
+    """`trained_on` maps each corpus's name to its fingerprint, and `sentences` holds a checksum of each sentence.
+
+    `resources` are those that it has come to rely on.
+    """
 
     format: Literal[1] = 1
     language: str
     tokenisation: str = "as in the gold"
     trained_on: dict[str, str]
+    sentences: list[str] = []
     resources: list[str]
     encoder: str | None
     costs: list[PositiveFloat] = Field(min_length=len(Costs()), max_length=len(Costs()))
@@ -80,6 +85,11 @@ def fingerprint(pairs: Sequence[Pair]) -> str:
     return digest(*(" ".join(side) for pair in pairs for side in pair.lower))[:16]
 
 
+def sentence_marks(pairs: Sequence[Pair]) -> list[str]:
+    """By which a model recognises the sentences that it learnt from."""
+    return sorted({sentence_mark(side) for pair in pairs for side in pair.lower})
+
+
 def tuned_costs(gold: Sequence[Pair], language: str, restarts: int, seed: int) -> Costs:
     """Tuned on as many pairs as in the paper, drawn at random."""
     drawn = np.random.default_rng(seed).permutation(len(gold))[:TUNING_PAIRS]
@@ -107,6 +117,7 @@ def train_model(
     return Model(
         language=resources.language,
         trained_on=trained_on,
+        sentences=sentence_marks(gold),
         resources=list(resources.paths),
         encoder=encoder.name if encoder else None,
         costs=list(costs),

@@ -1,5 +1,6 @@
 """Choosing sentence pairs from the four types of corpus, as Bouamor, Max & Vilnat did."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -51,8 +52,14 @@ def read_groups(paths: Sequence[Path], corpus_type: str, language: str, encoding
         return _table_groups(paths[0], corpus_type == "event", encoding)
     if corpus_type == "event":
         raise InputError("Headlines are one table of group, date and text.", remedy="Name one file.")
-    files = [read_text(path, encoding=encoding, limit=MAX_PAIR_BYTES).rstrip().split("\n") for path in paths]
+    files = [read_text(path, encoding=encoding, limit=MAX_PAIR_BYTES).removesuffix("\n").split("\n") for path in paths]
+    longest = max(len("\n".join(lines).rstrip().split("\n")) for lines in files)
+    files = [lines[:longest] for lines in files]
     for path, lines in zip(paths, files, strict=True):
+        if {"group", "text"} <= {cell.strip(' "').lower() for cell in re.split("[\t,;]", lines[0])}:
+            raise InputError(
+                "Tables of group and text cannot be matched line by line.", remedy="Join them into one.", path=path
+            )
         if len(lines) != len(files[0]):
             cause = f"It has {len(lines):,} lines, and {paths[0].name} has {len(files[0]):,}."
             raise InputError(cause, remedy="Line n of every file must say the same thing.", path=path)

@@ -11,8 +11,6 @@ from wordcost.paraphrase.edits import OTHER, Costs, cheapest_edits
 from wordcost.paraphrase.phrases import links_of
 from wordcost.paraphrase.words import Words
 
-SIMILARITIES = ("cosine", "bleu", "ter", "meteor")
-
 
 def similarities(words: Words) -> dict[str, float]:
     """As fractions. TER is a rate of errors: 0 for the same sentence, and possibly over 1."""

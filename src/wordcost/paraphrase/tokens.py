@@ -8,16 +8,17 @@ import simplemma
 import Stemmer
 
 from wordcost.errors import InputError, suggest
-from wordcost.text import Span, fold
+from wordcost.text import fold
 
 Tokens = tuple[str, ...]
 LANGUAGES = ("en", "fr")
 _COMMON = r"(?:[^\W\d_]\.){2,}|\d+(?:[.,:]\d+)+|\.\.\.|--"
 _ELIDED = r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)['’ʼ]"
 _ENCLITIC = r"-(?:t-)?(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|les?|la|y|en|là|ci)\b(?!-\w{4})"
+_WHOLE = r"aujourd['’ʼ]hui|quelqu['’ʼ]une?|presqu['’ʼ]îles?|prud['’ʼ]hom\w+|rendez-vous|garde-à-vous"
 _PATTERNS = {
     "en": rf"{_COMMON}|\w+(?=n['’ʼ]t\b)|n['’ʼ]t\b|['’ʼ](?:s|re|ve|ll|d|m)\b|o['’ʼ]\w+|\w+(?:-\w+)*|\S",
-    "fr": rf"{_COMMON}|aujourd['’ʼ]hui|quelqu['’ʼ]une?|{_ELIDED}|{_ENCLITIC}|\w+(?:(?!{_ENCLITIC})-\w+)*|\S",
+    "fr": rf"{_COMMON}|{_WHOLE}|{_ELIDED}|{_ENCLITIC}|\w+(?:(?!{_ENCLITIC})-\w+)*|\S",
 }
 _TOKEN = {language: re.compile(pattern, re.IGNORECASE) for language, pattern in _PATTERNS.items()}
 _CONTRACTED = {
@@ -43,18 +44,13 @@ def check_language(language: str) -> str:
     return language
 
 
-def token_spans(text: str, language: str) -> list[Span]:
-    """Where each token starts and ends."""
-    return [match.span() for match in _TOKEN[language].finditer(text)]
-
-
 def tokenise(text: str, language: str) -> Tokens:
     """Words and punctuation, with clitics cut off.
 
     >>> tokenise("Nora's boat didn't leave.", "en")
     ('Nora', "'s", 'boat', 'did', "n't", 'leave', '.')
-    >>> tokenise("L'a-t-il vu, ce grand-père ?", "fr")
-    ("L'", 'a', '-t-il', 'vu', ',', 'ce', 'grand-père', '?')
+    >>> tokenise("L'a-t-il vu, ce rendez-vous ?", "fr")
+    ("L'", 'a', '-t-il', 'vu', ',', 'ce', 'rendez-vous', '?')
     """
     return tuple(_TOKEN[language].findall(text))
 

@@ -23,6 +23,9 @@ def paraphrase_type(evidence: Evidence, box: Box) -> str:
     words, (a, b, c, d) = evidence.words, box
     one, other = evidence.pair.phrases(box)
     tags = ["".join(words.tags[0][a:b]), "".join(words.tags[1][c:d])]
+    digits = [re.findall("[0-9]+", re.sub(r"[, ](?=[0-9]{3}\b)", "", " ".join(side))) for side in (one, other)]
+    if all(digits) and digits[0] != digits[1]:
+        return "pragmatics"
     if _respelt(one, other) or _respelt(other, one) or all(re.fullmatch("[MS]+", side) for side in tags):
         return "typography"
     if words.lemmas[0][a:b] == words.lemmas[1][c:d]:

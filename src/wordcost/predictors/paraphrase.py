@@ -58,9 +58,10 @@ class ParaphrasePredictor(Predictor):
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files and of the resources that were found."""
         files = [*self.pairs, *self.counts, *filter(None, [self.model])]
-        return {f"{i}. {path.name}": digest_file(path) for i, path in enumerate(files, 1)} | self._found(
-            words
-        ).checksums
+        checksums = {f"{i}. {path.name}": digest_file(path) for i, path in enumerate(files, 1)}
+        if len(set(checksums.values())) < len(checksums):
+            raise InputError("Two of these files are the same, and would be counted twice.", remedy="Name each once.")
+        return checksums | self._found(words).checksums
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Text by text. The share of words that are known is logged."""
@@ -72,9 +73,7 @@ class ParaphrasePredictor(Predictor):
         covariates, names = Covariates(variation, self.min_count), [column.name for column in self.declare()]
         values = np.zeros((len(words), len(names)))
         for rows in words.groupby("text_id", sort=False).indices.values():
-            values[rows] = covariates.of_text(
-                *(words[name].iloc[rows].tolist() for name in ("word", "start", "sentence"))
-            )
+            values[rows] = covariates.of_text(*(words[name].iloc[rows].tolist() for name in ("word", "sentence")))
         coverage = f"Lexical variation is known for {values[:, 0].mean():.1%} of {len(words):,} words."
         if values[:, 0].mean() < 0.5:
             warn(f"{coverage} Give more sentence pairs, or bilingual corpora.")
