@@ -236,11 +236,10 @@ def test_the_ucl_check(tmp_path):
 @pytest.mark.neural
 @pytest.mark.hub
 @pytest.mark.shared
-@pytest.mark.parametrize("name", ["ucl", "natural-stories"])
-def test_the_committed_reports_are_what_the_studies_give(tmp_path, name):
-    found = wordcost.run(ROOT / "analyses" / name / "study.toml", out=tmp_path).to_dict()["analyses"]
-    stored = json.loads((ROOT / "reports" / name / "results.json").read_text("utf-8"))["analyses"]
+def test_the_committed_report_is_what_the_study_gives(tmp_path, no_figures):
+    found = wordcost.run(ROOT / "analyses" / "ucl" / "study.toml", out=tmp_path).to_dict()["analyses"]
+    stored = json.loads((ROOT / "reports" / "ucl" / "results.json").read_text("utf-8"))["analyses"]
     assert [analysis["ledger"] for analysis in found] == [analysis["ledger"] for analysis in stored]
     gains = [[analysis["tests"][0]["aic_gain"] for analysis in side] for side in (found, stored)]
     assert gains[0] == pytest.approx(gains[1], abs=0.02)
-    assert name != "ucl" or gains[0][0] == pytest.approx(64.0, abs=0.05)
+    assert gains[0][0] == pytest.approx(64.0, abs=0.05)

@@ -16,6 +16,7 @@ from scipy import stats
 
 import wordcost
 from wordcost.predictors.pronouns import pronoun_costs
+from wordcost.report.theme import BLUE, GREY, ORANGE, save, theme
 
 REPORT = Path(__file__).parents[2] / "reports" / "pronouns"
 GPT2 = {
@@ -176,15 +177,14 @@ def figure(results):
     )
     return (
         p9.ggplot(table, p9.aes("estimate", "y", color="over", shape="over"))
-        + p9.geom_vline(xintercept=0, color="#777777", linetype="dashed")
+        + p9.geom_vline(xintercept=0, color=GREY, linetype="dashed")
         + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"))
         + p9.geom_point(size=2)
-        + p9.scale_color_manual(values={"baseline": "#E69F00", "GPT-2": "#0072B2"})
+        + p9.scale_color_manual(values={"baseline": ORANGE, "GPT-2": BLUE})
         + p9.scale_y_continuous(breaks=-np.arange(len(COSTS)), labels=COSTS)
         + p9.facet_wrap("analysis", ncol=2, scales="free_x")
         + p9.labs(y="", x="Effect of one standard deviation (ms, 95% interval)", color="Added to", shape="Added to")
-        + p9.theme_bw(base_size=10)
-        + p9.theme(figure_size=(7.5, 7.5), legend_position="top", panel_grid_minor=p9.element_blank())
+        + theme(6.5)
     )
 
 
@@ -193,7 +193,7 @@ def report(meco):
     results, counts, ledgers, simulated = analyse(meco)
     REPORT.mkdir(exist_ok=True)
     results.to_csv(REPORT / "tests.csv", index=False, float_format="%.4g")
-    figure(results).save(REPORT / "effects.png", dpi=120, verbose=False)
+    save(figure(results), REPORT / "effects", ["png"])
     text = (Path(__file__).parent / "report.md").read_text("utf-8")
     passing = results[results["p_holm"] < ALPHA]
     values = {

@@ -8,29 +8,18 @@ import pandas as pd
 import plotnine as p9
 
 from wordcost.errors import InputError
-from wordcost.files import writing
 from wordcost.predictors.pronouns import Explanation
+from wordcost.report.theme import BLUE, GREY, RED, literal, save, theme
 
-_BLUE, _RED, _GREY = "#0072B2", "#D55E00", "#777777"
 _FORMATS = (".png", ".svg", ".pdf")
 _COSTS = {"pair_cost": "Mention pairs: cost", "normalised_entropy": "Entities: normalised entropy"}
 _RESOLVERS = {"pair": "Mention pairs", "entity": "Entities"}
-MAX_LABELLED = 70
+_MAX_LABELLED = 70
 _LINE, _MAX_LINES = 78, 9
 
 
 def _theme(height: float) -> Any:
-    return p9.theme_bw(base_size=10) + p9.theme(
-        figure_size=(6.8, height),
-        panel_grid_minor=p9.element_blank(),
-        strip_background=p9.element_rect(fill="#f2f2f2"),
-        legend_position="none",
-    )
-
-
-def _literal(text: str) -> str:
-    """Matplotlib would read what stands between two dollar signs as a formula."""
-    return text.replace("$", r"\$")
+    return theme(height) + p9.theme(legend_position="none")
 
 
 def check_figure_path(path: Path | None) -> None:
@@ -41,8 +30,7 @@ def check_figure_path(path: Path | None) -> None:
 
 def save_figure(plot: Any, path: Path) -> None:
     """Write a figure whole or not at all."""
-    with writing(path) as scratch:
-        plot.save(scratch, dpi=150, verbose=False)
+    save(plot, path.with_suffix(""), [path.suffix[1:]])
 
 
 def cost_figure(costs: pd.DataFrame, marked: tuple[int, ...] = ()) -> Any:
@@ -54,14 +42,14 @@ def cost_figure(costs: pd.DataFrame, marked: tuple[int, ...] = ()) -> Any:
     plot = (
         p9.ggplot(table, p9.aes("order", "cost", color="marked"))
         + p9.geom_segment(p9.aes(xend="order", y=0, yend="cost"), size=0.4, na_rm=True)
-        + p9.geom_point(size=1.6 if len(text) <= MAX_LABELLED else 0.6, na_rm=True)
-        + p9.scale_color_manual(values={False: _BLUE, True: _RED})
+        + p9.geom_point(size=1.6 if len(text) <= _MAX_LABELLED else 0.6, na_rm=True)
+        + p9.scale_color_manual(values={False: BLUE, True: RED})
         + p9.facet_wrap("measure", ncol=1)
         + p9.expand_limits(y=[0, 1])
         + p9.labs(x="Pronouns, in the order of the text", y="")
         + _theme(4.4)
     )
-    if len(text) > MAX_LABELLED:
+    if len(text) > _MAX_LABELLED:
         return plot
     labels = [f"{form} {position}" for form, position in zip(text["pronoun"], text["position"], strict=True)]
     return (
@@ -85,7 +73,7 @@ def context_figure(explanation: Explanation) -> Any:
         cells |= {first + word.start() + i: (column + i, -line) for i in range(len(word[0]))}
         column += len(word[0]) + 1
     letters = pd.DataFrame(
-        [(x, y, _literal(text[i]), i >= start) for i, (x, y) in cells.items()], columns=["x", "y", "letter", "pronoun"]
+        [(x, y, literal(text[i]), i >= start) for i, (x, y) in cells.items()], columns=["x", "y", "letter", "pronoun"]
     )
     costs = {"pair": explanation.costs["pair_cost"], "entity": explanation.costs["normalised_entropy"]}
     panels = {name: f"{title}: cost {costs[name]:.2f}".replace("nan", "missing") for name, title in _RESOLVERS.items()}
@@ -98,11 +86,11 @@ def context_figure(explanation: Explanation) -> Any:
         p9.aes(label="letter", color="pronoun"), family="monospace", size=8.5, va="baseline"
     )
     if len(labels):
-        plot += p9.geom_segment(p9.aes(xend="end", yend="y", size="probability"), lines, color=_BLUE)
-        plot += p9.geom_text(p9.aes(label="label"), labels, color=_BLUE, size=7, ha="left", va="baseline")
+        plot += p9.geom_segment(p9.aes(xend="end", yend="y", size="probability"), lines, color=BLUE)
+        plot += p9.geom_text(p9.aes(label="label"), labels, color=BLUE, size=7, ha="left", va="baseline")
     return (
         plot
-        + p9.scale_color_manual(values={False: "black", True: _RED})
+        + p9.scale_color_manual(values={False: "black", True: RED})
         + p9.scale_size_continuous(range=(0.2, 1.6), limits=(0, 1))
         + p9.facet_wrap("panel", ncol=1)
         + p9.coord_cartesian(xlim=(-2, _LINE + 1), ylim=(-line - 0.5, 0.75), expand=False)
@@ -143,8 +131,8 @@ def reliability_figure(scores: dict[str, Any]) -> Any:
     half = z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5 / (1 + z**2 / n)
     return (
         p9.ggplot(table.assign(lower=centre - half, upper=centre + half), p9.aes("probability", "right"))
-        + p9.geom_abline(color=_GREY, linetype="dashed")
-        + p9.geom_pointrange(p9.aes(ymin="lower", ymax="upper"), color=_BLUE, size=0.45)
+        + p9.geom_abline(color=GREY, linetype="dashed")
+        + p9.geom_pointrange(p9.aes(ymin="lower", ymax="upper"), color=BLUE, size=0.45)
         + p9.facet_wrap("panel")
         + p9.coord_cartesian(xlim=(0, 1), ylim=(0, 1))
         + p9.labs(x="Probability given by the resolver", y="Share that are right (95% interval)")

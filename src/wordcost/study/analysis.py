@@ -67,9 +67,9 @@ def analyse(
         for pair in (pairs if plan.pair_slopes else ())
         for model, fit in ((pair.against, pair.reference), (pair.model, pair.fit))
     ]
-    for model, fit in tested.items():
-        for note in fit.notes:
-            warn(f"{name}, {model}: {note}")
+    for note in dict.fromkeys(note for fit in tested.values() for note in fit.notes):
+        models = [model for model, fit in tested.items() if note in fit.notes]
+        warn(f"{name}, {'every model' if len(models) == len(tested) > 1 else ', '.join(models)}: {note}")
     words, predictors = views.word_table(join, plan.measure, rows), views.numeric_predictors(plan, rows)
     values = rows[plan.measure].astype(float)
     fields = {
