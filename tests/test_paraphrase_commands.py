@@ -125,7 +125,7 @@ def test_training_evaluating_and_cross_validating(cli, write, monkeypatch):
     assert list(saved) == ["alignment", "variants", "edits", "pivot", "union", "paper", "combined"]
     assert saved["combined"]["atomic"]["f1"] > 0.4
     assert saved["union"]["atomic"]["recall"] >= saved["edits"]["atomic"]["recall"] > saved["pivot"]["atomic"]["recall"]
-    assert "trained on this very gold" in cli("paraphrase", "evaluate", one, "--model", "a.json", *options).err
+    assert "of 40 of these 40 pairs" in cli("paraphrase", "evaluate", one, "--model", "a.json", *options).err
     trained = cli("paraphrase", "evaluate", test, "--train", one, two, test, "--json", *options)
     assert "40 training pairs share a sentence" in trained.err
     assert json.loads(trained.out)["n_training_pairs"] == 80

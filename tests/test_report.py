@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from awkward import NAMES, WORDS, awkward_study
-from helpers import ROOT, quiet, readings, small_study
+from helpers import MATERIAL, ROOT, quiet, readings, small_study
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -262,3 +262,11 @@ def test_without_show_text_no_output_holds_a_word_or_a_participant(tmp_path):
     assert leaks() == set()
     assert not {"text", "profile"} & set(hidden.analyses[0].figures)
     assert {path.suffix for path in (tmp_path / "results/tables").iterdir()} == {".md", ".docx"}
+
+
+def test_an_effect_for_one_sd_takes_the_sd_where_the_predictor_applies(tmp_path):
+    section = {"kind": "semantic", "train": MATERIAL / "texts-en.txt", "dimensions": 10}
+    study = small_study(tmp_path, models={"far": "+ s_additive"}, spillover=0) | {"predictors": {"s": section}}
+    analysis = wordcost.run(study).analyses[0]
+    effect, sd = analysis.effects.iloc[0], analysis.table.query("s_content == 1")["s_additive"].std()
+    assert effect["per_sd"] == pytest.approx(effect["estimate"] * sd)

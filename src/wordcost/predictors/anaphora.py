@@ -25,9 +25,12 @@ _COLUMNS = {
     "pair_cost": ("", "Seminck's cost: the mean binary entropy of the pair decisions, from 0 to 1."),
     "n_candidates": ("mention", "The mentions that the pair model weighs."),
     "entropy": ("bit", "Entropy over the entities so far and no antecedent, given the pronoun."),
-    "normalised_entropy": ("", "That entropy over its maximum, from 0 to 1."),
-    "prior_entropy": ("bit", "That entropy before the pronoun's form is seen."),
-    "entropy_reduction": ("bit", "The fall in that entropy when the pronoun is seen, or 0 if it rises."),
+    "normalised_entropy": ("", "The entropy over the entities, as a share of its maximum, from 0 to 1."),
+    "prior_entropy": ("bit", "The entropy over the entities before the pronoun's form is seen."),
+    "entropy_reduction": (
+        "bit",
+        "The fall in the entropy over the entities when the pronoun is seen, or 0 if it rises.",
+    ),
     "surprisal": ("bit", "Surprisal of the true referent."),
     "n_entities": ("entity", "The entities that the entity model weighs."),
 }

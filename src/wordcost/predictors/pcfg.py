@@ -35,10 +35,10 @@ MAX_EXPLAINED_TOKENS, MAX_ANALYSES = 100, 1000
 _COLUMNS = {
     "surprisal": "Surprisal from the grammar's exact prefix probabilities, within the sentence.",
     "entropy": "Entropy over all complete trees that begin with the sentence so far, after the word.",
-    "entropy_reduction": "The fall in that entropy across the word, or 0 if it rises.",
-    "entropy_change": "That entropy after the word, less before it.",
+    "entropy_reduction": "The fall in the entropy over complete trees across the word, or 0 if it rises.",
+    "entropy_change": "The entropy over complete trees after the word, less before it.",
     "syntactic_surprisal": "The part of the grammar's surprisal that is due to the word's possible tags.",
-    "lexical_surprisal": "The part of the grammar's surprisal that is due to the word itself, given those tags.",
+    "lexical_surprisal": "The part of the grammar's surprisal that is due to the word itself, given its possible tags.",
     "unknown": "1 if the grammar reads the word as a class of unknown words.",
 }
 

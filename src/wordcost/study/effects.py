@@ -18,11 +18,18 @@ def total_effects(plan: Plan, model: str, fit: Fit, rows: pd.DataFrame) -> Rows:
     """For each tested slope, its sum with its spill-over: what one more unit on one word costs in all."""
     effects = []
     for predictor in _slopes(plan, model, fit):
-        terms, sd = [quote(name) for name in _with_lags(predictor, fit)], float(rows[predictor].std())
+        terms, sd = [quote(name) for name in _with_lags(predictor, fit)], _spread(plan, predictor, rows)
         total = fit.contrast(dict.fromkeys(terms, 1.0))
         row = {"model": model, "predictor": predictor, "terms": terms}
         effects.append(row | total | {"per_sd": total["estimate"] * sd, "sd": sd})
     return effects
+
+
+def _spread(plan: Plan, predictor: str, rows: pd.DataFrame) -> float:
+    """Its SD where it applies. The zeros elsewhere are the indicator's to explain, and would inflate the effect."""
+    indicator = plan.applies.get(predictor)
+    own = rows[predictor][rows[indicator] != 0] if indicator in rows else rows[predictor]
+    return float(own.std())
 
 
 def describe_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame, *, named: bool) -> dict[str, Rows]:

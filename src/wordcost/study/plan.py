@@ -20,7 +20,8 @@ from wordcost.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag
 class Plan:
     """One measure's models. `tested` holds the terms that each adds to its reference, lags included.
 
-    `pair_slopes` holds, by model and group, the slopes that only its own comparison has.
+    `pair_slopes` holds, by model and group, the slopes that only its own comparison has. `applies` gives the
+    indicator of each column that applies to some words only.
     """
 
     measure: str
@@ -31,6 +32,7 @@ class Plan:
     references: dict[str, str]
     pair_slopes: dict[str, dict[str, list[Term]]]
     indicators: list[Term]
+    applies: dict[str, str]
 
     def predictors(self, model: str) -> list[str]:
         """The columns that a model adds, lags aside."""
@@ -101,7 +103,17 @@ def _plan(measure: str, options: AnalysisOptions, join: Join, columns: list[Colu
         advise_intercepts(name, formulas[name], own, join)
         if own and not pair_slopes:
             advise_same_random(name, formulas[name], formulas[references[name]])
-    return Plan(measure, family, transform, formulas, tested, references, pair_slopes, implicit)
+    return Plan(
+        measure,
+        family,
+        transform,
+        formulas,
+        tested,
+        references,
+        pair_slopes,
+        implicit,
+        {column.name: column.applies for column in columns if column.applies},
+    )
 
 
 def _formulas(response: str, right: str, options: AnalysisOptions, join: Join) -> dict[str, Formula]:
