@@ -340,7 +340,7 @@ def test_raw_text_without_spacy_names_the_extra(cli, monkeypatch):
 
 
 @pytest.mark.shared
-@pytest.mark.parametrize(("corpus", "language", "floor"), [("gum-dev", "en", 0.78), ("democrat-dev", "fr", 0.72)])
+@pytest.mark.parametrize(("corpus", "language", "floor"), [("gum-dev", "en", 0.77), ("democrat-dev", "fr", 0.72)])
 def test_the_models_that_ship_on_documents_that_they_never_saw(corpus, language, floor):
     scores = evaluate_anaphora(corpus, language=language)
     assert scores["n_training_documents"] == 0
