@@ -71,8 +71,8 @@ def speed():
 def memory():
     words = wordcost.load_corpus("natural-stories").words["word"].tolist()
     with tempfile.TemporaryDirectory() as scratch:
-        for n_words in (2_000, 20_000):
-            Path(scratch, "text.txt").write_text(" ".join((words * 2)[:n_words]), "utf-8")
+        for n_words in (2_000, 10_000):
+            Path(scratch, "text.txt").write_text(" ".join(words[:n_words]), "utf-8")
             seconds, peak = whole_command("score", Path(scratch, "text.txt"), "--lm", MODEL)
             print(f"One text of {n_words:,} words: {seconds:.0f} s, {peak:,.0f} MB")
 

@@ -47,13 +47,21 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    log, handler, shown = logging.getLogger("wordcost"), logging.StreamHandler(), set()
+    log, handler, shown = logging.getLogger("wordcost"), logging.StreamHandler(), set[str]()
 
     def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
         if str(message) not in shown:
             shown.add(str(message))
             print(f"Warning: {message}", file=sys.stderr)
 
+    def is_new(record: logging.LogRecord) -> bool:
+        """An indented line is a step of the one above it, and may come again."""
+        message = record.getMessage()
+        repeated = message in shown and not message.startswith(" ")
+        shown.add(message)
+        return not repeated
+
+    handler.addFilter(is_new)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
