@@ -20,7 +20,7 @@ from wordcost.language.hub import resolve_model
 from wordcost.language.neural import CausalModel
 
 MODEL = "openai-community/gpt2"
-ROUNDS, BATCH_SIZES = 3, (8, 16, 32)
+ROUNDS, BATCH_SIZES = 3, (16, 32, 64)
 
 
 def contestants(words):
