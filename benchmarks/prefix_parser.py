@@ -23,12 +23,12 @@ from genlm.grammar.parse.earley import Earley
 
 import wordcost
 from wordcost.annotation.cleaning import nodes
+from wordcost.core.text import sentence_mark
 from wordcost.predictors.training import read_trees
 from wordcost.syntax.estimate import Estimation, estimate_grammar
 from wordcost.syntax.grammar import Terminal
 from wordcost.syntax.grammar_file import read_grammar, write_grammar
 from wordcost.syntax.words import WordParser
-from wordcost.text import sentence_mark
 
 N_PEER = 3
 

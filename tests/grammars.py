@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.syntax.grammar import Rule, Terminal, checked_rules
 from wordcost.syntax.parser import PrefixParser
 

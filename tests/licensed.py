@@ -8,7 +8,7 @@ import pandas as pd
 from helpers import MATERIAL
 
 import wordcost
-from wordcost.text import bare
+from wordcost.core.text import bare
 
 HEADER = "WORD TEXT LINE OLEN WLEN XPOS WNUM FDUR OBLP WDLP {} TXFR"
 COMPOUNDS = {("tout", "le", "monde"): "PRO", ("beaucoup", "de"): "D", ("au", "bord", "de"): "P"}

@@ -13,7 +13,7 @@ from helpers import MATERIAL, quiet, readings, small_study
 
 import wordcost
 from wordcost import StudyError, UnavailableError
-from wordcost.files.progress import track
+from wordcost.core.progress import track
 from wordcost.report import answer
 from wordcost.study import robustness
 
@@ -155,10 +155,10 @@ def test_a_cluster_gives_the_numbers_of_one_core_though_a_worker_dies(tmp_path, 
     ):
         address = cluster.scheduler_address
         assert numbers(tmp_path, monkeypatch, kill=True, scheduler=address) == expected
-        monkeypatch.setattr("wordcost.models.cluster.__version__", "0")
+        monkeypatch.setattr("wordcost.core.cluster.__version__", "0")
         with pytest.raises(UnavailableError, match="Install wordcost 0 on every worker"):
             wordcost.run(study(tmp_path), scheduler=address)
-        monkeypatch.setattr("wordcost.models.cluster.TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr("wordcost.core.cluster.TIMEOUT_SECONDS", 0.5)
     with pytest.raises(UnavailableError, match="No Dask scheduler answers"):
         wordcost.run(study(tmp_path), scheduler=address)
 

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from wordcost.errors import (
+from wordcost.core.errors import (
     InputError,
     ModelError,
     StudyError,
@@ -11,9 +11,10 @@ from wordcost.errors import (
     WordcostError,
     WordcostWarning,
 )
-from wordcost.version import __version__
+from wordcost.core.version import __version__
 
 if TYPE_CHECKING:
+    from wordcost.core.tables import Column
     from wordcost.corpora.corpus import Corpus
     from wordcost.corpora.registry import load_corpus, register_corpus
     from wordcost.corpora.words import read_words, split_words
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from wordcost.predictors.semantic import train_vectors
     from wordcost.study.pipeline import run
     from wordcost.study.results import Analysis, Results
-    from wordcost.tables import Column
 
 # Imported on first use, so that `wordcost --help` does not wait for pandas.
 _HOMES = {
@@ -52,7 +52,7 @@ _HOMES = {
     "predictors.registry": ("register_predictor", "score"),
     "study.pipeline": ("run",),
     "study.results": ("Analysis", "Results"),
-    "tables": ("Column",),
+    "core.tables": ("Column",),
 }
 
 __all__ = [

@@ -8,9 +8,9 @@ import pandas as pd
 
 from wordcost.anaphora.resolver import Resolver
 from wordcost.annotation.tagging import parse_text
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.text import Span
 from wordcost.files import read_text
-from wordcost.text import Span
 
 _GENDERS = {"he": "masculine", "him": "masculine", "his": "masculine", "she": "feminine", "her": "feminine"}
 _GENDERS |= {"hers": "feminine", "they": "neutral", "them": "neutral", "their": "neutral"}

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import simplemma
 
-from wordcost.errors import warn
+from wordcost.core.errors import warn
+from wordcost.core.options import choose
+from wordcost.core.text import fold
 from wordcost.files import read_source
-from wordcost.options import choose
-from wordcost.text import fold
 
 FOLDER = Path(__file__).parent / "lexicons"
 

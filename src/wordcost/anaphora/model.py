@@ -15,9 +15,9 @@ from wordcost.anaphora.memory import MAX_WINDOW
 from wordcost.anaphora.pairs import INTERCEPT, PAIR_FEATURES
 from wordcost.annotation.documents import Document
 from wordcost.annotation.placing import letters
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.options import Options
 from wordcost.files import digest, read_text, writing
-from wordcost.options import Options
 
 FOLDER = Path(__file__).parent / "coefficients"
 MAX_MODEL_BYTES = 20 * 2**20

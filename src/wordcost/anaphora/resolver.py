@@ -15,7 +15,7 @@ from wordcost.anaphora.model import Model, mode_name
 from wordcost.anaphora.pairs import PAIR_WINDOW, pair_cost, pair_features, pair_probabilities
 from wordcost.anaphora.reading import Reader, Stop
 from wordcost.annotation.documents import Document
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 NAN = float("nan")
 MEASURES = (

@@ -13,7 +13,7 @@ from wordcost.anaphora.pairs import fit_pairs, training_pairs
 from wordcost.anaphora.reading import Reader, Stop
 from wordcost.anaphora.resolver import Chooser
 from wordcost.annotation.documents import Document
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files import digest
 
 WINDOW = 30

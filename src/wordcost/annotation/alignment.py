@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from wordcost.annotation.trees import Sentence, Token, tokens
-from wordcost.errors import InputError
-from wordcost.text import align, bare, fold
+from wordcost.core.errors import InputError
+from wordcost.core.text import align, bare, fold
 
 _CONTRACTIONS = {
     "du": "de le",

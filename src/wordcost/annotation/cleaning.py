@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from wordcost.annotation.trees import Sentence, Tree
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 ROOT, EMPTY = "ROOT", "-NONE-"
 COMPOUND_PARTS = (".first", ".next")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wordcost.annotation.dependencies import universal
 from wordcost.annotation.documents import Document, Draft, Mention, Token
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 _NEW_DOCUMENT = re.compile(r"#\s*(?:newdoc(?:\s+id\s*=\s*(.*))?|begin document\s*\(?(.*?)\)?(?:;\s*part\s+(\d+))?)$")
 _TOKEN_ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")

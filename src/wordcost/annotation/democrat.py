@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from wordcost.annotation.documents import Document, Draft, Mention, Token
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 

@@ -10,7 +10,7 @@ from wordcost.annotation.ancor import read_ancor
 from wordcost.annotation.conll import read_conll
 from wordcost.annotation.democrat import read_democrat
 from wordcost.annotation.documents import Document
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files import decode, read_bytes, read_members
 
 SUFFIXES = (".conllu", ".conll", "_conll", ".conllx", ".xml")

@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from wordcost.annotation.documents import Document, Utterance
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 _LETTER = re.compile(r"[^\W_]")
 

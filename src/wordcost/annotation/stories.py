@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordcost.annotation.conll import read_conll
 from wordcost.annotation.documents import Document, Mention, chains_from_links
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files import read_text
 
 _LEAF = re.compile(r"\([^() ]*?(?:-[nm]([0-9]{2})([0-9]{2}))? [^() ]+\)")

@@ -10,8 +10,8 @@ from typing import Any
 
 from wordcost.annotation.dependencies import universal
 from wordcost.annotation.documents import Document, Token, Utterance, in_pieces
-from wordcost.errors import UnavailableError, require_extra
-from wordcost.text import Span, number_sentences, word_spans
+from wordcost.core.errors import UnavailableError, require_extra
+from wordcost.core.text import Span, number_sentences, word_spans
 
 MODELS = {"en": "en_core_web_md", "fr": "fr_core_news_md"}
 # The models learnt from straight apostrophes and quotation marks.

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, parse_brackets
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files import decode, read_members
 
 SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn", ".tree", ".trees")

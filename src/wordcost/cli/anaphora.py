@@ -8,7 +8,7 @@ from typing import Annotated, Any, cast
 from typer import Argument, Option, Typer
 
 from wordcost.cli.common import Encoding, Language
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 app = Typer(help="Pronoun resolution and its cost.", no_args_is_help=True, rich_markup_mode=None)
 

@@ -23,8 +23,8 @@ def fetch(
     names: Annotated[list[str], Argument(metavar="NAME...", help="As `wordcost data list` gives them.")],
 ) -> None:
     """Download corpora that are not yet here, check them, and print where their files are."""
+    from wordcost.core.options import choose
     from wordcost.corpora.registry import CATALOGUE
-    from wordcost.options import choose
 
     known = {name: dataset for dataset, others in CATALOGUE.values() for name in (dataset.name, *others)}
     for dataset in [choose(name, known, "corpus") for name in names]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from wordcost.cli.common import Decimal, Encoding, Sheet
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 
 def measures(
@@ -50,10 +50,10 @@ def measures(
     sheet: Sheet = None,
 ) -> None:
     """Print one TSV row of reading measures for each participant, trial and word or region."""
+    from wordcost.core.options import choose
     from wordcost.corpora.registry import READERS, load_corpus
     from wordcost.files import write_tsv
     from wordcost.gaze import readings
-    from wordcost.options import choose
 
     fields = choose(format, READERS, "format").model_fields
     if language is None and "language" in fields and fields["language"].is_required():

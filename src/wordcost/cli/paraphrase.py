@@ -10,7 +10,7 @@ from typer import Argument, Option, Typer
 from typer.core import TyperCommand
 
 from wordcost.cli.common import Encoding, Language, SentencePerLine
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 if TYPE_CHECKING:
     from wordcost.paraphrase.embeddings import Encoder

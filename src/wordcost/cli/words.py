@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from wordcost.cli.common import Encoding, Language, SentencePerLine
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 Text = Annotated[
     Path, Argument(help="Plain text (a blank line separates texts), or a table of text_id, position, word.")

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
-from wordcost.corpora.words import check_layout, complete_words, texts_of
-from wordcost.errors import InputError
-from wordcost.tables import (
+from wordcost.core.errors import InputError
+from wordcost.core.tables import (
     DURATIONS,
     EVENTS,
     READING_KEY,
@@ -23,6 +21,8 @@ from wordcost.tables import (
     match_rows,
     row_error,
 )
+from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
+from wordcost.corpora.words import check_layout, complete_words, texts_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

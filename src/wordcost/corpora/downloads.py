@@ -10,7 +10,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from wordcost.errors import InputError, UnavailableError, warn
+from wordcost.core.errors import InputError, UnavailableError, warn
 from wordcost.files import cache_folder, digest, read_bytes, read_members, writing
 
 log = logging.getLogger("wordcost")

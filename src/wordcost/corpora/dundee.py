@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from wordcost.core.errors import InputError, warn
+from wordcost.core.options import ExistingPath
+from wordcost.core.tables import row_error
+from wordcost.core.text import bare, fold
 from wordcost.corpora.corpus import Corpus, assemble_fixations
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words
-from wordcost.errors import InputError, warn
 from wordcost.files import read_bytes
 from wordcost.files.disk import decode
-from wordcost.options import ExistingPath
-from wordcost.tables import row_error
-from wordcost.text import bare, fold
 
 _WORD_FIELDS = [
     "word",

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
+from wordcost.core.errors import InputError, warn
+from wordcost.core.options import ExistingPath
+from wordcost.core.tables import WORD_KEY, check_words, locate, match_rows, row_error
 from wordcost.corpora.corpus import Corpus, assemble_fixations
 from wordcost.corpora.table import FixationReader
 from wordcost.corpora.words import complete_words
-from wordcost.errors import InputError, warn
 from wordcost.files import Source
-from wordcost.options import ExistingPath
-from wordcost.tables import WORD_KEY, check_words, locate, match_rows, row_error
 
 _TRIAL_HEADERS: dict[str, tuple[str, ...]] = {
     "participant": ("RECORDING_SESSION_LABEL", "participant_id", "participant"),

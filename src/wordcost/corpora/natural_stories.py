@@ -10,14 +10,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from wordcost.core.errors import InputError
+from wordcost.core.options import ExistingPath
+from wordcost.core.tables import WORD_KEY, locate, match_rows
 from wordcost.corpora.corpus import Corpus, assemble, split_trials
 from wordcost.corpora.downloads import Dataset, Resource, content_digest
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words
-from wordcost.errors import InputError
 from wordcost.files import read_source
-from wordcost.options import ExistingPath
-from wordcost.tables import WORD_KEY, locate, match_rows
 
 Alignment = Literal["original", "corrected"]
 _ADDRESS = "https://raw.githubusercontent.com/languageMIT/naturalstories/4700daad696e942f5aba23c957a7423d0de66612/naturalstories_RTS"

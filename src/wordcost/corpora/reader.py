@@ -1,7 +1,7 @@
 """What every corpus reader is: settings, and a way to load the corpus that they describe."""
 
+from wordcost.core.options import Options
 from wordcost.corpora.corpus import Corpus
-from wordcost.options import Options
 
 
 class Reader(Options):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from wordcost.core.errors import InputError, StudyError
+from wordcost.core.options import OptionError, choose, options_of, parse_options
 from wordcost.corpora import coreference, paraphrase_resources
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.downloads import Dataset
@@ -16,8 +18,6 @@ from wordcost.corpora.reader import Reader
 from wordcost.corpora.table import FixationReader, TableReader
 from wordcost.corpora.treebanks import TREEBANKS
 from wordcost.corpora.ucl import UCL, UclEyeTracking, UclFixations, UclSelfPaced
-from wordcost.errors import InputError, StudyError
-from wordcost.options import OptionError, choose, options_of, parse_options
 
 READERS: dict[str, type[Reader]] = {
     "ucl-eyetracking": UclEyeTracking,

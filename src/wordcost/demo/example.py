@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from wordcost.core.errors import InputError, WordcostWarning
+from wordcost.core.tables import WORD_KEY
 from wordcost.corpora.words import read_words
 from wordcost.demo.readers import PLANTED, simulate_readers
-from wordcost.errors import InputError, WordcostWarning
 from wordcost.files import writing
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.predictor import checked_values
 from wordcost.predictors.registry import parse_predictor
 from wordcost.study.pipeline import run
 from wordcost.study.results import Results
-from wordcost.tables import WORD_KEY
 
 MATERIAL = Path(__file__).parent / "material"
 _READERS = 32

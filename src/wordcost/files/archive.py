@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files.disk import MAX_BYTES, read_bytes
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from wordcost.errors import InputError, suggest
+from wordcost.core.errors import InputError, suggest
 from wordcost.files.delimited import HEAD_ROWS, Row, matches
 from wordcost.files.disk import MAX_BYTES
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
 
 Row = tuple[int, list[str]]
 # A table's cells, row after row, and each row's line.

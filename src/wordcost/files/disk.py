@@ -13,7 +13,7 @@ from pathlib import Path
 
 import platformdirs
 
-from wordcost.errors import InputError, suggest
+from wordcost.core.errors import InputError, suggest
 
 MAX_BYTES = 2**31
 

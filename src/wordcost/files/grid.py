@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files.delimited import HEAD_ROWS, Body, Row, matches
 
 _BLOCK_ROWS = 20_000

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files.disk import writing
 
 Header = dict[str, list[str]]

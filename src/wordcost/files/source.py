@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wordcost.errors import InputError, suggest
+from wordcost.core.errors import InputError, suggest
 from wordcost.files.binary import parquet_cells, workbook_rows
 from wordcost.files.delimited import choose_delimiter, header_key, quotes_are_literal, split_evenly, split_rows
 from wordcost.files.disk import decode, read_bytes

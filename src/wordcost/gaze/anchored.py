@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from wordcost.errors import warn
+from wordcost.core.errors import warn
+from wordcost.core.options import ExistingPath, TableOptions, choose
+from wordcost.core.tables import WORD_KEY, check_key, match_rows
+from wordcost.core.text import bare, fold
 from wordcost.gaze.regions import Names, RegionOptions, Regions, listed_places, lower_bounds
-from wordcost.options import ExistingPath, TableOptions, choose
-from wordcost.tables import WORD_KEY, check_key, match_rows
-from wordcost.text import bare, fold
 
 # Third-person forms, by spelling alone. French le, la, les and leur are far more often determiners.
 PRONOUNS = {

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from wordcost.errors import InputError, warn
-from wordcost.options import Options, choose, parse_options
+from wordcost.core.errors import InputError, warn
+from wordcost.core.options import Options, choose, parse_options
 
 _WITHOUT_OFF_TEXT = {"off_text_in_go_past": False}
 PRESETS: dict[str, dict[str, Any]] = {

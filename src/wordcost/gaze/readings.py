@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.errors import InputError, warn
+from wordcost.core.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, locate
 from wordcost.corpora.corpus import Corpus
-from wordcost.errors import InputError, warn
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions
 from wordcost.gaze.regions import Regions
 from wordcost.gaze.registry import parse_regions
 from wordcost.gaze.scanpath import Scanpaths, expand_ranges
-from wordcost.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, locate
 
 MAX_READINGS = 50_000_000
 SUMMABLE = ("total", "n_fixations", "reading_time")

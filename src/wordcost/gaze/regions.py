@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator
 
-from wordcost.errors import warn
+from wordcost.core.errors import warn
+from wordcost.core.options import OptionError, Options, as_list
 from wordcost.files import Source
-from wordcost.options import OptionError, Options, as_list
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from wordcost.errors import suggest
+from wordcost.core.errors import suggest
+from wordcost.core.options import OptionError, choose, parse_options
 from wordcost.gaze.anchored import LeftwardRegions, SpilloverRegions, WindowRegions, WordRegions
 from wordcost.gaze.regions import RegionOptions
 from wordcost.gaze.spans import SentenceRegions, SpanRegions
-from wordcost.options import OptionError, choose, parse_options
 
 KINDS: dict[str, type[RegionOptions]] = {
     "word": WordRegions,

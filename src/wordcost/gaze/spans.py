@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import suggest, warn
+from wordcost.core.errors import suggest, warn
+from wordcost.core.options import ExistingPath, OptionError, TableOptions
+from wordcost.core.tables import WORD_KEY, check_key, match_rows
 from wordcost.gaze.regions import Names, RegionOptions, Regions, listed_places, run_edges
-from wordcost.options import ExistingPath, OptionError, TableOptions
-from wordcost.tables import WORD_KEY, check_key, match_rows
 
 
 class SentenceRegions(RegionOptions):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files import read_text
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
 from wordcost.language.ngram import TOKENISATION, Gram, NgramModel

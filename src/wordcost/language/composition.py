@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from wordcost.core.text import fold
 from wordcost.language.ngram import START, Gram, NgramModel, tokenise
 from wordcost.language.vectors import Vectors
-from wordcost.text import fold
 
 Composition = Literal["additive", "multiplicative"]
 # A probability cannot be rescaled by a cosine of 0 or less.

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.text import bare, fold, sentence_mark
 from wordcost.files import digest
 from wordcost.language.ngram import tokenise
 from wordcost.language.vectors import Vectors
-from wordcost.text import bare, fold, sentence_mark
 
 WINDOW = 5
 MAX_DIMENSIONS, MAX_CELLS = 10_000, 100_000_000

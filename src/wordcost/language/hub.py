@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
-from wordcost.errors import UnavailableError, require_extra
+from wordcost.core.errors import UnavailableError, require_extra
+from wordcost.core.options import in_folder
 from wordcost.files import digest, digest_file
-from wordcost.options import in_folder
 
 _MODEL_FILES = {".json", ".txt", ".model", ".safetensors", ".bin"}
 

@@ -4,10 +4,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.text import fold, sentence_mark
 from wordcost.files import digest
 from wordcost.language.ngram import END, START, UNKNOWN, Gram, NgramModel, tokenise
-from wordcost.text import fold, sentence_mark
 
 MAX_ORDER = 6
 MAX_WORDS = 20_000_000

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import UnavailableError, warn
-from wordcost.files.progress import track
+from wordcost.core.errors import UnavailableError, warn
+from wordcost.core.progress import track
+from wordcost.core.text import align, join_words
 from wordcost.language.hub import ModelVersion
 from wordcost.language.next_token import NextToken
 from wordcost.language.packing import batches
 from wordcost.language.pretrained import load_pretrained
 from wordcost.language.windows import Context, Window, passages, windows
-from wordcost.text import align, join_words
 
 DEFAULT_WINDOW = 2048
 COLUMNS = ["surprisal", "entropy", "entropy_change", "renyi_entropy", "renyi_entropy_change"]

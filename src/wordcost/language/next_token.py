@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from wordcost.errors import UnavailableError
+from wordcost.core.errors import UnavailableError
 from wordcost.language.packing import prefix_tree
 
 # These attend to just what a mask allows, and their logits are a plain projection. Others are read in padded rows.

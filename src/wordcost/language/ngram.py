@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from wordcost.errors import warn
-from wordcost.text import bare, fold, warn_if_seen
+from wordcost.core.errors import warn
+from wordcost.core.text import bare, fold, warn_if_seen
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 TOKENISATION = "lower-case-punctuation-apart"

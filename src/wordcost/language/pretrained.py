@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import transformers
 
-from wordcost.errors import UnavailableError
+from wordcost.core.errors import UnavailableError
 from wordcost.language.hub import ModelVersion
 from wordcost.language.vectors import Vectors
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.text import fold
 from wordcost.files import decode, read_bytes
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
 from wordcost.language.ngram import TOKENISATION
-from wordcost.text import fold
 
 FORMAT = 1
 _REMEDY = "Each line is a word and its numbers, as in word2vec's and GloVe's text files; binary files cannot be read."

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 Context = Literal["text", "sentence"] | int
 

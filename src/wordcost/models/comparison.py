@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.errors import ModelError, suggest, warn
+from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.models.formula import Formula
 from wordcost.models.result import Fit
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError, suggest
-from wordcost.files.progress import track
+from wordcost.core.errors import ModelError, suggest
+from wordcost.core.progress import track
+from wordcost.core.tables import lag_of
 from wordcost.models.comparison import holm, is_nested, likelihood_ratio
 from wordcost.models.expression import Node
 from wordcost.models.fitting import Fitter
 from wordcost.models.formula import Term
 from wordcost.models.result import Fit
-from wordcost.tables import lag_of
 
 
 def unique_contributions(fit: Fit, *, predictors: Sequence[str] | None = None) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError, suggest, warn
+from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.files import looks_numeric
 from wordcost.models.expression import Node
 from wordcost.models.formula import Formula, Terms

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from wordcost.errors import ModelError
+from wordcost.core.errors import ModelError
 
 MAX_TOKENS = 2000
 _MAX_DEPTH = 40

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError, warn
+from wordcost.core.errors import ModelError, warn
+from wordcost.core.parallel import spread
 from wordcost.models import diagnostics
 from wordcost.models.engines import Engine, Estimator, load_engine
 from wordcost.models.formula import Formula, parse_formula
 from wordcost.models.model import Family, Model, one_thread
-from wordcost.models.parallel import spread
 from wordcost.models.result import Fit, Fitted, infer_contrasts, random_tables
 from wordcost.models.rows import Table, complete_rows
 from wordcost.models.signature import Signature

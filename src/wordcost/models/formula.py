@@ -7,7 +7,7 @@ from functools import lru_cache
 import formulaic
 from formulaic.errors import FormulaicError
 
-from wordcost.errors import ModelError
+from wordcost.core.errors import ModelError
 from wordcost.models.expression import Node, formula_error, parse_expression, quote
 from wordcost.models.functions import FACTOR_MAKERS, check_variable
 

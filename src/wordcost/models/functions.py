@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from formulaic.transforms import poly
 
-from wordcost.errors import ModelError, suggest
+from wordcost.core.errors import ModelError, suggest
 from wordcost.models.expression import COMPARISONS, Node
 
 # What a function learnt from the rows that a model was fitted to, so that new rows are coded alike.

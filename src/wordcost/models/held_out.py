@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.errors import ModelError, warn
+from wordcost.core.errors import ModelError, warn
+from wordcost.core.parallel import check_seed, spread
 from wordcost.models.comparison import check_formulas
 from wordcost.models.engines import Engine, load_engine
 from wordcost.models.fitting import Fitter
 from wordcost.models.formula import Formula, parse_formula
 from wordcost.models.model import Family
-from wordcost.models.parallel import check_seed, spread
 from wordcost.models.result import linear_predictor
 from wordcost.models.rows import Table, complete_rows
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from wordcost.errors import ModelError, suggest
+from wordcost.core.errors import ModelError, suggest
 from wordcost.models.design import Coder
 from wordcost.models.engines import Estimator
 from wordcost.models.formula import Formula

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
-from wordcost.errors import ModelError
+from wordcost.core.errors import ModelError
 from wordcost.models.design import Block, Design
 
 ALIAS_TOLERANCE = 1e-7

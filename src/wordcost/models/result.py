@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.errors import ModelError, suggest
+from wordcost.core.errors import ModelError, suggest
 from wordcost.models.design import Coder
 from wordcost.models.formula import Formula
 from wordcost.models.model import Model

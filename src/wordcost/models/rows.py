@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from wordcost.errors import ModelError, suggest, warn
+from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.files import Source, read_source
 from wordcost.models.formula import Formula
 

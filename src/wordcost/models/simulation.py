@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.errors import ModelError, suggest, warn
+from wordcost.core.errors import ModelError, suggest, warn
+from wordcost.core.parallel import check_seed, spread
 from wordcost.models.comparison import likelihood_ratio
 from wordcost.models.design import Design, parents
 from wordcost.models.engines import load_engine
 from wordcost.models.model import Model
-from wordcost.models.parallel import check_seed, spread
 from wordcost.models.problem import Estimate
 from wordcost.models.result import Fit, random_tables, rebuild
 

@@ -6,10 +6,10 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.text import fold, plain_spaces
 from wordcost.files import decode, read_members
 from wordcost.paraphrase.tokens import Tokens, tokenise
-from wordcost.text import fold, plain_spaces
 
 _ENGLISH, _FRENCH = (".e", ".en"), (".f", ".fr")
 _LONGEST = 60

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from wordcost.core.text import Span
 from wordcost.paraphrase.phrases import Box, Link, Pair
 from wordcost.paraphrase.scoring import PhrasePairs
 from wordcost.paraphrase.tokens import lemma
-from wordcost.text import Span
 
 
 def by_word(pair: Pair, language: str) -> Pair:

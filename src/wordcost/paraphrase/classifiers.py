@@ -8,8 +8,8 @@ from numba import njit
 from pydantic import model_validator
 from scipy.special import expit
 
-from wordcost.errors import InputError
-from wordcost.options import Options
+from wordcost.core.errors import InputError
+from wordcost.core.options import Options
 
 _RATE, _LEAVES = 0.12, 24
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
+from wordcost.core.text import bare, fold, plain_spaces
 from wordcost.files import read_source, write_tsv, writing
 from wordcost.paraphrase.grammar import load_grammar
 from wordcost.paraphrase.phrases import Box, consistent_pairs, links_in, links_of
 from wordcost.paraphrase.pivot import Bilingual
 from wordcost.paraphrase.systems import Evidence
 from wordcost.paraphrase.tokens import lemmas, tokenise
-from wordcost.text import bare, fold, plain_spaces
 
 # (phrase, how the other sentence put it) -> occurrences
 Counts = Counter[tuple[str, str]]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
 
+from wordcost.core.text import Span, bare
 from wordcost.paraphrase.counts import Variation, Wordings
 from wordcost.paraphrase.grammar import load_grammar
 from wordcost.paraphrase.phrases import MAX_PHRASE
 from wordcost.paraphrase.tokens import folded, lemma, tokenise
-from wordcost.text import Span, bare
 
 MIN_COUNT = 5
 MEASURES = ("known", "alternatives", "entropy", "surprisal", "reworded", "dominance", "rewords_earlier")

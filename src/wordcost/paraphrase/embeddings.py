@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wordcost.errors import UnavailableError, require_extra
+from wordcost.core.errors import UnavailableError, require_extra
 from wordcost.files import cache_folder, digest
 from wordcost.paraphrase.phrases import Pair, mutual_best
 from wordcost.paraphrase.tokens import Tokens

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
 from wordcost.paraphrase.chunks import by_chunk, by_word
 from wordcost.paraphrase.edits import RESTARTS, TUNING_PAIRS, Costs
 from wordcost.paraphrase.embeddings import Encoder

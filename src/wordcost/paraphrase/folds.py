@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.tokens import Tokens
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
+from wordcost.core.text import Span, plain_spaces
 from wordcost.files import read_bytes, read_source, read_text
 from wordcost.paraphrase.phrases import MAX_SENTENCE, Link, Pair
 from wordcost.paraphrase.tokens import Tokens, check_language, tokenise
-from wordcost.text import Span, plain_spaces
 
 MAX_PAIRS = 200_000
 MAX_PAIR_BYTES = 100 * 2**20

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from wordcost.core.text import bare
 from wordcost.paraphrase.tokens import lemma
-from wordcost.text import bare
 
 OPEN, CLOSED = "NVAR", "DPCOXGMS"
 

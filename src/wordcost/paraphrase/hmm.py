@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 
 MAX_CELLS = 200_000_000
 _REACH = 7

@@ -10,9 +10,9 @@ from sys import intern
 
 import numpy as np
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
+from wordcost.core.text import fold
 from wordcost.files import decode, read_members
-from wordcost.text import fold
 
 Forms = Sequence[str]
 _TAGS = {"n": "N", "v": "V", "a": "A", "s": "A", "j": "A", "aj": "A", "r": "R", "av": "R"}

@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveFloat, ValidationError
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
+from wordcost.core.options import Options
+from wordcost.core.text import sentence_mark
 from wordcost.files import digest, read_text, writing
-from wordcost.options import Options
 from wordcost.paraphrase.edits import RESTARTS, TUNING_PAIRS, Costs, tune_costs
 from wordcost.paraphrase.embeddings import Encoder
 from wordcost.paraphrase.gold import check_size
@@ -18,7 +19,6 @@ from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.resources import Resources
 from wordcost.paraphrase.systems import run_systems
 from wordcost.paraphrase.validator import Example, Validator, train_validator
-from wordcost.text import sentence_mark
 
 MAX_TRAINING_PAIRS = 20_000
 _SHIPPED = Path(__file__).parent / "models"

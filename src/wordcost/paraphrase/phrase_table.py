@@ -9,9 +9,9 @@ import pandas as pd
 from numba import njit
 from scipy import sparse
 
+from wordcost.core.text import bare
 from wordcost.paraphrase.hmm import Aligner, Side
 from wordcost.paraphrase.tokens import lemmas, stem
-from wordcost.text import bare
 
 LONGEST = 4
 _BLOCK = 20_000

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from wordcost.core.text import Span
 from wordcost.paraphrase.tokens import Tokens, folded
-from wordcost.text import Span
 
 Link = tuple[int, int]
 # Source start and end, then target start and end: tokens from 0, ends excluded.

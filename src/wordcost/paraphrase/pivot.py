@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
+from wordcost.core.text import Span
 from wordcost.files import cache_folder, digest, writing
 from wordcost.paraphrase.bitext import read_bitext
 from wordcost.paraphrase.contexts import ContextVectors, build_vectors
@@ -19,7 +20,6 @@ from wordcost.paraphrase.hmm import Side
 from wordcost.paraphrase.phrase_table import LONGEST, PhraseTable, build_table
 from wordcost.paraphrase.phrases import Box, Pair, mutual_best
 from wordcost.paraphrase.tokens import Tokens
-from wordcost.text import Span
 
 log = logging.getLogger("wordcost")
 # Raise this whenever the tables would come out differently.

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.paraphrase.phrases import MAX_PHRASE, Box, Link, Pair, atomic_pairs, consistent_pairs
 
 MEASURES = ("atomic", "all_pairs")

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from wordcost.errors import InputError, suggest
+from wordcost.core.errors import InputError, suggest
+from wordcost.core.text import bare, plain_spaces
 from wordcost.files import read_source, read_text
 from wordcost.paraphrase.gold import MAX_PAIR_BYTES
 from wordcost.paraphrase.phrases import Pair
 from wordcost.paraphrase.subtitles import align_tracks, read_subtitles
 from wordcost.paraphrase.tokens import check_language, folded, tokenise
-from wordcost.text import bare, plain_spaces
 
 CORPUS_TYPES = ("text", "speech", "scene", "event")
 MIN_DISTANCE = 0.1

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wordcost.files.progress import track
+from wordcost.core.progress import track
 from wordcost.paraphrase.alignment import MonolingualAligner, symmetrised
 from wordcost.paraphrase.edits import Costs, cheapest_edits
 from wordcost.paraphrase.embeddings import Encoder, embedding_links

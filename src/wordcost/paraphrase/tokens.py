@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 import simplemma
 import Stemmer
 
-from wordcost.errors import InputError, suggest
-from wordcost.text import fold
+from wordcost.core.errors import InputError, suggest
+from wordcost.core.text import fold
 
 Tokens = tuple[str, ...]
 LANGUAGES = ("en", "fr")

@@ -8,8 +8,8 @@ from itertools import compress, product
 import numpy as np
 from pydantic import Field
 
-from wordcost.errors import InputError
-from wordcost.options import Options
+from wordcost.core.errors import InputError
+from wordcost.core.options import Options
 from wordcost.paraphrase.classifiers import Classifier, MaximumEntropy, Trees
 from wordcost.paraphrase.folds import assign_folds
 from wordcost.paraphrase.link_features import Cells, Matrices, describe_cells

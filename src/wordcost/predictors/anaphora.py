@@ -13,13 +13,13 @@ from wordcost.anaphora.model import load_model
 from wordcost.anaphora.pairs import PAIR_WINDOW
 from wordcost.anaphora.resolver import MEASURES, Resolution, Resolver
 from wordcost.annotation.documents import Document
-from wordcost.errors import warn
+from wordcost.core.errors import warn
+from wordcost.core.options import ExistingPath, as_list
+from wordcost.core.tables import WORD_KEY, Column
 from wordcost.files import digest_file
-from wordcost.options import ExistingPath, as_list
 from wordcost.predictors.coreference import CoreferencePredictor, warn_if_trained_on, word_rows
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.plausibility import with_plausibility
-from wordcost.tables import WORD_KEY, Column
 
 _COLUMNS = {
     "pair_cost": ("", "Seminck's cost: the mean binary entropy of the pair decisions, from 0 to 1."),

@@ -9,9 +9,9 @@ from wordcost.anaphora.lexicon import load_lexicon
 from wordcost.anaphora.model import load_model
 from wordcost.anaphora.novelty import novelties
 from wordcost.anaphora.resolver import Resolver
+from wordcost.core.tables import WORD_KEY, Column
 from wordcost.predictors.coreference import CoreferencePredictor, word_rows
 from wordcost.predictors.pcfg import PcfgPredictor
-from wordcost.tables import WORD_KEY, Column
 
 _COLUMNS = [
     Column(name="mention", description="1 on the head of a noun phrase, and on a referring pronoun.", combine="max"),

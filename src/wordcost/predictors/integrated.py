@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from wordcost.core.errors import StudyError
+from wordcost.core.tables import WORD_KEY, Column
 from wordcost.corpora.words import sentences_of
-from wordcost.errors import StudyError
 from wordcost.language.composition import Composition, RescaledModel
 from wordcost.predictors.ngram import NgramPredictor
 from wordcost.predictors.pcfg import PcfgPredictor
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.semantic import SemanticPredictor
-from wordcost.tables import WORD_KEY, Column
 
 
 class IntegratedPredictor(Predictor):

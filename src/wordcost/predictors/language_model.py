@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 from pydantic import Field, field_validator
 
+from wordcost.core.tables import WORD_KEY, Column
 from wordcost.language.hub import ModelName, ModelVersion, resolve_model
 from wordcost.language.windows import Context
 from wordcost.predictors.predictor import Predictor
-from wordcost.tables import WORD_KEY, Column
 
 
 class LanguageModelPredictor(Predictor):

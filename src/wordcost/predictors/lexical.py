@@ -4,9 +4,9 @@ from functools import cache
 
 import pandas as pd
 
-from wordcost.errors import InputError, suggest, warn
-from wordcost.tables import Column
-from wordcost.text import bare
+from wordcost.core.errors import InputError, suggest, warn
+from wordcost.core.tables import Column
+from wordcost.core.text import bare
 
 # The rarest words that wordfreq lists have a Zipf value just above this.
 ZIPF_FLOOR = 1.0

@@ -8,16 +8,16 @@ from typing import Self
 import pandas as pd
 from pydantic import Field, model_validator
 
+from wordcost.core.options import ExistingPath, as_list
+from wordcost.core.tables import WORD_KEY, Column
 from wordcost.corpora.words import sentences_of
 from wordcost.files import digest_file
 from wordcost.files.header import check_output
 from wordcost.language.arpa import read_arpa, write_arpa
 from wordcost.language.kneser_ney import MAX_ORDER, estimate_ngram
 from wordcost.language.ngram import NgramModel
-from wordcost.options import ExistingPath, as_list
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.training import TrainingText, check_language, read_sentences
-from wordcost.tables import WORD_KEY, Column
 
 
 class NgramPredictor(Predictor, TrainingText):

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator
 
-from wordcost.errors import warn
+from wordcost.core.errors import warn
+from wordcost.core.options import ExistingPath, TableOptions, as_list, check_roles
+from wordcost.core.tables import WORD_KEY, Column, Combine, check_key, match_rows
+from wordcost.core.text import bare, fold
 from wordcost.files import Source
-from wordcost.options import ExistingPath, TableOptions, as_list, check_roles
 from wordcost.predictors.predictor import Predictor
-from wordcost.tables import WORD_KEY, Column, Combine, check_key, match_rows
-from wordcost.text import bare, fold
 
 
 class _FromFile(Predictor, TableOptions):

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
+from wordcost.core.options import ExistingPath, as_list
+from wordcost.core.tables import WORD_KEY, Column, Combine
 from wordcost.files import digest_file
-from wordcost.options import ExistingPath, as_list
 from wordcost.predictors.predictor import Predictor
-from wordcost.tables import WORD_KEY, Column, Combine
 
 if TYPE_CHECKING:
     from wordcost.paraphrase.counts import Counts

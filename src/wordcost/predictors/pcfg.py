@@ -12,20 +12,20 @@ import pandas as pd
 from pydantic import model_validator
 
 from wordcost.annotation.treebank import SUFFIXES
+from wordcost.core.errors import InputError, suggest
+from wordcost.core.options import ExistingPath, parse_options
+from wordcost.core.tables import WORD_KEY, Column, check_filled
+from wordcost.core.text import warn_if_seen
 from wordcost.corpora.treebanks import Treebanks
 from wordcost.corpora.words import complete_words, sentences_of
-from wordcost.errors import InputError, suggest
 from wordcost.files import digest_file
 from wordcost.files.header import check_output
-from wordcost.options import ExistingPath, parse_options
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.training import check_language, read_trees, treebank_versions
 from wordcost.syntax.analyses import partial_analyses
 from wordcost.syntax.estimate import Estimation, estimate_grammar
 from wordcost.syntax.grammar import Grammar
 from wordcost.syntax.grammar_file import read_grammar, write_grammar
-from wordcost.tables import WORD_KEY, Column, check_filled
-from wordcost.text import warn_if_seen
 
 if TYPE_CHECKING:
     from wordcost.syntax.words import WordParser

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import InputError
-from wordcost.options import Options
-from wordcost.tables import WORD_KEY, Column, check_key, match_rows
+from wordcost.core.errors import InputError
+from wordcost.core.options import Options
+from wordcost.core.tables import WORD_KEY, Column, check_key, match_rows
 
 
 class Predictor(Options):

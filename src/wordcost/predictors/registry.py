@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from wordcost.core.errors import StudyError, suggest
+from wordcost.core.options import OptionError, choose, options_of, parse_options
+from wordcost.core.tables import Column
 from wordcost.corpora.words import complete_words
-from wordcost.errors import StudyError, suggest
 from wordcost.files import digest_file
-from wordcost.options import OptionError, choose, options_of, parse_options
 from wordcost.predictors.anaphora import AnaphoraPredictor
 from wordcost.predictors.discourse import DiscoursePredictor
 from wordcost.predictors.integrated import IntegratedPredictor
@@ -22,7 +23,6 @@ from wordcost.predictors.paraphrase import ParaphrasePredictor
 from wordcost.predictors.pcfg import PcfgPredictor
 from wordcost.predictors.predictor import Predictor, checked_values
 from wordcost.predictors.semantic import SemanticPredictor
-from wordcost.tables import Column
 
 KINDS: dict[str, type[Predictor]] = {
     "language-model": LanguageModelPredictor,

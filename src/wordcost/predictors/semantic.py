@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from wordcost.core.errors import InputError, warn
+from wordcost.core.options import ExistingPath, as_list
+from wordcost.core.tables import WORD_KEY, Column
+from wordcost.core.text import fold, warn_if_seen
 from wordcost.corpora.words import sentences_of
-from wordcost.errors import InputError, warn
 from wordcost.files import digest_file
 from wordcost.files.header import check_output
 from wordcost.language.composition import Space, spellings
@@ -18,12 +21,9 @@ from wordcost.language.cooccurrence import MAX_DIMENSIONS, estimate_vectors
 from wordcost.language.hub import ModelName, resolve_model
 from wordcost.language.ngram import tokenise
 from wordcost.language.vectors import Vectors, read_vectors, write_vectors
-from wordcost.options import ExistingPath, as_list
 from wordcost.predictors.lexical import commonest_words
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.training import TrainingText, check_language, read_sentences
-from wordcost.tables import WORD_KEY, Column
-from wordcost.text import fold, warn_if_seen
 
 _DIMENSIONS = 500
 _CONTEXTS = {

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from wordcost.core.parallel import spread
 from wordcost.files import write_csv, writing
-from wordcost.models.parallel import spread
 from wordcost.report import latex, markdown, references
 from wordcost.report.methods import methods
 from wordcost.report.page import report_page

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from wordcost.core.tables import lag_of
 from wordcost.models.formula import parse_formula
 from wordcost.report import references
 from wordcost.report.prose import Sentence
 from wordcost.report.wording import Fields, counted, listed
-from wordcost.tables import lag_of
 
 _LANGUAGES = {"en": "English", "fr": "French", "da": "Danish"}
 # A column's definition and a model's exact revision are given in their place.

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import plotnine as p9
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.predictors.pronouns import Explanation
 from wordcost.report.theme import BLUE, GREY, RED, literal, save, theme
 

@@ -1,9 +1,9 @@
 """Warnings about models that would overstate the evidence."""
 
-from wordcost.errors import warn
+from wordcost.core.errors import warn
+from wordcost.core.tables import lag_name, lag_of
 from wordcost.models.formula import Formula, Term, Terms, term_text
 from wordcost.study.join import REGION_ID, Join
-from wordcost.tables import lag_name, lag_of
 
 
 def advise_slopes(name: str, formula: Formula, slopes: list[Term], group: str) -> None:

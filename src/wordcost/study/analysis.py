@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import noting, warn
+from wordcost.core.errors import noting, warn
+from wordcost.core.tables import READING_KEY
 from wordcost.models.comparison import compare
 from wordcost.models.fitting import Fitter
 from wordcost.models.result import Fit, records
@@ -23,7 +24,6 @@ from wordcost.study.plan import Plan
 from wordcost.study.privacy import number_forms
 from wordcost.study.results import Analysis
 from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
-from wordcost.tables import READING_KEY
 
 log = logging.getLogger("wordcost")
 _DESCRIBING = ("region", REGION_ID, "label", "word", "sentence", "item", "condition")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import InputError, noting, warn
+from wordcost.core.errors import InputError, noting, warn
 from wordcost.files import cache_folder, digest, writing
 from wordcost.models.engines import load_engine
 from wordcost.models.problem import Estimate, Problem

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError, warn
+from wordcost.core.errors import ModelError, warn
+from wordcost.core.progress import track
+from wordcost.core.tables import lag_of
 from wordcost.files import digest
-from wordcost.files.progress import track
 from wordcost.models import contributions, simulation
 from wordcost.models.expression import quote
 from wordcost.models.fitting import Fitter
@@ -19,7 +20,6 @@ from wordcost.study.cache import CachedEngine, remember_json, table_digest
 from wordcost.study.pairs import Pair
 from wordcost.study.plan import Plan
 from wordcost.study.settings import AnalysisOptions
-from wordcost.tables import lag_of
 
 log = logging.getLogger("wordcost")
 Rows = list[dict[str, Any]]

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import noting, suggest
+from wordcost.core.errors import noting, suggest
+from wordcost.core.options import OptionError, choose
 from wordcost.files import digest
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.readings import measurer
 from wordcost.gaze.regions import Regions
-from wordcost.options import OptionError, choose
 from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
 from wordcost.predictors.predictor import Predictor, checked_values, declared
 from wordcost.study.analysis import analyse, analysis_id

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.tables import lag_of
 from wordcost.models.expression import quote
 from wordcost.models.result import Fit, records
 from wordcost.study.plan import Plan
-from wordcost.tables import lag_of
 
 Rows = list[dict[str, Any]]
 _BINS = 12

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError, suggest
+from wordcost.core.errors import ModelError, suggest
+from wordcost.core.options import OptionError, parse_options
+from wordcost.core.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
+from wordcost.core.text import fold
 from wordcost.models.functions import level_name
-from wordcost.options import OptionError, parse_options
 from wordcost.study.join import Join
 from wordcost.study.privacy import is_private
 from wordcost.study.settings import Exclusions
-from wordcost.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
-from wordcost.text import fold
 
 Rule = tuple[str, pd.Series | np.ndarray]
 _NEEDS = {

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wordcost.core.errors import StudyError
+from wordcost.core.options import OptionError, choose, parse_options
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.registry import parse_reader
-from wordcost.errors import StudyError
 from wordcost.files import read_text
 from wordcost.gaze.conventions import settle_conventions
 from wordcost.gaze.regions import RegionOptions
 from wordcost.gaze.registry import parse_regions
 from wordcost.models.engines import check_engine
-from wordcost.options import OptionError, choose, parse_options
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import parse_predictor
 from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, Robustness, StudyOptions, overridden_exclusions

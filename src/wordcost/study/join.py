@@ -6,14 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wordcost.core.errors import suggest
+from wordcost.core.options import OptionError
+from wordcost.core.tables import (
+    MEASURES,
+    OCULOMOTOR,
+    READING_KEY,
+    TRIAL_KEY,
+    WORD_KEY,
+    Combine,
+    lag_of,
+    locate,
+    match_rows,
+)
+from wordcost.core.text import bare, fold
 from wordcost.corpora.corpus import Corpus
-from wordcost.errors import suggest
 from wordcost.gaze.readings import REGION_ROW
 from wordcost.gaze.regions import Regions
 from wordcost.models.functions import level_name
-from wordcost.options import OptionError
-from wordcost.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, Combine, lag_of, locate, match_rows
-from wordcost.text import bare, fold
 
 REGION_ID = "region_id"
 WORD_FORM = "word_form"

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.files import write_csv, writing
 from wordcost.report.refit import write_refit
 from wordcost.study.results import Analysis, Results

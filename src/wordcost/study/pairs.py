@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from wordcost.core.parallel import spread
 from wordcost.models.comparison import is_nested, likelihood_ratio
 from wordcost.models.fitting import Fitter
-from wordcost.models.parallel import spread
 from wordcost.models.result import Fit
 from wordcost.study.plan import Plan
 from wordcost.study.settings import BASELINE, AnalysisOptions

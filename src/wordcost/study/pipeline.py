@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from wordcost.errors import StudyError
+from wordcost.core.cluster import connecting
+from wordcost.core.errors import StudyError
+from wordcost.core.parallel import check_jobs
 from wordcost.files import digest_file
-from wordcost.models.cluster import connecting
 from wordcost.models.comparison import holm
-from wordcost.models.parallel import check_jobs
 from wordcost.study.corpus_run import CorpusRun
 from wordcost.study.file import load_study
 from wordcost.study.output import check_folder, write_outputs

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from wordcost.errors import ModelError, warn
+from wordcost.core.errors import ModelError, warn
+from wordcost.core.options import OptionError, choose
+from wordcost.core.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag_name, lag_of
 from wordcost.gaze.readings import SUMMABLE
 from wordcost.models.expression import Node, quote
 from wordcost.models.formula import Formula, Term, Terms, parse_formula, term_text
-from wordcost.options import OptionError, choose
 from wordcost.study.advice import advise_baseline, advise_intercepts, advise_same_random, advise_slopes
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.settings import BASELINE, AnalysisOptions
 from wordcost.study.slopes import slope_of, with_slopes
-from wordcost.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag_name, lag_of
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from wordcost.core.options import OptionError
+from wordcost.core.tables import lag_of
 from wordcost.models.formula import Formula
-from wordcost.options import OptionError
 from wordcost.study.join import WORD_FORM, Join
-from wordcost.tables import lag_of
 
 # More levels than this are words or people, not the conditions of a design.
 _FEW_LEVELS = 20

@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from wordcost.core.options import Options
+from wordcost.core.version import __version__
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.downloads import content_digest
 from wordcost.corpora.registry import CATALOGUE, READERS
 from wordcost.files import digest, digest_file
 from wordcost.gaze.registry import KINDS as REGION_KINDS
-from wordcost.options import Options
 from wordcost.predictors.predictor import declared
 from wordcost.predictors.registry import KINDS
 from wordcost.study.cache import library_versions, table_digest
 from wordcost.study.file import Section, Study
-from wordcost.version import __version__
 
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "formulaic", "wordfreq", "statsmodels", "pymer4"),

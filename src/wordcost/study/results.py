@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from wordcost.errors import StudyError, suggest
+from wordcost.core.errors import StudyError, suggest
 from wordcost.models.result import Fit
 
 MAX_SHADED_WORDS = 800

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import ModelError
-from wordcost.files.progress import track
+from wordcost.core.errors import ModelError
+from wordcost.core.parallel import spread
+from wordcost.core.progress import track
 from wordcost.models.fitting import Fitter
-from wordcost.models.parallel import spread
 from wordcost.models.rows import needed_columns
 from wordcost.study.cache import CachedEngine
 from wordcost.study.effects import total_effects

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from wordcost.core.options import Options, as_list
 from wordcost.models.engines import Engine
 from wordcost.models.model import Family
 from wordcost.models.simulation import MAX_SIMULATIONS
-from wordcost.options import Options, as_list
 
 FORMAT = 1
 BASELINE = "baseline"

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
+from wordcost.core.options import OptionError, choose
+from wordcost.core.tables import Column, lag_name, lag_of
 from wordcost.models.expression import parse_expression
-from wordcost.options import OptionError, choose
 from wordcost.predictors.predictor import Predictor, declared
 from wordcost.study.exclusions import settle_exclusions
 from wordcost.study.join import Join
 from wordcost.study.plan import Plan, plan_analyses
 from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, Robustness, overridden_exclusions
-from wordcost.tables import Column, lag_name, lag_of
 
 MAX_SPECIFICATIONS = 5000
 KEYS = ("analysis", "robustness")

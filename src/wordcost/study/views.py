@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from wordcost.core.tables import WORD_KEY, lag_of, locate
 from wordcost.models.result import Fit, records
 from wordcost.study.join import Join
 from wordcost.study.plan import Plan
-from wordcost.tables import WORD_KEY, lag_of, locate
 
 _BINS, _QUANTILES = 20, 101
 _SAMPLE_WORDS = 120

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
 
 MAX_SYMBOLS = 20_000
 _ROUNDING, _NEARLY = 1e-6, 0.05

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordcost.errors import InputError
+from wordcost.core.errors import InputError
 from wordcost.syntax import chart
 from wordcost.syntax.closures import compile_tables
 from wordcost.syntax.grammar import Rule

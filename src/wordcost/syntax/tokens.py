@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
+from wordcost.core.text import bare, is_title_or_initial
 from wordcost.syntax.lexicon import word_classes
-from wordcost.text import bare, is_title_or_initial
 
 QUOTE = '"'
 _SHAPES = {"…": "...", "—": "--", "–": "--", **dict.fromkeys(["``", "''", *"“”«»‹›„`‘"], QUOTE)}

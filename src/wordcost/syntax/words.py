@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.annotation.cleaning import clean_label
-from wordcost.errors import InputError, warn
+from wordcost.core.errors import InputError, warn
 from wordcost.syntax.grammar import Grammar
 from wordcost.syntax.network import Choices
 from wordcost.syntax.parser import Prefixes, PrefixParser

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Literal, get_args
 
-from wordcost.errors import ModelError, UnavailableError, require_extra, suggest
+from wordcost.core.errors import ModelError, UnavailableError, require_extra, suggest
 from wordcost.models.problem import Estimate, Problem
 
 Engine = Literal["native", "statsmodels", "pymer4"]

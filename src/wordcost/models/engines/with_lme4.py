@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordcost.errors import ModelError, UnavailableError
+from wordcost.core.errors import ModelError, UnavailableError
 from wordcost.models.problem import Estimate, Problem
 
 # lme4's gradient check is unreliable on large tables, and skipped on the largest, so a fit counts as

@@ -9,7 +9,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS
 from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 
-from wordcost.errors import ModelError, warn
+from wordcost.core.errors import ModelError, warn
 from wordcost.models.design import Block, parents
 from wordcost.models.engines.native.gaussian import condition_on
 from wordcost.models.problem import Estimate, Problem

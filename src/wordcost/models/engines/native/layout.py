@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from wordcost.errors import ModelError, warn
+from wordcost.core.errors import ModelError, warn
 from wordcost.models.design import Block, parents
 
 MAX_DENSE = 12_000

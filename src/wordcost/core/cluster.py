@@ -9,8 +9,8 @@ from contextvars import ContextVar
 from importlib import metadata
 from typing import Any, TypeVar
 
-from wordcost.errors import UnavailableError, require_extra
-from wordcost.version import __version__
+from wordcost.core.errors import UnavailableError, require_extra
+from wordcost.core.version import __version__
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from wordcost.errors import warn
+from wordcost.core.errors import warn
 
 Span = tuple[int, int]
 

@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from wordcost.errors import InputError
-from wordcost.text import same_spelling
+from wordcost.core.errors import InputError
+from wordcost.core.text import same_spelling
 
 WORD_KEY = ["text_id", "position"]
 TRIAL_KEY = ["participant", "text_id", "trial"]

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, create_model
 
-from wordcost.errors import StudyError, suggest
+from wordcost.core.errors import StudyError, suggest
 from wordcost.files import Source, read_source
 from wordcost.files.disk import missing_file
 

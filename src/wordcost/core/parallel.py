@@ -6,9 +6,9 @@ from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from wordcost.errors import ModelError, UnavailableError, WordcostError, WordcostWarning, noting, warn
-from wordcost.files.progress import track
-from wordcost.models.cluster import connected, on_cluster
+from wordcost.core.cluster import connected, on_cluster
+from wordcost.core.errors import ModelError, UnavailableError, WordcostError, WordcostWarning, noting, warn
+from wordcost.core.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, keys, declarations, languages, registries, the cache and how work is run."""
