@@ -17,7 +17,7 @@ from wordcost.anaphora.lexicon import load_lexicon
 from wordcost.anaphora.resolver import Resolver
 from wordcost.anaphora.scoring import outcomes, summarise
 from wordcost.anaphora.training import train
-from wordcost.corpora.coreference import corpus_files
+from wordcost.catalogue.coreference import corpus_files
 from wordcost.files import read_members
 from wordcost.predictors.coreference import read_corpora
 from wordcost.predictors.pronouns import evaluate_anaphora

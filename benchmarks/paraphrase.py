@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 from command import whole_command
 
-from wordcost.corpora.paraphrase_resources import DATASETS
+from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.paraphrase.gold import read_gold
 from wordcost.paraphrase.model import tuned_costs
 

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from wordcost import UnavailableError, WordcostWarning
-from wordcost.corpora.downloads import Dataset, Resource
+from wordcost.catalogue.downloads import Dataset, Resource
 from wordcost.corpora.registry import CATALOGUE
 from wordcost.files import digest, read_members
 

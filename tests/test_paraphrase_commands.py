@@ -11,7 +11,7 @@ import pytest
 from helpers import MATERIAL, ROOT, SHARED, quiet
 
 import wordcost
-from wordcost.corpora.paraphrase_resources import DATASETS
+from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.files import read_text
 from wordcost.paraphrase import resources, validator
 from wordcost.paraphrase.edits import Costs
@@ -295,7 +295,7 @@ def test_broken_subtitles_get_a_clear_error(cli, write, text, message):
 
 @pytest.mark.shared
 def test_the_mirror_has_the_catalogues_files(tmp_path):
-    from wordcost.corpora.downloads import content_digest
+    from wordcost.catalogue.downloads import content_digest
 
     for name, (dataset, _) in DATASETS.items():
         assert name == "wordnet" or all(dataset.find(one.name) and dataset.get(one.name) for one in dataset.resources)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from wordcost.corpora.paraphrase_resources import DATASETS
+from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.files import write_tsv
 from wordcost.paraphrase.gold import read_gold
 from wordcost.paraphrase.selection import choose_pairs, read_groups

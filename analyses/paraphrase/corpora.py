@@ -1,6 +1,6 @@
 """The public corpora that these scripts share. Each is downloaded on first use, or read from WORDCOST_DATA."""
 
-from wordcost.corpora.paraphrase_resources import DATASETS
+from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.language.hub import resolve_model
 from wordcost.paraphrase.embeddings import Encoder
 from wordcost.paraphrase.resources import CATALOGUED, find_resources

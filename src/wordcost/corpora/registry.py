@@ -4,20 +4,20 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from wordcost.catalogue import coreference, paraphrase_resources
+from wordcost.catalogue.downloads import Dataset
+from wordcost.catalogue.treebanks import TREEBANKS
 from wordcost.core.errors import InputError, StudyError
 from wordcost.core.options import OptionError, choose, options_of, parse_options
-from wordcost.corpora import coreference, paraphrase_resources
 from wordcost.corpora.corpus import Corpus
-from wordcost.corpora.downloads import Dataset
-from wordcost.corpora.dundee import Dundee
-from wordcost.corpora.exports import AreaReport, Feta, PopEye
-from wordcost.corpora.eyelink import CopCo, EyeLink, OneStop
-from wordcost.corpora.french_treebank import FrenchTreebank
-from wordcost.corpora.natural_stories import NATURAL_STORIES, NaturalStories
+from wordcost.corpora.formats.dundee import Dundee
+from wordcost.corpora.formats.exports import AreaReport, Feta, PopEye
+from wordcost.corpora.formats.eyelink import CopCo, EyeLink, OneStop
+from wordcost.corpora.formats.french_treebank import FrenchTreebank
+from wordcost.corpora.formats.natural_stories import NATURAL_STORIES, NaturalStories
+from wordcost.corpora.formats.table import FixationReader, TableReader
+from wordcost.corpora.formats.ucl import UCL, UclEyeTracking, UclFixations, UclSelfPaced
 from wordcost.corpora.reader import Reader
-from wordcost.corpora.table import FixationReader, TableReader
-from wordcost.corpora.treebanks import TREEBANKS
-from wordcost.corpora.ucl import UCL, UclEyeTracking, UclFixations, UclSelfPaced
 
 READERS: dict[str, type[Reader]] = {
     "ucl-eyetracking": UclEyeTracking,

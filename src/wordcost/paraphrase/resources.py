@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.core.errors import InputError, suggest, warn
-from wordcost.corpora.paraphrase_resources import DATASETS
 from wordcost.files import digest, digest_file
 from wordcost.files.disk import missing_file
 from wordcost.paraphrase.lexicon import FORMATS, Lexicon

@@ -12,11 +12,11 @@ import pandas as pd
 from pydantic import model_validator
 
 from wordcost.annotation.treebank import SUFFIXES
+from wordcost.catalogue.treebanks import Treebanks
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.options import ExistingPath, parse_options
 from wordcost.core.tables import WORD_KEY, Column, check_filled
 from wordcost.core.text import warn_if_seen
-from wordcost.corpora.treebanks import Treebanks
 from wordcost.corpora.words import complete_words, sentences_of
 from wordcost.files import digest_file
 from wordcost.files.header import check_output

@@ -10,9 +10,9 @@ from pydantic import BeforeValidator
 from wordcost.annotation.cleaning import clean_tree, displayed_words, language_of
 from wordcost.annotation.treebank import SUFFIXES, read_treebank
 from wordcost.annotation.trees import Sentence
+from wordcost.catalogue.treebanks import Treebanks, treebank_path
 from wordcost.core.errors import InputError
 from wordcost.core.options import ExistingPath, Options, as_list
-from wordcost.corpora.treebanks import Treebanks, treebank_path
 from wordcost.corpora.words import read_words, sentences_of
 from wordcost.files import digest, digest_file, read_members
 

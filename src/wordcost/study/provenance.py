@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from wordcost.catalogue.downloads import content_digest
 from wordcost.core.options import Options
 from wordcost.core.version import __version__
 from wordcost.corpora.corpus import Corpus
-from wordcost.corpora.downloads import content_digest
 from wordcost.corpora.registry import CATALOGUE, READERS
 from wordcost.files import digest, digest_file
 from wordcost.gaze.registry import KINDS as REGION_KINDS

@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from wordcost.catalogue.downloads import Dataset, Resource, content_digest
 from wordcost.core.errors import InputError
 from wordcost.core.options import ExistingPath
 from wordcost.core.tables import WORD_KEY, locate, match_rows
 from wordcost.corpora.corpus import Corpus, assemble, split_trials
-from wordcost.corpora.downloads import Dataset, Resource, content_digest
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words
 from wordcost.files import read_source

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from wordcost.corpora.downloads import GITHUB, Dataset, Resource
-from wordcost.corpora.natural_stories import NATURAL_STORIES
-from wordcost.corpora.treebanks import GUM
-from wordcost.corpora.treebanks import listing as listing
+from wordcost.catalogue.downloads import GITHUB, Dataset, Resource
+from wordcost.catalogue.treebanks import GUM
+from wordcost.catalogue.treebanks import listing as listing
+from wordcost.corpora.formats.natural_stories import NATURAL_STORIES
 
 _GUM = f"{GITHUB}/amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/dep"
 _DEMOCRAT = (

@@ -11,7 +11,7 @@ from wordcost.core.errors import InputError, warn
 from wordcost.core.options import ExistingPath
 from wordcost.core.tables import WORD_KEY, check_words, locate, match_rows, row_error
 from wordcost.corpora.corpus import Corpus, assemble_fixations
-from wordcost.corpora.table import FixationReader
+from wordcost.corpora.formats.table import FixationReader
 from wordcost.corpora.words import complete_words
 from wordcost.files import Source
 

@@ -5,8 +5,8 @@ import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from wordcost.corpora.downloads import GITHUB, Dataset, Resource
-from wordcost.corpora.paraphrase_corpora import CORPORA, files_at
+from wordcost.catalogue.downloads import GITHUB, Dataset, Resource
+from wordcost.catalogue.paraphrase_corpora import CORPORA, files_at
 
 _PPDB = "ppdb-1.0-xxxl-lexical.extended.synonyms.uniquepairs"
 _DEBIAN = "https://deb.debian.org/debian/pool/main"

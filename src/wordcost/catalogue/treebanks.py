@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ValidationInfo
 
+from wordcost.catalogue.downloads import GITHUB, Dataset, Resource
 from wordcost.core.errors import suggest
 from wordcost.core.options import as_list, in_folder
-from wordcost.corpora.downloads import GITHUB, Dataset, Resource
 
 
 def listing(name: str) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from wordcost.annotation.alignment import annotate
 from wordcost.annotation.treebank import read_treebank
 from wordcost.core.options import ExistingPath
 from wordcost.corpora.corpus import Corpus
-from wordcost.corpora.table import TableReader
+from wordcost.corpora.formats.table import TableReader
 from wordcost.corpora.words import complete_words
 
 

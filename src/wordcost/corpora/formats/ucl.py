@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from wordcost.catalogue.downloads import Dataset, Resource
 from wordcost.core.options import ExistingPath
 from wordcost.core.tables import check_key
 from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations, split_trials
-from wordcost.corpora.downloads import Dataset, Resource
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words, split_words
 from wordcost.files import read_source

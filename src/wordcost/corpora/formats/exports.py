@@ -7,8 +7,8 @@ import pandas as pd
 
 from wordcost.core.tables import FIRST_PASS
 from wordcost.corpora.corpus import Corpus
-from wordcost.corpora.eyelink import AREA_HEADERS
-from wordcost.corpora.table import TableReader
+from wordcost.corpora.formats.eyelink import AREA_HEADERS
+from wordcost.corpora.formats.table import TableReader
 from wordcost.corpora.words import texts_of
 from wordcost.files import Source
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from wordcost.corpora.downloads import GITHUB, Dataset, Resource
+from wordcost.catalogue.downloads import GITHUB, Dataset, Resource
 
 _JACANA = f"{GITHUB}/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data"
 _MULTIMWA = f"{GITHUB}/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA"

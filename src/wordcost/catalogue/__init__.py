@@ -1,0 +1,1 @@
+"""Public corpora and resources, and how their files are found and downloaded."""
