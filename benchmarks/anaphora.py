@@ -13,15 +13,15 @@ from pathlib import Path
 
 from command import whole_command
 
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.resolver import Resolver
-from wordcost.anaphora.scoring import outcomes, summarise
-from wordcost.anaphora.training import train
+from wordcost.anaphora.evaluation.scoring import outcomes, summarise
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers.resolver import Resolver
+from wordcost.anaphora.resolvers.training import train
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.files import read_members
 from wordcost.predictors.coreference import read_corpora
-from wordcost.predictors.pronouns import evaluate_anaphora
 from wordcost.report.pronouns import reliability_figure, save_figure
+from wordcost.tools.pronouns import evaluate_anaphora
 
 REPORT = Path(__file__).parents[1] / "reports" / "pronouns"
 CORPORA = {"gum-dev": "en", "democrat-dev": "fr"}

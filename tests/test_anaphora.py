@@ -16,15 +16,15 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import wordcost
-from wordcost.anaphora.features import GROUPS
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.logit import PENALTIES, Choice, fit_logit
-from wordcost.anaphora.pairs import pair_cost, pair_features, training_pairs
-from wordcost.anaphora.reading import Reader
-from wordcost.anaphora.resolver import MEASURES
-from wordcost.anaphora.scoring import Outcome, summarise
+from wordcost.anaphora.evaluation.scoring import Outcome, summarise
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers.features import GROUPS
+from wordcost.anaphora.resolvers.logit import PENALTIES, Choice, fit_logit
+from wordcost.anaphora.resolvers.pairs import pair_cost, pair_features, training_pairs
+from wordcost.anaphora.resolvers.reading import Reader
+from wordcost.anaphora.resolvers.resolver import MEASURES
 from wordcost.annotation.formats import read_documents
-from wordcost.predictors.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
+from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
 
 
 def enumerated(probabilities):
@@ -215,7 +215,7 @@ def test_train_evaluate_and_the_warning_about_training_data(tmp_path, cli):
 
 
 def test_cross_validation_never_trains_on_what_it_scores(monkeypatch):
-    from wordcost.anaphora import training
+    from wordcost.anaphora.resolvers import training
 
     seen, train = [], training.train
     monkeypatch.setattr(

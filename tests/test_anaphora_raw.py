@@ -6,8 +6,8 @@ from annotated import DEMO, write
 from helpers import MATERIAL, quiet
 
 import wordcost
-from wordcost.anaphora.resolver import MEASURES
-from wordcost.predictors.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
+from wordcost.anaphora.resolvers.resolver import MEASURES
+from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
 
 pytestmark = pytest.mark.parse
 TEXTS = {

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordcost
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.reading import Reader
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.annotation.conll import read_conll
 from wordcost.annotation.dependencies import universal
 from wordcost.annotation.documents import MAX_SENTENCE, Token

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 import wordcost
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.pairs import INTERCEPT, PAIR_FEATURES, fit_pairs, training_pairs
-from wordcost.anaphora.reading import Reader
-from wordcost.anaphora.resolver import Resolver
-from wordcost.anaphora.scoring import outcomes, summarise
-from wordcost.anaphora.training import train
+from wordcost.anaphora.evaluation.scoring import outcomes, summarise
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers.pairs import INTERCEPT, PAIR_FEATURES, fit_pairs, training_pairs
+from wordcost.anaphora.resolvers.reading import Reader
+from wordcost.anaphora.resolvers.resolver import Resolver
+from wordcost.anaphora.resolvers.training import train
 from wordcost.predictors.coreference import read_corpora
-from wordcost.predictors.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
 from wordcost.report.pronouns import context_figure, cost_figure, reliability_figure, save_figure
+from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
 
 REPORT = Path(__file__).parents[2] / "reports" / "ancor"
 HER_WEIGHTS = (-6.934, -1.158, -0.203, -1.448, -0.737, 2.235, 2.648, 1.366, -0.031, -0.003, 0.002, 0.001)

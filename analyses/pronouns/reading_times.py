@@ -15,8 +15,8 @@ import plotnine as p9
 from scipy import stats
 
 import wordcost
-from wordcost.predictors.pronouns import pronoun_costs
 from wordcost.report.theme import BLUE, GREY, ORANGE, save, theme
+from wordcost.tools.pronouns import pronoun_costs
 
 REPORT = Path(__file__).parents[2] / "reports" / "pronouns"
 GPT2 = {

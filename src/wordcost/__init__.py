@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     from wordcost.models.simulation import bootstrap, bootstrap_test, power
     from wordcost.predictors.ngram import train_ngram
     from wordcost.predictors.pcfg import explain_word, train_grammar
-    from wordcost.predictors.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
     from wordcost.predictors.registry import register_predictor, score
     from wordcost.predictors.semantic import train_vectors
     from wordcost.study.pipeline import run
     from wordcost.study.results import Analysis, Results
+    from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
 
 # Imported on first use, so that `wordcost --help` does not wait for pandas.
 _HOMES = {
@@ -47,7 +47,7 @@ _HOMES = {
     "models.simulation": ("bootstrap", "bootstrap_test", "power"),
     "predictors.ngram": ("train_ngram",),
     "predictors.pcfg": ("explain_word", "train_grammar"),
-    "predictors.pronouns": ("evaluate_anaphora", "explain_pronoun", "pronoun_costs", "train_anaphora"),
+    "tools.pronouns": ("evaluate_anaphora", "explain_pronoun", "pronoun_costs", "train_anaphora"),
     "predictors.semantic": ("train_vectors",),
     "predictors.registry": ("register_predictor", "score"),
     "study.pipeline": ("run",),

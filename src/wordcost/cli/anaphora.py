@@ -67,7 +67,7 @@ def cost(
 ) -> None:
     """Print one TSV row for each referring third-person pronoun. The figure shows those of the first text."""
     from wordcost.files import write_tsv
-    from wordcost.predictors.pronouns import pronoun_costs
+    from wordcost.tools.pronouns import pronoun_costs
 
     figures = figure and _figures(figure)
     keys = _keys(annotation, gold_chains, without, lm) | {"causality": causality, "pair_window": pair_window}
@@ -96,7 +96,7 @@ def explain(
 ) -> None:
     """Print one pronoun's candidates with their probabilities, as TSV. Its context goes to standard error."""
     from wordcost.files import write_tsv
-    from wordcost.predictors.pronouns import explain_pronoun
+    from wordcost.tools.pronouns import explain_pronoun
 
     figures = figure and _figures(figure)
     keys = _keys(annotation, gold_chains, without, lm) | {"causality": causality, "pair_window": pair_window}
@@ -122,7 +122,7 @@ def train(
     encoding: Encoding = None,
 ) -> None:
     """Estimate the mention-pair model and the entity model from gold chains."""
-    from wordcost.predictors.pronouns import train_anaphora
+    from wordcost.tools.pronouns import train_anaphora
 
     keys: dict[str, Any] = {"window": window, "without": without or [], "causality": causality, "skip": skip or []}
     train_anaphora(files, out, language=language, encoding=encoding, **keys)
@@ -146,7 +146,7 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Score a resolver on every third-person pronoun that has an antecedent, or on GAP or Winogender."""
-    from wordcost.predictors.pronouns import evaluate_anaphora
+    from wordcost.tools.pronouns import evaluate_anaphora
 
     figures = figure and _figures(figure)
     keys: dict[str, Any] = {"gold_chains": gold_chains, "incremental": incremental, "raw": raw, "folds": folds}
@@ -176,7 +176,7 @@ def coefficients(
     language: Language = "en", model: ModelFile = None, incremental: Incremental = True, gold_chains: GoldChains = False
 ) -> None:
     """Print a model's weights, as TSV."""
-    from wordcost.anaphora.model import load_model, mode_name
+    from wordcost.anaphora.resolvers.model import load_model, mode_name
     from wordcost.files import write_tsv
 
     mode = mode_name(gold_chains=gold_chains, incremental=incremental)

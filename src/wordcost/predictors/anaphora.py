@@ -6,12 +6,12 @@ from typing import Annotated, Self
 import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 
-from wordcost.anaphora.features import Group
-from wordcost.anaphora.lexicon import Lexicon, load_lexicon, spelling
-from wordcost.anaphora.memory import MAX_WINDOW
-from wordcost.anaphora.model import load_model
-from wordcost.anaphora.pairs import PAIR_WINDOW
-from wordcost.anaphora.resolver import MEASURES, Resolution, Resolver
+from wordcost.anaphora.mentions.lexicon import Lexicon, load_lexicon, spelling
+from wordcost.anaphora.resolvers.features import Group
+from wordcost.anaphora.resolvers.memory import MAX_WINDOW
+from wordcost.anaphora.resolvers.model import load_model
+from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW
+from wordcost.anaphora.resolvers.resolver import MEASURES, Resolution, Resolver
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import warn
 from wordcost.core.options import ExistingPath, as_list

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, ValidationInfo, model_validator
 
-from wordcost.anaphora.detection import widened
-from wordcost.anaphora.lexicon import Lexicon, load_lexicon
-from wordcost.anaphora.model import Model, checksum, load_model, model_file
+from wordcost.anaphora.mentions.detection import widened
+from wordcost.anaphora.mentions.lexicon import Lexicon, load_lexicon
+from wordcost.anaphora.resolvers.model import Model, checksum, load_model, model_file
 from wordcost.annotation.documents import Document
 from wordcost.annotation.formats import SUFFIXES, read_documents
 from wordcost.annotation.placing import place

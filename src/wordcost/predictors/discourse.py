@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 from pydantic import Field
 
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.model import load_model
-from wordcost.anaphora.novelty import novelties
-from wordcost.anaphora.resolver import Resolver
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers.model import load_model
+from wordcost.anaphora.resolvers.novelty import novelties
+from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.core.tables import WORD_KEY, Column
 from wordcost.predictors.coreference import CoreferencePredictor, word_rows
 from wordcost.predictors.pcfg import PcfgPredictor

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordcost.anaphora.logit import softmax
-from wordcost.anaphora.phrases import Phrase
-from wordcost.anaphora.resolver import Resolution
+from wordcost.anaphora.mentions.phrases import Phrase
+from wordcost.anaphora.resolvers.logit import softmax
+from wordcost.anaphora.resolvers.resolver import Resolution
 from wordcost.annotation.documents import Document
 from wordcost.corpora.words import split_words
 from wordcost.predictors.language_model import LanguageModelPredictor

@@ -8,8 +8,8 @@ import pandas as pd
 import plotnine as p9
 
 from wordcost.core.errors import InputError
-from wordcost.predictors.pronouns import Explanation
 from wordcost.report.theme import BLUE, GREY, RED, literal, save, theme
+from wordcost.tools.pronouns import Explanation
 
 _FORMATS = (".png", ".svg", ".pdf")
 _COSTS = {"pair_cost": "Mention pairs: cost", "normalised_entropy": "Entities: normalised entropy"}

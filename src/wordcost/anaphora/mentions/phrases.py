@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from wordcost.anaphora.lexicon import Pronoun
-from wordcost.anaphora.parse import CLAUSES, NOMINAL, Parse
+from wordcost.anaphora.mentions.lexicon import Pronoun
+from wordcost.anaphora.mentions.parse import CLAUSES, NOMINAL, Parse
 from wordcost.annotation.documents import Mention
 
 UNKNOWN = "unknown"

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.anaphora.lexicon import Lexicon
-from wordcost.anaphora.logit import Scorer, softmax
-from wordcost.anaphora.memory import Entity
-from wordcost.anaphora.model import Model, mode_name
-from wordcost.anaphora.pairs import PAIR_WINDOW, pair_cost, pair_features, pair_probabilities
-from wordcost.anaphora.reading import Reader, Stop
+from wordcost.anaphora.mentions.lexicon import Lexicon
+from wordcost.anaphora.resolvers.logit import Scorer, softmax
+from wordcost.anaphora.resolvers.memory import Entity
+from wordcost.anaphora.resolvers.model import Model, mode_name
+from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW, pair_cost, pair_features, pair_probabilities
+from wordcost.anaphora.resolvers.reading import Reader, Stop
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
 

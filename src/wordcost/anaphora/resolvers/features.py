@@ -7,9 +7,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from typing import Literal, get_args
 
-from wordcost.anaphora.memory import Entity, Memory
-from wordcost.anaphora.parse import Parse
-from wordcost.anaphora.phrases import UNKNOWN, Phrase
+from wordcost.anaphora.mentions.parse import Parse
+from wordcost.anaphora.mentions.phrases import UNKNOWN, Phrase
+from wordcost.anaphora.resolvers.memory import Entity, Memory
 
 Group = Literal["agreement", "syntax", "accessibility", "centering", "coherence"]
 GROUPS: tuple[Group, ...] = get_args(Group)

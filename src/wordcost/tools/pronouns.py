@@ -11,11 +11,11 @@ from typing import Any
 import pandas as pd
 from pydantic import Field
 
-from wordcost.anaphora import training
-from wordcost.anaphora.challenges import is_challenge, read_snippets, score_snippets
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.resolver import Resolver
-from wordcost.anaphora.scoring import Kind, Outcome, outcomes, summarise
+from wordcost.anaphora.evaluation.challenges import is_challenge, read_snippets, score_snippets
+from wordcost.anaphora.evaluation.scoring import Kind, Outcome, outcomes, summarise
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers import training
+from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.annotation.documents import Document
 from wordcost.annotation.formats import is_annotated
 from wordcost.annotation.tagging import with_parse

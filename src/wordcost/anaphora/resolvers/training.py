@@ -5,13 +5,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from wordcost.anaphora.features import CAUSE_FAVOURED, GENDER_CLASH
-from wordcost.anaphora.lexicon import Lexicon
-from wordcost.anaphora.logit import Choice, fit_logit
-from wordcost.anaphora.model import MODES, Model, Stages, Training, checksum, mode_name
-from wordcost.anaphora.pairs import fit_pairs, training_pairs
-from wordcost.anaphora.reading import Reader, Stop
-from wordcost.anaphora.resolver import Chooser
+from wordcost.anaphora.mentions.lexicon import Lexicon
+from wordcost.anaphora.resolvers.features import CAUSE_FAVOURED, GENDER_CLASH
+from wordcost.anaphora.resolvers.logit import Choice, fit_logit
+from wordcost.anaphora.resolvers.model import MODES, Model, Stages, Training, checksum, mode_name
+from wordcost.anaphora.resolvers.pairs import fit_pairs, training_pairs
+from wordcost.anaphora.resolvers.reading import Reader, Stop
+from wordcost.anaphora.resolvers.resolver import Chooser
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
 from wordcost.files import digest

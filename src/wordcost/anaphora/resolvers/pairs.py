@@ -6,8 +6,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy import special
 
-from wordcost.anaphora.phrases import UNKNOWN, Phrase
-from wordcost.anaphora.reading import Stop
+from wordcost.anaphora.mentions.phrases import UNKNOWN, Phrase
+from wordcost.anaphora.resolvers.reading import Stop
 
 PAIR_WINDOW = 10
 PAIR_FEATURES = (

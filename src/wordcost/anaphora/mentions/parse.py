@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import simplemma
 
-from wordcost.anaphora.lexicon import Lexicon, spelling
+from wordcost.anaphora.mentions.lexicon import Lexicon, spelling
 from wordcost.annotation.documents import Utterance
 
 NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordcost.anaphora.detection import detect_mentions
-from wordcost.anaphora.features import Site
-from wordcost.anaphora.lexicon import Lexicon
-from wordcost.anaphora.memory import Entity, Memory
-from wordcost.anaphora.parse import Parse
-from wordcost.anaphora.phrases import Phrase, describe
+from wordcost.anaphora.mentions.detection import detect_mentions
+from wordcost.anaphora.mentions.lexicon import Lexicon
+from wordcost.anaphora.mentions.parse import Parse
+from wordcost.anaphora.mentions.phrases import Phrase, describe
+from wordcost.anaphora.resolvers.features import Site
+from wordcost.anaphora.resolvers.memory import Entity, Memory
 from wordcost.annotation.documents import Document, Mention, Token, Utterance
 from wordcost.annotation.tagging import parse_spans
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable, MutableMapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from wordcost.anaphora.parse import Parse
-from wordcost.anaphora.phrases import NOUNS, UNKNOWN, Phrase
+from wordcost.anaphora.mentions.parse import Parse
+from wordcost.anaphora.mentions.phrases import NOUNS, UNKNOWN, Phrase
 
 MAX_WINDOW = 200
 _PROMINENCE = {"subject": 0, "open": 0, "topic": 0, "possessor": 1, "object": 2, "indirect object": 3}

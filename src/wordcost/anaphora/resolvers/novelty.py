@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wordcost.anaphora.phrases import Phrase
-from wordcost.anaphora.reading import Reader
+from wordcost.anaphora.mentions.phrases import Phrase
+from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.annotation.documents import Document
 
 

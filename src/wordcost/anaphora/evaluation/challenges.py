@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from wordcost.anaphora.resolver import Resolver
+from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.annotation.tagging import parse_text
 from wordcost.core.errors import InputError
 from wordcost.core.text import Span

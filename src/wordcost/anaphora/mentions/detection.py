@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from wordcost.anaphora.lexicon import Lexicon
-from wordcost.anaphora.parse import Parse
+from wordcost.anaphora.mentions.lexicon import Lexicon
+from wordcost.anaphora.mentions.parse import Parse
 from wordcost.annotation.documents import Document, Mention
 
 _INSIDE_NAMES = ("flat", "compound", "fixed", "goeswith")

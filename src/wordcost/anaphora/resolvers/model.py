@@ -8,11 +8,11 @@ from typing import Annotated, Literal, Self
 import pandas as pd
 from pydantic import Field, ValidationError, model_validator
 
-from wordcost.anaphora.features import Group
-from wordcost.anaphora.lexicon import load_lexicon
-from wordcost.anaphora.logit import SEPARATOR, group_of
-from wordcost.anaphora.memory import MAX_WINDOW
-from wordcost.anaphora.pairs import INTERCEPT, PAIR_FEATURES
+from wordcost.anaphora.mentions.lexicon import load_lexicon
+from wordcost.anaphora.resolvers.features import Group
+from wordcost.anaphora.resolvers.logit import SEPARATOR, group_of
+from wordcost.anaphora.resolvers.memory import MAX_WINDOW
+from wordcost.anaphora.resolvers.pairs import INTERCEPT, PAIR_FEATURES
 from wordcost.annotation.documents import Document
 from wordcost.annotation.placing import letters
 from wordcost.core.errors import InputError

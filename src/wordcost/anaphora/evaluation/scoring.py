@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from wordcost.anaphora.pairs import closest_above_half
-from wordcost.anaphora.parse import Parse
-from wordcost.anaphora.phrases import Phrase
-from wordcost.anaphora.reading import Reader
-from wordcost.anaphora.resolver import Resolution, Resolver
+from wordcost.anaphora.mentions.parse import Parse
+from wordcost.anaphora.mentions.phrases import Phrase
+from wordcost.anaphora.resolvers.pairs import closest_above_half
+from wordcost.anaphora.resolvers.reading import Reader
+from wordcost.anaphora.resolvers.resolver import Resolution, Resolver
 from wordcost.annotation.documents import Document
 from wordcost.annotation.tagging import parse_text
 

@@ -1,0 +1,1 @@
+"""Scoring a resolver against gold chains and challenge sets."""

@@ -1,0 +1,1 @@
+"""The mention-pair model and the entity model."""

@@ -1,0 +1,1 @@
+"""The public functions that train, explain and evaluate models outside a study."""
