@@ -14,8 +14,8 @@ import pandas as pd
 from command import whole_command
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
-from wordcost.paraphrase.gold import read_gold
-from wordcost.paraphrase.model import tuned_costs
+from wordcost.paraphrase.pairs.gold import read_gold
+from wordcost.paraphrase.validation.model import tuned_costs
 
 PAIRS = Path(__file__).parents[1] / "analyses/lexical-variation/pairs.tsv"
 

@@ -13,14 +13,15 @@ from helpers import MATERIAL, ROOT, SHARED, quiet
 import wordcost
 from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.files import read_text
-from wordcost.paraphrase import resources, validator
-from wordcost.paraphrase.edits import Costs
-from wordcost.paraphrase.gold import read_gold
-from wordcost.paraphrase.lexicon import Lexicon
-from wordcost.paraphrase.model import shipped_path
-from wordcost.paraphrase.phrases import Pair
-from wordcost.paraphrase.systems import run_systems
-from wordcost.paraphrase.typology import paraphrase_type
+from wordcost.paraphrase.pairs.gold import read_gold
+from wordcost.paraphrase.pairs.phrases import Pair
+from wordcost.paraphrase.resources import finding as resources
+from wordcost.paraphrase.resources.lexicon import Lexicon
+from wordcost.paraphrase.systems.edits import Costs
+from wordcost.paraphrase.systems.running import run_systems
+from wordcost.paraphrase.validation import validator
+from wordcost.paraphrase.validation.model import shipped_path
+from wordcost.paraphrase.validation.typology import paraphrase_type
 
 FRENCH = ROOT / "data/paraphrases-fr.tsv"
 PUBLIC = SHARED / "data" / "paraphrase"
@@ -326,7 +327,7 @@ def test_embeddings_align_and_are_cached(cli, tmp_path):
     import torch
     import transformers
 
-    from wordcost.paraphrase.embeddings import Encoder, embedding_links
+    from wordcost.paraphrase.systems.embeddings import Encoder, embedding_links
 
     torch.manual_seed(0)
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "le", "chat", "##s", "dort"]

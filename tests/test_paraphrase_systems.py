@@ -10,20 +10,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import TER
 
-from wordcost.paraphrase import hmm, phrase_table
-from wordcost.paraphrase.alignment import MonolingualAligner, symmetrised
-from wordcost.paraphrase.chunks import by_chunk, by_word
-from wordcost.paraphrase.classifiers import Trees
-from wordcost.paraphrase.edits import Costs, cheapest_edits, match_kinds, tune_costs
-from wordcost.paraphrase.folds import assign_folds
-from wordcost.paraphrase.gold import read_gold
-from wordcost.paraphrase.lexicon import Lexicon
-from wordcost.paraphrase.phrases import Pair, atomic_pairs, consistent_pairs, link_matrix, links_in, links_of
-from wordcost.paraphrase.pivot import pivot_pairs
-from wordcost.paraphrase.scoring import MEASURES, PhrasePairs, agreement, references, score
-from wordcost.paraphrase.similarity import similarities
-from wordcost.paraphrase.variants import variant_pairs
-from wordcost.paraphrase.words import Words
+from wordcost.paraphrase.pairs.chunks import by_chunk, by_word
+from wordcost.paraphrase.pairs.folds import assign_folds
+from wordcost.paraphrase.pairs.gold import read_gold
+from wordcost.paraphrase.pairs.phrases import Pair, atomic_pairs, consistent_pairs, link_matrix, links_in, links_of
+from wordcost.paraphrase.pairs.scoring import MEASURES, PhrasePairs, agreement, references, score
+from wordcost.paraphrase.resources import hmm, phrase_table
+from wordcost.paraphrase.resources.lexicon import Lexicon
+from wordcost.paraphrase.systems.alignment import MonolingualAligner, symmetrised
+from wordcost.paraphrase.systems.edits import Costs, cheapest_edits, match_kinds, tune_costs
+from wordcost.paraphrase.systems.pivot import pivot_pairs
+from wordcost.paraphrase.systems.similarity import similarities
+from wordcost.paraphrase.systems.variants import variant_pairs
+from wordcost.paraphrase.systems.words import Words
+from wordcost.paraphrase.validation.classifiers import Trees
 
 PUBLIC = SHARED / "data" / "paraphrase"
 LINKS = st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=9)

@@ -11,7 +11,7 @@ import pandas as pd
 
 import wordcost
 from wordcost.files import read_text
-from wordcost.paraphrase.tokens import lemma
+from wordcost.paraphrase.pairs.tokens import lemma
 
 HERE = Path(__file__).parent
 CONTENT = ("NN", "VB", "JJ", "RB", "NOUN", "PROPN", "VERB", "ADJ", "ADV")

@@ -9,8 +9,8 @@ import pandas as pd
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.files import write_tsv
-from wordcost.paraphrase.gold import read_gold
-from wordcost.paraphrase.selection import choose_pairs, read_groups
+from wordcost.paraphrase.pairs.gold import read_gold
+from wordcost.paraphrase.pairs.selection import choose_pairs, read_groups
 
 
 def files(name, part=""):

@@ -2,8 +2,8 @@
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.language.hub import resolve_model
-from wordcost.paraphrase.embeddings import Encoder
-from wordcost.paraphrase.resources import CATALOGUED, find_resources
+from wordcost.paraphrase.resources.finding import CATALOGUED, find_resources
+from wordcost.paraphrase.systems.embeddings import Encoder
 
 # Training file and test file.
 SPLITS = {

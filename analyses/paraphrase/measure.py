@@ -13,16 +13,16 @@ from pathlib import Path
 
 from corpora import SPLITS, all_resources, bert, files, split
 
-from wordcost.paraphrase.chunks import by_word
-from wordcost.paraphrase.description import describe, describe_gold
-from wordcost.paraphrase.evaluation import evaluate_model, hypotheses, read_training, summarise
-from wordcost.paraphrase.folds import apart_from
-from wordcost.paraphrase.gold import read_gold
-from wordcost.paraphrase.model import examples_of, load_model, shipped_path, tuned_costs
-from wordcost.paraphrase.resources import Resources
-from wordcost.paraphrase.scoring import references
-from wordcost.paraphrase.selection import choose_pairs, read_groups
-from wordcost.paraphrase.validator import train_validator
+from wordcost.paraphrase.pairs.chunks import by_word
+from wordcost.paraphrase.pairs.folds import apart_from
+from wordcost.paraphrase.pairs.gold import read_gold
+from wordcost.paraphrase.pairs.scoring import references
+from wordcost.paraphrase.pairs.selection import choose_pairs, read_groups
+from wordcost.paraphrase.resources.finding import Resources
+from wordcost.paraphrase.systems.description import describe, describe_gold
+from wordcost.paraphrase.validation.evaluation import evaluate_model, hypotheses, read_training, summarise
+from wordcost.paraphrase.validation.model import examples_of, load_model, shipped_path, tuned_costs
+from wordcost.paraphrase.validation.validator import train_validator
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "reports/paraphrase/results.json"

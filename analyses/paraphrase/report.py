@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from wordcost.paraphrase.typology import TYPES
+from wordcost.paraphrase.validation.typology import TYPES
 from wordcost.report.similarity import similarity_figure
 from wordcost.report.theme import save
 

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from corpora import all_resources, bert, split
 
-from wordcost.paraphrase.evaluation import read_training
-from wordcost.paraphrase.lexicon import Relation
-from wordcost.paraphrase.model import Model, examples_of, sentence_marks, shipped_path, tuned_costs
-from wordcost.paraphrase.resources import Resources
-from wordcost.paraphrase.validator import train_validator
+from wordcost.paraphrase.resources.finding import Resources
+from wordcost.paraphrase.resources.lexicon import Relation
+from wordcost.paraphrase.validation.evaluation import read_training
+from wordcost.paraphrase.validation.model import Model, examples_of, sentence_marks, shipped_path, tuned_costs
+from wordcost.paraphrase.validation.validator import train_validator
 
 
 def without(resources, *relations):

@@ -13,8 +13,8 @@ from wordcost.cli.common import Encoding, Language, SentencePerLine
 from wordcost.core.errors import InputError
 
 if TYPE_CHECKING:
-    from wordcost.paraphrase.embeddings import Encoder
-    from wordcost.paraphrase.resources import Resources
+    from wordcost.paraphrase.resources.finding import Resources
+    from wordcost.paraphrase.systems.embeddings import Encoder
 
 app = Typer(help="Acquire paraphrases, and measure lexical variation.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -52,7 +52,8 @@ def pairs(
     import pandas as pd
 
     from wordcost.files import write_tsv
-    from wordcost.paraphrase import description, selection
+    from wordcost.paraphrase.pairs import selection
+    from wordcost.paraphrase.systems import description
 
     resources = _resources(language, resource, catalogue, "similarity")
     if corpus_type == "gold":
@@ -86,10 +87,10 @@ def acquire(
     """Print one TSV row for each paraphrase in pairs of sentences."""
     from wordcost.files import write_tsv
     from wordcost.files.header import check_output
-    from wordcost.paraphrase import acquisition
-    from wordcost.paraphrase.counts import Counts, count_pair, write_counts
-    from wordcost.paraphrase.gold import read_pairs
-    from wordcost.paraphrase.model import load_model, shipped_path
+    from wordcost.paraphrase.pairs.gold import read_pairs
+    from wordcost.paraphrase.validation import acquisition
+    from wordcost.paraphrase.validation.model import load_model, shipped_path
+    from wordcost.paraphrase.variation.counts import Counts, count_pair, write_counts
 
     if counts:
         check_output(counts, [file, model or file])
@@ -118,8 +119,8 @@ def train(
 ) -> None:
     """Tune the edits and train the validators."""
     from wordcost.files.header import check_output
-    from wordcost.paraphrase.evaluation import read_training
-    from wordcost.paraphrase.model import train_model
+    from wordcost.paraphrase.validation.evaluation import read_training
+    from wordcost.paraphrase.validation.model import train_model
 
     check_output(out, files)
     resources = _resources(language, resource, catalogue)
@@ -156,9 +157,9 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score every system against gold links, by ParaMetric."""
-    from wordcost.paraphrase import evaluation
-    from wordcost.paraphrase.gold import read_gold, usable
-    from wordcost.paraphrase.model import load_model, shipped_path
+    from wordcost.paraphrase.pairs.gold import read_gold, usable
+    from wordcost.paraphrase.validation import evaluation
+    from wordcost.paraphrase.validation.model import load_model, shipped_path
 
     if model and (training or folds):
         raise InputError("--model is already trained.", remedy="Leave it out, or leave out --train and --folds.")
@@ -215,14 +216,14 @@ def _given(settings: list[str] | None) -> dict[str, Path]:
 
 
 def _resources(language: str, given: list[str] | None, catalogue: bool, purpose: str = "acquisition") -> "Resources":
-    from wordcost.paraphrase.resources import find_resources
+    from wordcost.paraphrase.resources.finding import find_resources
 
     return find_resources(language, _given(given), catalogue=catalogue, purpose=purpose)
 
 
 def _encoder(name: str | None) -> "Encoder | None":
     from wordcost.language.hub import resolve_model
-    from wordcost.paraphrase.embeddings import Encoder
+    from wordcost.paraphrase.systems.embeddings import Encoder
 
     return Encoder(**vars(resolve_model(name))) if name else None
 

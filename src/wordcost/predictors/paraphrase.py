@@ -14,8 +14,8 @@ from wordcost.files import digest_file
 from wordcost.predictors.predictor import Predictor
 
 if TYPE_CHECKING:
-    from wordcost.paraphrase.counts import Counts
-    from wordcost.paraphrase.resources import Resources
+    from wordcost.paraphrase.resources.finding import Resources
+    from wordcost.paraphrase.variation.counts import Counts
 
 log = logging.getLogger("wordcost")
 _MEASURES: dict[str, tuple[str, Combine, str]] = {
@@ -65,8 +65,8 @@ class ParaphrasePredictor(Predictor):
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Text by text. The share of words that are known is logged."""
-        from wordcost.paraphrase.counts import Variation
-        from wordcost.paraphrase.covariates import Covariates
+        from wordcost.paraphrase.variation.counts import Variation
+        from wordcost.paraphrase.variation.covariates import Covariates
 
         resources = self._found(words)
         variation = Variation(self._counted(resources), resources.bilingual, resources.language)
@@ -82,7 +82,7 @@ class ParaphrasePredictor(Predictor):
         return words[WORD_KEY].assign(**dict(zip(names, values.T, strict=True)))
 
     def _found(self, words: pd.DataFrame) -> "Resources":
-        from wordcost.paraphrase.resources import find_resources
+        from wordcost.paraphrase.resources.finding import find_resources
 
         language, *others = words["language"].unique()
         if others:
@@ -94,10 +94,10 @@ class ParaphrasePredictor(Predictor):
         )
 
     def _counted(self, resources: "Resources") -> "Counts":
-        from wordcost.paraphrase.acquisition import acquire
-        from wordcost.paraphrase.counts import Counts, count_pair, read_counts
-        from wordcost.paraphrase.gold import read_pairs
-        from wordcost.paraphrase.model import load_model, shipped_path
+        from wordcost.paraphrase.pairs.gold import read_pairs
+        from wordcost.paraphrase.validation.acquisition import acquire
+        from wordcost.paraphrase.validation.model import load_model, shipped_path
+        from wordcost.paraphrase.variation.counts import Counts, count_pair, read_counts
 
         counts = Counts()
         for path in self.counts:

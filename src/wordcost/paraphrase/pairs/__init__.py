@@ -1,0 +1,1 @@
+"""Sentence pairs, their phrases, and gold links."""

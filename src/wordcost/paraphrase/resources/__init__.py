@@ -1,0 +1,1 @@
+"""Lexicons, rules and bilingual corpora."""

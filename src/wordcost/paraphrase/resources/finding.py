@@ -1,0 +1,101 @@
+"""Finding the lexicons and bilingual corpora of a language, and saying which are missing."""
+
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from wordcost.catalogue.paraphrase_resources import DATASETS
+from wordcost.core.errors import InputError, suggest, warn
+from wordcost.files import digest, digest_file
+from wordcost.files.disk import missing_file
+from wordcost.paraphrase.pairs.tokens import check_language
+from wordcost.paraphrase.resources.lexicon import FORMATS, Lexicon
+from wordcost.paraphrase.systems.pivot import Bilingual, load_bilingual
+
+log = logging.getLogger("wordcost")
+# The French of the Hansards has lost its accents, so it serves as a pivot for English only.
+CATALOGUED = {
+    "en": ("wordnet", "catvar", "ppdb", "europarl", "hansards", "tatoeba"),
+    "fr": ("wolf", "thesaurus", "morphynet", "europarl", "tatoeba"),
+}
+_BILINGUAL = ("europarl", "hansards", "tatoeba", "parallel")
+# For each purpose: resources, and what is lost without some of them and without any.
+_NEEDS = {
+    "acquisition": (
+        (tuple(FORMATS), "The variants system has a smaller lexicon", "The variants system goes by stems alone"),
+        (_BILINGUAL, "The pivot system has less bilingual text", "The pivot system finds nothing"),
+    ),
+    "counts": ((_BILINGUAL, "There are fewer counts from pivoting", "There are no counts from pivoting"),),
+    "similarity": ((("wordnet", "wolf"), "METEOR has fewer synonyms", "METEOR has no synonyms"),),
+}
+_INSTALLED = {"wordnet": "/usr/share/wordnet/data.noun", "thesaurus": "/usr/share/mythes/thes_fr.dat"}
+
+
+@dataclass(frozen=True)
+class Resources:
+    """The resources that were found, by name. Each is read when it is first needed."""
+
+    language: str
+    paths: Mapping[str, Path]
+
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        """By name."""
+        return {
+            name: digest(*map(digest_file, filter(Path.is_file, sorted(path.rglob("*")) if path.is_dir() else [path])))
+            for name, path in self.paths.items()
+        }
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """All the lexical resources in one."""
+        lexicon = Lexicon()
+        for name, path in self.paths.items():
+            if name in FORMATS:
+                lexicon.read(name, path)
+        return lexicon
+
+    @cached_property
+    def bilingual(self) -> Bilingual | None:
+        """The phrase tables and context vectors, if there is any bilingual corpus."""
+        if not (names := [name for name in self.paths if name not in FORMATS]):
+            return None
+        return load_bilingual([self.paths[n] for n in names], [self.checksums[n] for n in names], self.language)
+
+
+def find_resources(
+    language: str, given: Mapping[str, Path] | None = None, *, catalogue: bool = True, purpose: str = "acquisition"
+) -> Resources:
+    """Those `given` by path and, with `catalogue`, the others that are on this computer. Nothing is downloaded."""
+    given, known = given or {}, (*CATALOGUED[check_language(language)], "parallel")
+    for name, path in given.items():
+        if name not in known:
+            raise InputError(f"There is no resource {name!r} for {language!r}.", remedy=suggest(name, known))
+        if not path.exists():
+            raise missing_file(path)
+    paths: dict[str, Path] = {}
+    for names, with_some, with_none in _NEEDS[purpose]:
+        found = {name: given.get(name) or (_locate(name) if catalogue else None) for name in known if name in names}
+        paths |= {name: path for name, path in found.items() if path}
+        if catalogue and (missing := [name for name in found if name not in (*paths, "parallel")]):
+            loss = with_some if any(found.values()) else with_none
+            warn(f"{loss}, for want of {', '.join(missing)}. Run: wordcost data fetch {' '.join(missing)}")
+        elif not any(found.values()):
+            log.info("%s, since the catalogue is off.", with_none)
+    return Resources(language, paths)
+
+
+def _locate(name: str) -> Path | None:
+    if name not in DATASETS:
+        return None
+    dataset = DATASETS[name][0]
+    if dataset.find(dataset.resources[0].name):
+        return dataset.get(dataset.resources[0].name)
+    if name == "wordnet" and (folder := os.environ.get("WNSEARCHDIR")):
+        return Path(folder) if Path(folder, "data.noun").is_file() else None
+    if name in _INSTALLED and (file := Path(_INSTALLED[name])).is_file():
+        return file.parent if name == "wordnet" else file
+    return None

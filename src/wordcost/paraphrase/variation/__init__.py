@@ -1,0 +1,1 @@
+"""From counts of rewordings to each word's lexical variation."""
