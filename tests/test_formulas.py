@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import wordcost
 from wordcost import ModelError
-from wordcost.models.design import Coder
-from wordcost.models.formula import parse_formula
+from wordcost.models.formula.design import Coder
+from wordcost.models.formula.terms import parse_formula
 
 FIXED_PARTS = [
     "x * f",

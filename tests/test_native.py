@@ -12,9 +12,9 @@ from wordcost.models.engines.native import layout, products
 from wordcost.models.engines.native.binomial import _Laplace
 from wordcost.models.engines.native.elimination import Elimination
 from wordcost.models.engines.native.parameters import Parameters
-from wordcost.models.formula import parse_formula
-from wordcost.models.model import Model
-from wordcost.models.result import rebuild
+from wordcost.models.fit.model import Model
+from wordcost.models.fit.result import rebuild
+from wordcost.models.formula.terms import parse_formula
 
 pytestmark = quiet
 STRUCTURES = [

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from wordcost.corpora.registry import load_corpus, register_corpus
     from wordcost.corpora.words import read_words, split_words
     from wordcost.gaze.readings import measures
-    from wordcost.models.comparison import compare, holm
-    from wordcost.models.contributions import linearity, unique_contributions
-    from wordcost.models.fitting import fit, fit_all
-    from wordcost.models.held_out import held_out_gain
-    from wordcost.models.result import Fit
-    from wordcost.models.simulation import bootstrap, bootstrap_test, power
+    from wordcost.models.fit.fitting import fit, fit_all
+    from wordcost.models.fit.result import Fit
+    from wordcost.models.inference.comparison import compare, holm
+    from wordcost.models.inference.contributions import linearity, unique_contributions
+    from wordcost.models.inference.held_out import held_out_gain
+    from wordcost.models.inference.simulation import bootstrap, bootstrap_test, power
     from wordcost.predictors.ngram import train_ngram
     from wordcost.predictors.pcfg import explain_word, train_grammar
     from wordcost.predictors.registry import register_predictor, score
@@ -39,12 +39,12 @@ _HOMES = {
     "corpora.registry": ("load_corpus", "register_corpus"),
     "corpora.words": ("read_words", "split_words"),
     "gaze.readings": ("measures",),
-    "models.comparison": ("compare", "holm"),
-    "models.contributions": ("linearity", "unique_contributions"),
-    "models.fitting": ("fit", "fit_all"),
-    "models.held_out": ("held_out_gain",),
-    "models.result": ("Fit",),
-    "models.simulation": ("bootstrap", "bootstrap_test", "power"),
+    "models.inference.comparison": ("compare", "holm"),
+    "models.inference.contributions": ("linearity", "unique_contributions"),
+    "models.fit.fitting": ("fit", "fit_all"),
+    "models.inference.held_out": ("held_out_gain",),
+    "models.fit.result": ("Fit",),
+    "models.inference.simulation": ("bootstrap", "bootstrap_test", "power"),
     "predictors.ngram": ("train_ngram",),
     "predictors.pcfg": ("explain_word", "train_grammar"),
     "tools.pronouns": ("evaluate_anaphora", "explain_pronoun", "pronoun_costs", "train_anaphora"),

@@ -23,11 +23,11 @@ def fit(
 ) -> None:
     """Fit lme4-style formulas to the same rows of any table, and compare them."""
     from wordcost.files import read_source
-    from wordcost.models.comparison import check_formulas, compare
-    from wordcost.models.fitting import fit_all
-    from wordcost.models.formula import parse_formula
-    from wordcost.models.result import records
-    from wordcost.models.rows import needed_columns
+    from wordcost.models.fit.fitting import fit_all
+    from wordcost.models.fit.result import records
+    from wordcost.models.fit.rows import needed_columns
+    from wordcost.models.formula.terms import parse_formula
+    from wordcost.models.inference.comparison import check_formulas, compare
 
     parsed = [parse_formula(formula) for formula in formulas]
     check_formulas(parsed, reml=reml)

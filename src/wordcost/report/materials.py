@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wordcost.core.tables import lag_of
-from wordcost.models.formula import parse_formula
+from wordcost.models.formula.terms import parse_formula
 from wordcost.report import references
 from wordcost.report.prose import Sentence
 from wordcost.report.wording import Fields, counted, listed

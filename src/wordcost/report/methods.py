@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wordcost.models.formula import parse_formula, term_text
+from wordcost.models.formula.terms import parse_formula, term_text
 from wordcost.report.materials import describe_corpus, describe_predictors
 from wordcost.report.prose import Paragraph, Sentence
 from wordcost.report.wording import CHOICES, Fields, counted, every_fit, listed, measure_name, named

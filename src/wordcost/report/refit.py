@@ -14,10 +14,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from wordcost.files import writing
-from wordcost.models.expression import Node
-from wordcost.models.formula import Formula, Terms, parse_formula
-from wordcost.models.functions import FUNCTIONS, level_name
-from wordcost.models.rows import needed_columns
+from wordcost.models.fit.rows import needed_columns
+from wordcost.models.formula.expression import Node
+from wordcost.models.formula.functions import FUNCTIONS, level_name
+from wordcost.models.formula.terms import Formula, Terms, parse_formula
 from wordcost.report.wording import Fields, every_fit
 
 _RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*)?|column[0-9]+")

@@ -2,7 +2,7 @@
 
 from wordcost.core.errors import warn
 from wordcost.core.tables import lag_name, lag_of
-from wordcost.models.formula import Formula, Term, Terms, term_text
+from wordcost.models.formula.terms import Formula, Term, Terms, term_text
 from wordcost.study.join import REGION_ID, Join
 
 

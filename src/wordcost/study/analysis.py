@@ -9,10 +9,10 @@ import pandas as pd
 
 from wordcost.core.errors import noting, warn
 from wordcost.core.tables import READING_KEY
-from wordcost.models.comparison import compare
-from wordcost.models.fitting import Fitter
-from wordcost.models.result import Fit, records
-from wordcost.models.rows import needed_columns
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.result import Fit, records
+from wordcost.models.fit.rows import needed_columns
+from wordcost.models.inference.comparison import compare
 from wordcost.study import views
 from wordcost.study.cache import CachedEngine
 from wordcost.study.checks import Checks

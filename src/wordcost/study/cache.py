@@ -15,7 +15,7 @@ import pandas as pd
 from wordcost.core.errors import InputError, noting, warn
 from wordcost.files import cache_folder, digest, writing
 from wordcost.models.engines import load_engine
-from wordcost.models.problem import Estimate, Problem
+from wordcost.models.engines.problem import Estimate, Problem
 
 Arrays = dict[str, np.ndarray]
 # The code that each stage runs, and the libraries whose version can change its numbers.

@@ -11,11 +11,11 @@ from wordcost.core.errors import ModelError, warn
 from wordcost.core.progress import track
 from wordcost.core.tables import lag_of
 from wordcost.files import digest
-from wordcost.models import contributions, simulation
-from wordcost.models.expression import quote
-from wordcost.models.fitting import Fitter
-from wordcost.models.held_out import Folds, held_out_scores, judge_gain
-from wordcost.models.result import Fit, records
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.result import Fit, records
+from wordcost.models.formula.expression import quote
+from wordcost.models.inference import contributions, simulation
+from wordcost.models.inference.held_out import Folds, held_out_scores, judge_gain
 from wordcost.study.cache import CachedEngine, remember_json, table_digest
 from wordcost.study.pairs import Pair
 from wordcost.study.plan import Plan

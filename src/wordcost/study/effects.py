@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.tables import lag_of
-from wordcost.models.expression import quote
-from wordcost.models.result import Fit, records
+from wordcost.models.fit.result import Fit, records
+from wordcost.models.formula.expression import quote
 from wordcost.study.plan import Plan
 
 Rows = list[dict[str, Any]]

@@ -11,7 +11,7 @@ from wordcost.core.errors import ModelError, suggest
 from wordcost.core.options import OptionError, parse_options
 from wordcost.core.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
 from wordcost.core.text import fold
-from wordcost.models.functions import level_name
+from wordcost.models.formula.functions import level_name
 from wordcost.study.join import Join
 from wordcost.study.privacy import is_private
 from wordcost.study.settings import Exclusions

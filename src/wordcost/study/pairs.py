@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from wordcost.core.parallel import spread
-from wordcost.models.comparison import is_nested, likelihood_ratio
-from wordcost.models.fitting import Fitter
-from wordcost.models.result import Fit
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.result import Fit
+from wordcost.models.inference.comparison import is_nested, likelihood_ratio
 from wordcost.study.plan import Plan
 from wordcost.study.settings import BASELINE, AnalysisOptions
 

@@ -10,7 +10,7 @@ from wordcost.core.cluster import connecting
 from wordcost.core.errors import StudyError
 from wordcost.core.parallel import check_jobs
 from wordcost.files import digest_file
-from wordcost.models.comparison import holm
+from wordcost.models.inference.comparison import holm
 from wordcost.study.corpus_run import CorpusRun
 from wordcost.study.file import load_study
 from wordcost.study.output import check_folder, write_outputs

@@ -8,8 +8,8 @@ from wordcost.core.errors import ModelError, warn
 from wordcost.core.options import OptionError, choose
 from wordcost.core.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag_name, lag_of
 from wordcost.gaze.readings import SUMMABLE
-from wordcost.models.expression import Node, quote
-from wordcost.models.formula import Formula, Term, Terms, parse_formula, term_text
+from wordcost.models.formula.expression import Node, quote
+from wordcost.models.formula.terms import Formula, Term, Terms, parse_formula, term_text
 from wordcost.study.advice import advise_baseline, advise_intercepts, advise_same_random, advise_slopes
 from wordcost.study.join import REGION_ID, Join
 from wordcost.study.settings import BASELINE, AnalysisOptions

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from wordcost.core.errors import StudyError, suggest
-from wordcost.models.result import Fit
+from wordcost.models.fit.result import Fit
 
 MAX_SHADED_WORDS = 800
 _SHOWN = [

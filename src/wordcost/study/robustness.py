@@ -10,8 +10,8 @@ import pandas as pd
 from wordcost.core.errors import ModelError
 from wordcost.core.parallel import spread
 from wordcost.core.progress import track
-from wordcost.models.fitting import Fitter
-from wordcost.models.rows import needed_columns
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.rows import needed_columns
 from wordcost.study.cache import CachedEngine
 from wordcost.study.effects import total_effects
 from wordcost.study.exclusions import describe_exclusions, exclude

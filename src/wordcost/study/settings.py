@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from wordcost.core.options import Options, as_list
 from wordcost.models.engines import Engine
-from wordcost.models.model import Family
-from wordcost.models.simulation import MAX_SIMULATIONS
+from wordcost.models.fit.model import Family
+from wordcost.models.inference.simulation import MAX_SIMULATIONS
 
 FORMAT = 1
 BASELINE = "baseline"

@@ -1,7 +1,7 @@
 """Random slopes for the terms that a study tests."""
 
-from wordcost.models.expression import Node
-from wordcost.models.formula import Formula, RandomTerm, Term, Terms
+from wordcost.models.formula.expression import Node
+from wordcost.models.formula.terms import Formula, RandomTerm, Term, Terms
 from wordcost.study.join import Join
 
 

@@ -7,7 +7,7 @@ from math import prod
 
 from wordcost.core.options import OptionError, choose
 from wordcost.core.tables import Column, lag_name, lag_of
-from wordcost.models.expression import parse_expression
+from wordcost.models.formula.expression import parse_expression
 from wordcost.predictors.predictor import Predictor, declared
 from wordcost.study.exclusions import settle_exclusions
 from wordcost.study.join import Join

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from wordcost.core.tables import WORD_KEY, lag_of, locate
-from wordcost.models.result import Fit, records
+from wordcost.models.fit.result import Fit, records
 from wordcost.study.join import Join
 from wordcost.study.plan import Plan
 

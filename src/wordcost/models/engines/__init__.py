@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Literal, get_args
 
 from wordcost.core.errors import ModelError, UnavailableError, require_extra, suggest
-from wordcost.models.problem import Estimate, Problem
+from wordcost.models.engines.problem import Estimate, Problem
 
 Engine = Literal["native", "statsmodels", "pymer4"]
 Estimator = Callable[[Problem], Estimate]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wordcost.core.errors import ModelError, UnavailableError
-from wordcost.models.problem import Estimate, Problem
+from wordcost.models.engines.problem import Estimate, Problem
 
 # lme4's gradient check is unreliable on large tables, and skipped on the largest, so a fit counts as
 # converged when a second optimiser, started where the first stopped, finds nothing more.

@@ -10,9 +10,9 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 
 from wordcost.core.errors import ModelError, warn
-from wordcost.models.design import Block, parents
 from wordcost.models.engines.native.gaussian import condition_on
-from wordcost.models.problem import Estimate, Problem
+from wordcost.models.engines.problem import Estimate, Problem
+from wordcost.models.formula.design import Block, parents
 
 _SLOW_CELLS = 2_000_000
 _MAX_CELLS = 400_000_000

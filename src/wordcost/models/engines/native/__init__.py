@@ -2,7 +2,7 @@
 
 from wordcost.models.engines.native.binomial import estimate_binomial
 from wordcost.models.engines.native.gaussian import estimate_gaussian
-from wordcost.models.problem import Estimate, Problem
+from wordcost.models.engines.problem import Estimate, Problem
 
 
 def estimate(problem: Problem) -> Estimate:

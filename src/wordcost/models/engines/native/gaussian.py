@@ -8,7 +8,7 @@ from wordcost.models.engines.native.layout import Layout
 from wordcost.models.engines.native.parameters import Parameters
 from wordcost.models.engines.native.products import cross_products
 from wordcost.models.engines.native.search import Point, Search
-from wordcost.models.problem import Estimate, Problem
+from wordcost.models.engines.problem import Estimate, Problem
 
 
 def _profile(reduced: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordcost.models.engines.native.layout import Layout
-from wordcost.models.problem import triangular
+from wordcost.models.engines.problem import triangular
 
 
 class Parameters:

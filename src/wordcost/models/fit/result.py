@@ -11,12 +11,12 @@ import pandas as pd
 from scipy import special
 
 from wordcost.core.errors import ModelError, suggest
-from wordcost.models.design import Coder
-from wordcost.models.formula import Formula
-from wordcost.models.model import Model
-from wordcost.models.problem import Estimate
-from wordcost.models.rows import require_columns
-from wordcost.models.signature import Signature
+from wordcost.models.engines.problem import Estimate
+from wordcost.models.fit.model import Model
+from wordcost.models.fit.rows import require_columns
+from wordcost.models.fit.signature import Signature
+from wordcost.models.formula.design import Coder
+from wordcost.models.formula.terms import Formula
 
 _SHOWN: dict[str, Any] = {"index": False, "float_format": "{:.5g}".format, "na_rep": ""}
 

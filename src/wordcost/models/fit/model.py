@@ -12,10 +12,10 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from wordcost.core.errors import ModelError, suggest
-from wordcost.models.design import Coder
 from wordcost.models.engines import Estimator
-from wordcost.models.formula import Formula
-from wordcost.models.problem import Estimate, Scaling
+from wordcost.models.engines.problem import Estimate, Scaling
+from wordcost.models.formula.design import Coder
+from wordcost.models.formula.terms import Formula
 
 Family = Literal["gaussian", "binomial"]
 _controller = cache(ThreadpoolController)

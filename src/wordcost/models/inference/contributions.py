@@ -9,11 +9,11 @@ import pandas as pd
 from wordcost.core.errors import ModelError, suggest
 from wordcost.core.progress import track
 from wordcost.core.tables import lag_of
-from wordcost.models.comparison import holm, is_nested, likelihood_ratio
-from wordcost.models.expression import Node
-from wordcost.models.fitting import Fitter
-from wordcost.models.formula import Term
-from wordcost.models.result import Fit
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.result import Fit
+from wordcost.models.formula.expression import Node
+from wordcost.models.formula.terms import Term
+from wordcost.models.inference.comparison import holm, is_nested, likelihood_ratio
 
 
 def unique_contributions(fit: Fit, *, predictors: Sequence[str] | None = None) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import formulaic
 from formulaic.errors import FormulaicError
 
 from wordcost.core.errors import ModelError
-from wordcost.models.expression import Node, formula_error, parse_expression, quote
-from wordcost.models.functions import FACTOR_MAKERS, check_variable
+from wordcost.models.formula.expression import Node, formula_error, parse_expression, quote
+from wordcost.models.formula.functions import FACTOR_MAKERS, check_variable
 
 MAX_TERMS = 5000
 Term = tuple[Node, ...]

@@ -9,13 +9,13 @@ from scipy import special
 
 from wordcost.core.errors import ModelError, warn
 from wordcost.core.parallel import check_seed, spread
-from wordcost.models.comparison import check_formulas
 from wordcost.models.engines import Engine, load_engine
-from wordcost.models.fitting import Fitter
-from wordcost.models.formula import Formula, parse_formula
-from wordcost.models.model import Family
-from wordcost.models.result import linear_predictor
-from wordcost.models.rows import Table, complete_rows
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.model import Family
+from wordcost.models.fit.result import linear_predictor
+from wordcost.models.fit.rows import Table, complete_rows
+from wordcost.models.formula.terms import Formula, parse_formula
+from wordcost.models.inference.comparison import check_formulas
 
 _EXACT_UNITS = 16
 _PERMUTATIONS = 9999

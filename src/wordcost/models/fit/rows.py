@@ -9,7 +9,7 @@ import pandas as pd
 
 from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.files import Source, read_source
-from wordcost.models.formula import Formula
+from wordcost.models.formula.terms import Formula
 
 Table: TypeAlias = pd.DataFrame | Source | str | os.PathLike[str]
 

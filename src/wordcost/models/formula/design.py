@@ -8,9 +8,9 @@ import pandas as pd
 
 from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.files import looks_numeric
-from wordcost.models.expression import Node
-from wordcost.models.formula import Formula, Terms
-from wordcost.models.functions import Factor, State, evaluate, level_name, numeric
+from wordcost.models.formula.expression import Node
+from wordcost.models.formula.functions import Factor, State, evaluate, level_name, numeric
+from wordcost.models.formula.terms import Formula, Terms
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 2000

@@ -11,7 +11,7 @@ import pandas as pd
 from formulaic.transforms import poly
 
 from wordcost.core.errors import ModelError, suggest
-from wordcost.models.expression import COMPARISONS, Node
+from wordcost.models.formula.expression import COMPARISONS, Node
 
 # What a function learnt from the rows that a model was fitted to, so that new rows are coded alike.
 State = dict[str, Any]

@@ -10,12 +10,12 @@ from scipy import special
 
 from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.core.parallel import check_seed, spread
-from wordcost.models.comparison import likelihood_ratio
-from wordcost.models.design import Design, parents
 from wordcost.models.engines import load_engine
-from wordcost.models.model import Model
-from wordcost.models.problem import Estimate
-from wordcost.models.result import Fit, random_tables, rebuild
+from wordcost.models.engines.problem import Estimate
+from wordcost.models.fit.model import Model
+from wordcost.models.fit.result import Fit, random_tables, rebuild
+from wordcost.models.formula.design import Design, parents
+from wordcost.models.inference.comparison import likelihood_ratio
 
 MAX_SIMULATIONS = 100_000
 

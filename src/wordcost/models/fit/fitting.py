@@ -10,14 +10,14 @@ import pandas as pd
 
 from wordcost.core.errors import ModelError, warn
 from wordcost.core.parallel import spread
-from wordcost.models import diagnostics
 from wordcost.models.engines import Engine, Estimator, load_engine
-from wordcost.models.formula import Formula, parse_formula
-from wordcost.models.model import Family, Model, one_thread
-from wordcost.models.result import Fit, Fitted, infer_contrasts, random_tables
-from wordcost.models.rows import Table, complete_rows
-from wordcost.models.signature import Signature
-from wordcost.models.simplify import next_step
+from wordcost.models.fit import diagnostics
+from wordcost.models.fit.model import Family, Model, one_thread
+from wordcost.models.fit.result import Fit, Fitted, infer_contrasts, random_tables
+from wordcost.models.fit.rows import Table, complete_rows
+from wordcost.models.fit.signature import Signature
+from wordcost.models.fit.simplify import next_step
+from wordcost.models.formula.terms import Formula, parse_formula
 
 
 @dataclass(frozen=True)

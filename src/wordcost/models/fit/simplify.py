@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordcost.models.formula import Formula, RandomTerm
-from wordcost.models.problem import triangular
-from wordcost.models.result import Fit, rebuild
+from wordcost.models.engines.problem import triangular
+from wordcost.models.fit.result import Fit, rebuild
+from wordcost.models.formula.terms import Formula, RandomTerm
 
 _NO_VARIANCE = 1e-8
 

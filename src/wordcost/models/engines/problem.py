@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from wordcost.core.errors import ModelError
-from wordcost.models.design import Block, Design
+from wordcost.models.formula.design import Block, Design
 
 ALIAS_TOLERANCE = 1e-7
 SINGULAR_TOLERANCE = 1e-4

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import linalg
 
-from wordcost.models.model import Model
-from wordcost.models.problem import Estimate, independent_columns
+from wordcost.models.engines.problem import Estimate, independent_columns
+from wordcost.models.fit.model import Model
 
 HIGH_INFLATION = 10
 _SEPARATED_LOG_ODDS = 15

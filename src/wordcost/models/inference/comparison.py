@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import special
 
 from wordcost.core.errors import ModelError, suggest, warn
-from wordcost.models.formula import Formula
-from wordcost.models.result import Fit
+from wordcost.models.fit.result import Fit
+from wordcost.models.formula.terms import Formula
 
 
 def check_comparable(one: Fit, other: Fit) -> None:

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import sparse
 
 from wordcost.files import digest
-from wordcost.models.model import Model
-from wordcost.models.problem import independent_columns
+from wordcost.models.engines.problem import independent_columns
+from wordcost.models.fit.model import Model
 
 _SKETCH_ROWS = 4096
 
