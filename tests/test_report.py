@@ -21,10 +21,12 @@ from markdown_it import MarkdownIt
 import wordcost
 from wordcost import StudyError
 from wordcost.predictors.registry import _BUILT_IN
-from wordcost.report import answer, latex, markdown, references
-from wordcost.report.cautions import cautions
-from wordcost.report.theme import render
-from wordcost.report.wording import printable
+from wordcost.report.formats import latex, markdown
+from wordcost.report.sections import answer
+from wordcost.report.sections.cautions import cautions
+from wordcost.report.style import references
+from wordcost.report.style.theme import render
+from wordcost.report.style.wording import printable
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]
 RANDOM = "(1 | participant) + (1 | region_id)"

@@ -13,7 +13,8 @@ from awkward import NAMES, WORDS, awkward_study
 from helpers import quiet, readings, small_study
 
 import wordcost
-from wordcost.report import latex, references
+from wordcost.report.formats import latex
+from wordcost.report.style import references
 
 pytestmark = quiet
 # Puts each figure's SVG in the place of its image, so that the browser can say where every label is.

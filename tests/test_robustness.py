@@ -14,7 +14,7 @@ from helpers import MATERIAL, quiet, readings, small_study
 import wordcost
 from wordcost import StudyError, UnavailableError
 from wordcost.core.progress import track
-from wordcost.report import answer
+from wordcost.report.sections import answer
 from wordcost.study import robustness
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]

@@ -49,7 +49,7 @@ def test_the_tutorial_finds_the_planted_effect(follow, no_figures):
 
 @pytest.mark.paper
 def test_the_tutorials_paper_compiles(follow, monkeypatch):
-    from wordcost.report import figures
+    from wordcost.report.sections import figures
 
     only = {"partial_effects": figures._OF_AN_ANALYSIS["partial_effects"]}
     monkeypatch.setattr(figures, "_OF_AN_ANALYSIS", only)

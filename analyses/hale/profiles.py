@@ -7,7 +7,7 @@ import plotnine as p9
 
 import wordcost
 from wordcost.files import write_csv
-from wordcost.report.theme import BLUE, save, theme
+from wordcost.report.style.theme import BLUE, save, theme
 
 HERE = Path(__file__).parent
 OUT = HERE.parent.parent / "reports" / HERE.name

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wordcost.paraphrase.validation.typology import TYPES
 from wordcost.report.similarity import similarity_figure
-from wordcost.report.theme import save
+from wordcost.report.style.theme import save
 
 OUT = Path(__file__).parents[2] / "reports/paraphrase"
 KINDS = {

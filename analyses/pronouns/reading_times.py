@@ -15,7 +15,7 @@ import plotnine as p9
 from scipy import stats
 
 import wordcost
-from wordcost.report.theme import BLUE, GREY, ORANGE, save, theme
+from wordcost.report.style.theme import BLUE, GREY, ORANGE, save, theme
 from wordcost.tools.pronouns import pronoun_costs
 
 REPORT = Path(__file__).parents[2] / "reports" / "pronouns"

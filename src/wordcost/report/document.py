@@ -11,12 +11,13 @@ import pandas as pd
 
 from wordcost.core.parallel import spread
 from wordcost.files import write_csv, writing
-from wordcost.report import latex, markdown, references
-from wordcost.report.methods import methods
-from wordcost.report.page import report_page
-from wordcost.report.prose import cited, prose
-from wordcost.report.tables import caption, tables
-from wordcost.report.wording import Fields
+from wordcost.report.formats import latex, markdown
+from wordcost.report.formats.page import report_page
+from wordcost.report.sections.methods import methods
+from wordcost.report.sections.tables import caption, tables
+from wordcost.report.style import references
+from wordcost.report.style.prose import cited, prose
+from wordcost.report.style.wording import Fields
 
 MANIFEST_FORMAT = 1
 _RECORDED = ("name", "reader", "files", "tables", "fixations", "regions", "predictors", "inputs")
@@ -47,7 +48,7 @@ def write_figures(
     parts: list[Fields], folder: Path, formats: Sequence[str], jobs: int
 ) -> dict[tuple[str, str], Fields]:
     """Returns what the page needs of each, by its part's id and its name."""
-    from wordcost.report.figures import draw, makers
+    from wordcost.report.sections.figures import draw, makers
 
     tasks, images = [(part, name) for part in parts for name in makers(part)], {}
     for (part, name), drawn in zip(
@@ -84,7 +85,7 @@ def _write_tables(parts: list[Fields], folder: Path, formats: Sequence[str]) -> 
     if floats:
         _write(folder / "tables.tex", latex.collection(floats))
     if "docx" in formats:
-        from wordcost.report import word
+        from wordcost.report.formats import word
 
         with writing(folder / "tables.docx") as path:
             word.write_tables(captioned, path)
@@ -99,7 +100,7 @@ def _write_methods(results: Fields, folder: Path, formats: Sequence[str]) -> Non
     if "tex" in formats:
         _write(folder / "methods.tex", latex.article([prose(one, latex.breakable, latex.cite) for one in paragraphs]))
     if "docx" in formats:
-        from wordcost.report import word
+        from wordcost.report.formats import word
 
         with writing(folder / "methods.docx") as path:
             word.write_text(sections, path)

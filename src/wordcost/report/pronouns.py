@@ -8,7 +8,7 @@ import pandas as pd
 import plotnine as p9
 
 from wordcost.core.errors import InputError
-from wordcost.report.theme import BLUE, GREY, RED, literal, save, theme
+from wordcost.report.style.theme import BLUE, GREY, RED, literal, save, theme
 from wordcost.tools.pronouns import Explanation
 
 _FORMATS = (".png", ".svg", ".pdf")

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotnine as p9
 
-from wordcost.report.theme import BLUE, RED, literal, theme
+from wordcost.report.style.theme import BLUE, RED, literal, theme
 
 _NAMES = {"cosine": "Cosine", "bleu": "BLEU", "ter": "TER (lower is closer)", "meteor": "METEOR"}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wordcost.core.errors import InputError
 from wordcost.files import write_csv, writing
-from wordcost.report.refit import write_refit
+from wordcost.report.formats.refit import write_refit
 from wordcost.study.results import Analysis, Results
 from wordcost.study.settings import StudyOptions
 

@@ -57,22 +57,22 @@ class Analysis:
     @property
     def figures(self) -> dict[str, Any]:
         """Each figure of its report, by name, as a plotnine `ggplot`."""
-        from wordcost.report.figures import figures
+        from wordcost.report.sections.figures import figures
 
         return {name: figure.plot for name, figure in figures(self.to_dict()).items()}
 
     def plot_text(self, predictor: str, *, text_id: str | None = None) -> Any:
         """A `ggplot` of a text, by default the first, with each word shaded by any predictor."""
-        from wordcost.report.figures import labelled
-        from wordcost.report.word_figures import shaded_text
+        from wordcost.report.sections.figures import labelled
+        from wordcost.report.sections.word_figures import shaded_text
 
         words = self._text(text_id, [predictor]).head(MAX_SHADED_WORDS)
         return labelled(shaded_text(self._fields, words, predictor), self._fields).plot
 
     def plot_sentence(self, predictors: Sequence[str], *, text_id: str | None = None, sentence: int = 1) -> Any:
         """A `ggplot` of one sentence's mean measure, word by word, above these predictors."""
-        from wordcost.report.figures import labelled
-        from wordcost.report.word_figures import sentence_profile
+        from wordcost.report.sections.figures import labelled
+        from wordcost.report.sections.word_figures import sentence_profile
 
         names = [predictors] if isinstance(predictors, str) else list(dict.fromkeys(predictors))
         words = self._text(text_id, names)
@@ -96,7 +96,7 @@ class Analysis:
         return self._fields | {"models": [{"name": name} | fit.to_dict() for name, fit in self.fits.items()]}
 
     def _repr_html_(self) -> str:
-        from wordcost.report.page import notebook_view
+        from wordcost.report.formats.page import notebook_view
 
         return notebook_view({"analyses": [self.to_dict()], "corpora": [], "robustness": []})
 
@@ -130,7 +130,7 @@ class Results:
     @property
     def figures(self) -> dict[str, Any]:
         """Every figure, under the name of its file, as a plotnine `ggplot`."""
-        from wordcost.report.figures import figures
+        from wordcost.report.sections.figures import figures
 
         fields = self.to_dict()
         parts = [*fields["analyses"], *fields["robustness"]]
@@ -141,7 +141,7 @@ class Results:
         return self._fields | {"analyses": [analysis.to_dict() for analysis in self.analyses]}
 
     def _repr_html_(self) -> str:
-        from wordcost.report.page import notebook_view
+        from wordcost.report.formats.page import notebook_view
 
         return notebook_view(self.to_dict())
 

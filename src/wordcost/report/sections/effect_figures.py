@@ -5,9 +5,9 @@ from collections import Counter
 import pandas as pd
 import plotnine as p9
 
-from wordcost.report.figure import Figure, few_breaks, forest, zero_line
-from wordcost.report.theme import BLUE, DOUBLE, GREY, PALETTE, SINGLE, SKY, literal, rows, theme
-from wordcost.report.wording import Fields, fit_of, flagged, listed, measure_name, response_unit, with_unit
+from wordcost.report.style.figure import Figure, few_breaks, forest, zero_line
+from wordcost.report.style.theme import BLUE, DOUBLE, GREY, PALETTE, SINGLE, SKY, literal, rows, theme
+from wordcost.report.style.wording import Fields, fit_of, flagged, listed, measure_name, response_unit, with_unit
 
 _MOST_PREDICTORS = 24
 

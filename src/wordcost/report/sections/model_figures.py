@@ -3,9 +3,9 @@
 import pandas as pd
 import plotnine as p9
 
-from wordcost.report.figure import MAX_ROWS, Figure, few_breaks, forest
-from wordcost.report.theme import BLUE, DOUBLE, FONT_SIZE, GREY, RED, SINGLE, rows, theme
-from wordcost.report.wording import ALPHA, Fields, decimals, fit_of, flagged, response_unit
+from wordcost.report.style.figure import MAX_ROWS, Figure, few_breaks, forest
+from wordcost.report.style.theme import BLUE, DOUBLE, FONT_SIZE, GREY, RED, SINGLE, rows, theme
+from wordcost.report.style.wording import ALPHA, Fields, decimals, fit_of, flagged, response_unit
 
 _MOST_CORRELATED = 24
 

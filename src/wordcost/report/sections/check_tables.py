@@ -1,6 +1,6 @@
 """The tables of the further checks."""
 
-from wordcost.report.table import (
+from wordcost.report.style.table import (
     CORRECTED,
     ESTIMATE,
     GAIN,
@@ -12,7 +12,7 @@ from wordcost.report.table import (
     rounded,
     with_flags,
 )
-from wordcost.report.wording import (
+from wordcost.report.style.wording import (
     Fields,
     fit_of,
     flagged,

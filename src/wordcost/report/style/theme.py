@@ -11,7 +11,7 @@ import matplotlib
 import plotnine as p9
 
 from wordcost.files import writing
-from wordcost.report.wording import printable
+from wordcost.report.style.wording import printable
 
 # Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 BLUE, RED, GREEN, ORANGE, SKY, PINK, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#777777"

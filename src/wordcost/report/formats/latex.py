@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from wordcost.report.table import Table
-from wordcost.report.wording import printable
+from wordcost.report.style.table import Table
+from wordcost.report.style.wording import printable
 
 _MARKS = {
     **{mark: "\\" + mark for mark in "#$%&_"},

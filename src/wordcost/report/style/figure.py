@@ -7,7 +7,7 @@ import pandas as pd
 import plotnine as p9
 from mizani.breaks import breaks_extended
 
-from wordcost.report.theme import BLUE, GREY, rows
+from wordcost.report.style.theme import BLUE, GREY, rows
 
 # More rows than this would not fit on a page.
 MAX_ROWS = 45

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from wordcost.report.check_tables import check_tables
-from wordcost.report.table import (
+from wordcost.report.sections.check_tables import check_tables
+from wordcost.report.style.table import (
     CORRECTED,
     ESTIMATE,
     GAIN,
@@ -16,7 +16,7 @@ from wordcost.report.table import (
     rounded,
     with_flags,
 )
-from wordcost.report.wording import (
+from wordcost.report.style.wording import (
     CHOICES,
     Fields,
     capital,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wordcost.report import references
+from wordcost.report.style import references
 
 
 @dataclass(frozen=True, init=False)

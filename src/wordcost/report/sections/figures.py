@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import plotnine as p9
 
-from wordcost.report import effect_figures, model_figures, word_figures
-from wordcost.report.curve_figure import specification_curve
-from wordcost.report.figure import Figure
-from wordcost.report.theme import render
-from wordcost.report.wording import Fields
+from wordcost.report.sections import effect_figures, model_figures, word_figures
+from wordcost.report.sections.curve_figure import specification_curve
+from wordcost.report.style.figure import Figure
+from wordcost.report.style.theme import render
+from wordcost.report.style.wording import Fields
 
 Maker = Callable[[Fields], Figure | None]
 _OF_AN_ANALYSIS: dict[str, Maker] = {

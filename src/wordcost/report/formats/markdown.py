@@ -2,8 +2,8 @@
 
 import re
 
-from wordcost.report.table import Table
-from wordcost.report.wording import printable
+from wordcost.report.style.table import Table
+from wordcost.report.style.wording import printable
 
 
 def escape(text: str) -> str:

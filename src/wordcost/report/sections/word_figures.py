@@ -8,9 +8,9 @@ import pandas as pd
 import plotnine as p9
 from mizani.breaks import breaks_extended
 
-from wordcost.report.figure import Figure
-from wordcost.report.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
-from wordcost.report.wording import Fields, measure_name, measure_unit, number, with_unit
+from wordcost.report.style.figure import Figure
+from wordcost.report.style.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
+from wordcost.report.style.wording import Fields, measure_name, measure_unit, number, with_unit
 
 # How many characters of the monospaced font, and of the axes' font, fit across two columns.
 _LINE, _AXIS = 90, 96

@@ -18,7 +18,7 @@ from wordcost.models.fit.rows import needed_columns
 from wordcost.models.formula.expression import Node
 from wordcost.models.formula.functions import FUNCTIONS, level_name
 from wordcost.models.formula.terms import Formula, Terms, parse_formula
-from wordcost.report.wording import Fields, every_fit
+from wordcost.report.style.wording import Fields, every_fit
 
 _RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*)?|column[0-9]+")
 

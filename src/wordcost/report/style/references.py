@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import resources
 
-from wordcost.report.wording import Fields, listed
+from wordcost.report.style.wording import Fields, listed
 
 CORPORA = {
     **dict.fromkeys(["ucl", "ucl-eyetracking", "ucl-self-paced"], ("the UCL corpus", "frank2013")),

@@ -4,16 +4,17 @@ from functools import cache
 
 import jinja2
 
-from wordcost.report import answer, cautions, references, tables, wording
-from wordcost.report.methods import methods
-from wordcost.report.prose import cited, prose
-from wordcost.report.wording import Fields
+from wordcost.report.sections import answer, cautions, tables
+from wordcost.report.sections.methods import methods
+from wordcost.report.style import references, wording
+from wordcost.report.style.prose import cited, prose
+from wordcost.report.style.wording import Fields
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("wordcost.report"),
+        loader=jinja2.PackageLoader("wordcost.report.formats"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -10,8 +10,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt
 
-from wordcost.report.table import Table
-from wordcost.report.wording import printable
+from wordcost.report.style.table import Table
+from wordcost.report.style.wording import printable
 
 # The width of the text, and of a character and a cell's margins in a table, in twentieths of a point.
 _PAGE, _CHARACTER, _MARGINS = 9638, 86, 140

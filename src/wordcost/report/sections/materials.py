@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from wordcost.core.tables import lag_of
 from wordcost.models.formula.terms import parse_formula
-from wordcost.report import references
-from wordcost.report.prose import Sentence
-from wordcost.report.wording import Fields, counted, listed
+from wordcost.report.style import references
+from wordcost.report.style.prose import Sentence
+from wordcost.report.style.wording import Fields, counted, listed
 
 _LANGUAGES = {"en": "English", "fr": "French", "da": "Danish"}
 # A column's definition and a model's exact revision are given in their place.

@@ -4,7 +4,7 @@ import math
 import re
 from statistics import median
 
-from wordcost.report.wording import (
+from wordcost.report.style.wording import (
     ALPHA,
     Fields,
     capital,

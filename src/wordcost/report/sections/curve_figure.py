@@ -4,9 +4,9 @@ import pandas as pd
 import plotnine as p9
 from mizani.breaks import breaks_extended
 
-from wordcost.report.figure import Figure
-from wordcost.report.theme import BLUE, GREY, RED, literal, theme
-from wordcost.report.wording import ALPHA, CHOICES, Fields, named, number
+from wordcost.report.style.figure import Figure
+from wordcost.report.style.theme import BLUE, GREY, RED, literal, theme
+from wordcost.report.style.wording import ALPHA, CHOICES, Fields, named, number
 
 # The height of the estimates, in rows of the grid below them.
 _CURVE = 13

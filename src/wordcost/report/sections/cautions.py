@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wordcost.report.answer import winner
-from wordcost.report.wording import ALPHA, Fields, counted, decimals, every_fit, listed, named
+from wordcost.report.sections.answer import winner
+from wordcost.report.style.wording import ALPHA, Fields, counted, decimals, every_fit, listed, named
 
 _CORRELATED = 0.8
 _FEW_PARTICIPANTS = 12

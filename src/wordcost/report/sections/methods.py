@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from wordcost.models.formula.terms import parse_formula, term_text
-from wordcost.report.materials import describe_corpus, describe_predictors
-from wordcost.report.prose import Paragraph, Sentence
-from wordcost.report.wording import CHOICES, Fields, counted, every_fit, listed, measure_name, named
+from wordcost.report.sections.materials import describe_corpus, describe_predictors
+from wordcost.report.style.prose import Paragraph, Sentence
+from wordcost.report.style.wording import CHOICES, Fields, counted, every_fit, listed, measure_name, named
 
 _CHECKS = {
     "held_out": "Gain in held-out log-likelihood was measured over {n_folds} folds and tested by a one-sided "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from wordcost.report.wording import (
+from wordcost.report.style.wording import (
     Fields,
     decimals,
     flagged,

@@ -1,0 +1,1 @@
+"""HTML, LaTeX, Word, Markdown and R."""
