@@ -13,7 +13,7 @@ from wordcost.corpora import registry as corpora
 from wordcost.gaze import registry as regions
 from wordcost.gaze.conventions import Conventions
 from wordcost.predictors import registry as predictors
-from wordcost.study.settings import AnalysisOptions, Exclusions, StudyOptions
+from wordcost.study.spec.settings import AnalysisOptions, Exclusions, StudyOptions
 
 PACKAGE = Path(wordcost.__file__).parent
 WITH_EXAMPLES = [path.relative_to(PACKAGE.parent) for path in PACKAGE.rglob("*.py") if ">>>" in path.read_text("utf-8")]

@@ -15,7 +15,7 @@ import wordcost
 from wordcost import StudyError, UnavailableError
 from wordcost.core.progress import track
 from wordcost.report.sections import answer
-from wordcost.study import robustness
+from wordcost.study.stages import robustness
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]
 NGRAMS = {
@@ -94,7 +94,7 @@ def test_a_specification_that_cannot_be_fitted_is_counted_and_the_others_stand(t
     ],
 )
 def test_a_wrong_alternative_is_refused_before_any_fit(tmp_path, monkeypatch, alternatives, message):
-    monkeypatch.setattr("wordcost.study.corpus_run.analyse", None)
+    monkeypatch.setattr("wordcost.study.stages.corpus_run.analyse", None)
     with pytest.raises(StudyError, match=message):
         wordcost.run(study(tmp_path, alternatives))
 

@@ -159,7 +159,7 @@ def test_a_killed_run_leaves_earlier_results_whole_and_resumes(folder, monkeypat
     edit(folder / "study.toml", 'kind = "slow"', 'kind = "slow"\nfactor = -3')
     assert subprocess.run([sys.executable, "-c", KILLED, folder / "study.toml"], capture_output=True).returncode == 9
     assert outputs() == before
-    monkeypatch.setattr("wordcost.study.cache.load_engine", None)
+    monkeypatch.setattr("wordcost.study.stages.cache.load_engine", None)
     wordcost.run(folder / "study.toml")
     assert calls == [1]
     assert outputs().keys() == before.keys()

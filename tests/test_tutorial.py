@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, quiet
 
-from wordcost.study.file import load_study
+from wordcost.study.spec.file import load_study
 
 pytestmark = quiet
 STEPS, LAST = (ROOT / "docs/tutorial.md").read_text("utf-8").split("## 6.")

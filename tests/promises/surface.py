@@ -13,7 +13,7 @@ from wordcost.corpora.registry import CATALOGUE, READERS
 from wordcost.gaze.conventions import Conventions
 from wordcost.gaze.registry import KINDS as REGIONS
 from wordcost.predictors.registry import KINDS as PREDICTORS
-from wordcost.study.settings import AnalysisOptions, Exclusions, Robustness, StudyOptions
+from wordcost.study.spec.settings import AnalysisOptions, Exclusions, Robustness, StudyOptions
 
 REQUIRED = "<required>"
 

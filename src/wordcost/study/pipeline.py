@@ -11,11 +11,11 @@ from wordcost.core.errors import StudyError
 from wordcost.core.parallel import check_jobs
 from wordcost.files import digest_file
 from wordcost.models.inference.comparison import holm
-from wordcost.study.corpus_run import CorpusRun
-from wordcost.study.file import load_study
-from wordcost.study.output import check_folder, write_outputs
-from wordcost.study.provenance import software
+from wordcost.study.output.provenance import software
+from wordcost.study.output.writing import check_folder, write_outputs
 from wordcost.study.results import Results
+from wordcost.study.spec.file import load_study
+from wordcost.study.stages.corpus_run import CorpusRun
 
 log = logging.getLogger("wordcost")
 RESULTS_FORMAT = 1

@@ -16,10 +16,10 @@ from wordcost.models.fit.result import Fit, records
 from wordcost.models.formula.expression import quote
 from wordcost.models.inference import contributions, simulation
 from wordcost.models.inference.held_out import Folds, held_out_scores, judge_gain
-from wordcost.study.cache import CachedEngine, remember_json, table_digest
-from wordcost.study.pairs import Pair
-from wordcost.study.plan import Plan
-from wordcost.study.settings import AnalysisOptions
+from wordcost.study.plan.planning import Plan
+from wordcost.study.spec.settings import AnalysisOptions
+from wordcost.study.stages.cache import CachedEngine, remember_json, table_digest
+from wordcost.study.stages.pairs import Pair
 
 log = logging.getLogger("wordcost")
 Rows = list[dict[str, Any]]

@@ -8,8 +8,8 @@ from scipy import special
 
 from wordcost.core.tables import WORD_KEY, lag_of, locate
 from wordcost.models.fit.result import Fit, records
-from wordcost.study.join import Join
-from wordcost.study.plan import Plan
+from wordcost.study.data.join import Join
+from wordcost.study.plan.planning import Plan
 
 _BINS, _QUANTILES = 20, 101
 _SAMPLE_WORDS = 120

@@ -10,10 +10,10 @@ from wordcost.core.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column
 from wordcost.gaze.readings import SUMMABLE
 from wordcost.models.formula.expression import Node, quote
 from wordcost.models.formula.terms import Formula, Term, Terms, parse_formula, term_text
-from wordcost.study.advice import advise_baseline, advise_intercepts, advise_same_random, advise_slopes
-from wordcost.study.join import REGION_ID, Join
-from wordcost.study.settings import BASELINE, AnalysisOptions
-from wordcost.study.slopes import slope_of, with_slopes
+from wordcost.study.data.join import REGION_ID, Join
+from wordcost.study.plan.advice import advise_baseline, advise_intercepts, advise_same_random, advise_slopes
+from wordcost.study.plan.slopes import slope_of, with_slopes
+from wordcost.study.spec.settings import BASELINE, AnalysisOptions
 
 
 @dataclass(frozen=True)

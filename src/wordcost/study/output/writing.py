@@ -11,7 +11,7 @@ from wordcost.core.errors import InputError
 from wordcost.files import write_csv, writing
 from wordcost.report.formats.refit import write_refit
 from wordcost.study.results import Analysis, Results
-from wordcost.study.settings import StudyOptions
+from wordcost.study.spec.settings import StudyOptions
 
 MAX_CSV_ROWS = 250_000
 _STAGING = ".wordcost-unfinished-"

@@ -12,14 +12,14 @@ from wordcost.core.parallel import spread
 from wordcost.core.progress import track
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.rows import needed_columns
-from wordcost.study.cache import CachedEngine
-from wordcost.study.effects import total_effects
-from wordcost.study.exclusions import describe_exclusions, exclude
-from wordcost.study.pairs import fit_pair
-from wordcost.study.plan import Plan
-from wordcost.study.privacy import number_forms
-from wordcost.study.settings import AnalysisOptions
-from wordcost.study.specifications import Specification
+from wordcost.study.data.exclusions import describe_exclusions, exclude
+from wordcost.study.data.privacy import number_forms
+from wordcost.study.plan.planning import Plan
+from wordcost.study.plan.specifications import Specification
+from wordcost.study.spec.settings import AnalysisOptions
+from wordcost.study.stages.cache import CachedEngine
+from wordcost.study.stages.effects import total_effects
+from wordcost.study.stages.pairs import fit_pair
 
 _TEST = ("n_rows", "aic_gain", "chi_square", "df", "p_value", "converged", "singular", "error")
 _EFFECT = ("estimate", "lower", "upper", "per_sd", "standardised", "standardised_lower", "standardised_upper")

@@ -20,7 +20,14 @@ from wordcost.gaze.registry import parse_regions
 from wordcost.models.engines import check_engine
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import parse_predictor
-from wordcost.study.settings import FORMAT, AnalysisOptions, Exclusions, Robustness, StudyOptions, overridden_exclusions
+from wordcost.study.spec.settings import (
+    FORMAT,
+    AnalysisOptions,
+    Exclusions,
+    Robustness,
+    StudyOptions,
+    overridden_exclusions,
+)
 
 MAX_STUDY_BYTES = 2**20
 _OVERRIDES = ("predictors", "regions", "fixations", "analysis")

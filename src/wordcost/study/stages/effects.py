@@ -8,7 +8,7 @@ import pandas as pd
 from wordcost.core.tables import lag_of
 from wordcost.models.fit.result import Fit, records
 from wordcost.models.formula.expression import quote
-from wordcost.study.plan import Plan
+from wordcost.study.plan.planning import Plan
 
 Rows = list[dict[str, Any]]
 _BINS = 12

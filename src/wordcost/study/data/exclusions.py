@@ -12,9 +12,9 @@ from wordcost.core.options import OptionError, parse_options
 from wordcost.core.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
 from wordcost.core.text import fold
 from wordcost.models.formula.functions import level_name
-from wordcost.study.join import Join
-from wordcost.study.privacy import is_private
-from wordcost.study.settings import Exclusions
+from wordcost.study.data.join import Join
+from wordcost.study.data.privacy import is_private
+from wordcost.study.spec.settings import Exclusions
 
 Rule = tuple[str, pd.Series | np.ndarray]
 _NEEDS = {

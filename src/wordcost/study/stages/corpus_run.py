@@ -19,18 +19,18 @@ from wordcost.gaze.readings import measurer
 from wordcost.gaze.regions import Regions
 from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
 from wordcost.predictors.predictor import Predictor, checked_values, declared
-from wordcost.study.analysis import analyse, analysis_id
-from wordcost.study.cache import remember, table_digest
-from wordcost.study.exclusions import settle_exclusions
-from wordcost.study.file import Section, Study
-from wordcost.study.join import Join, WordLevel
-from wordcost.study.plan import Plan, plan_analyses
-from wordcost.study.privacy import check_private
-from wordcost.study.provenance import provenance
+from wordcost.study.data.exclusions import settle_exclusions
+from wordcost.study.data.join import Join, WordLevel
+from wordcost.study.data.privacy import check_private
+from wordcost.study.output.provenance import provenance
+from wordcost.study.plan.planning import Plan, plan_analyses
+from wordcost.study.plan.specifications import KEYS, Specification, specify
 from wordcost.study.results import Analysis
-from wordcost.study.robustness import curves
-from wordcost.study.settings import Exclusions
-from wordcost.study.specifications import KEYS, Specification, specify
+from wordcost.study.spec.file import Section, Study
+from wordcost.study.spec.settings import Exclusions
+from wordcost.study.stages.analysis import analyse, analysis_id
+from wordcost.study.stages.cache import remember, table_digest
+from wordcost.study.stages.robustness import curves
 
 log = logging.getLogger("wordcost")
 _WORDS = "word"

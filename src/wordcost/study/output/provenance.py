@@ -15,8 +15,8 @@ from wordcost.files import digest, digest_file
 from wordcost.gaze.registry import KINDS as REGION_KINDS
 from wordcost.predictors.predictor import declared
 from wordcost.predictors.registry import KINDS
-from wordcost.study.cache import library_versions, table_digest
-from wordcost.study.file import Section, Study
+from wordcost.study.spec.file import Section, Study
+from wordcost.study.stages.cache import library_versions, table_digest
 
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "formulaic", "wordfreq", "statsmodels", "pymer4"),

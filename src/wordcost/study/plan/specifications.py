@@ -9,10 +9,10 @@ from wordcost.core.options import OptionError, choose
 from wordcost.core.tables import Column, lag_name, lag_of
 from wordcost.models.formula.expression import parse_expression
 from wordcost.predictors.predictor import Predictor, declared
-from wordcost.study.exclusions import settle_exclusions
-from wordcost.study.join import Join
-from wordcost.study.plan import Plan, plan_analyses
-from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, Robustness, overridden_exclusions
+from wordcost.study.data.exclusions import settle_exclusions
+from wordcost.study.data.join import Join
+from wordcost.study.plan.planning import Plan, plan_analyses
+from wordcost.study.spec.settings import BASELINE, AnalysisOptions, Exclusions, Robustness, overridden_exclusions
 
 MAX_SPECIFICATIONS = 5000
 KEYS = ("analysis", "robustness")

@@ -2,7 +2,7 @@
 
 from wordcost.models.formula.expression import Node
 from wordcost.models.formula.terms import Formula, RandomTerm, Term, Terms
-from wordcost.study.join import Join
+from wordcost.study.data.join import Join
 
 
 def slope_of(term: Term, group: str, join: Join) -> Term:

@@ -3,7 +3,7 @@
 from wordcost.core.errors import warn
 from wordcost.core.tables import lag_name, lag_of
 from wordcost.models.formula.terms import Formula, Term, Terms, term_text
-from wordcost.study.join import REGION_ID, Join
+from wordcost.study.data.join import REGION_ID, Join
 
 
 def advise_slopes(name: str, formula: Formula, slopes: list[Term], group: str) -> None:

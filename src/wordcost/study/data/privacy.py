@@ -7,7 +7,7 @@ import pandas as pd
 from wordcost.core.options import OptionError
 from wordcost.core.tables import lag_of
 from wordcost.models.formula.terms import Formula
-from wordcost.study.join import WORD_FORM, Join
+from wordcost.study.data.join import WORD_FORM, Join
 
 # More levels than this are words or people, not the conditions of a design.
 _FEW_LEVELS = 20

@@ -11,8 +11,8 @@ from wordcost.core.parallel import spread
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
 from wordcost.models.inference.comparison import is_nested, likelihood_ratio
-from wordcost.study.plan import Plan
-from wordcost.study.settings import BASELINE, AnalysisOptions
+from wordcost.study.plan.planning import Plan
+from wordcost.study.spec.settings import BASELINE, AnalysisOptions
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,17 @@ from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit, records
 from wordcost.models.fit.rows import needed_columns
 from wordcost.models.inference.comparison import compare
-from wordcost.study import views
-from wordcost.study.cache import CachedEngine
-from wordcost.study.checks import Checks
-from wordcost.study.effects import describe_effects
-from wordcost.study.exclusions import describe_exclusions, exclude
-from wordcost.study.join import REGION_ID, Join
-from wordcost.study.pairs import make_pairs
-from wordcost.study.plan import Plan
-from wordcost.study.privacy import number_forms
+from wordcost.study.checks.checks import Checks
+from wordcost.study.data.exclusions import describe_exclusions, exclude
+from wordcost.study.data.join import REGION_ID, Join
+from wordcost.study.data.privacy import number_forms
+from wordcost.study.plan.planning import Plan
 from wordcost.study.results import Analysis
-from wordcost.study.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
+from wordcost.study.spec.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
+from wordcost.study.stages import views
+from wordcost.study.stages.cache import CachedEngine
+from wordcost.study.stages.effects import describe_effects
+from wordcost.study.stages.pairs import make_pairs
 
 log = logging.getLogger("wordcost")
 _DESCRIBING = ("region", REGION_ID, "label", "word", "sentence", "item", "condition")

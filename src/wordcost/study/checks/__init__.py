@@ -1,0 +1,1 @@
+"""The further analyses that a study can ask for."""

@@ -1,0 +1,1 @@
+"""The analysis table: the join, the exclusions, and what must stay private."""

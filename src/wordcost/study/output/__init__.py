@@ -1,0 +1,1 @@
+"""Writing a study's results, and recording what it ran on."""

@@ -1,0 +1,1 @@
+"""The slow work of a study, in order."""
