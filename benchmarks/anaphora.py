@@ -18,7 +18,7 @@ from wordcost.anaphora.mentions.lexicon import load_lexicon
 from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.anaphora.resolvers.training import train
 from wordcost.catalogue.coreference import corpus_files
-from wordcost.files import read_members
+from wordcost.files.archive import read_members
 from wordcost.predictors.coreference import read_corpora
 from wordcost.report.pronouns import reliability_figure, save_figure
 from wordcost.tools.pronouns import evaluate_anaphora

@@ -6,7 +6,7 @@ import pandas as pd
 import plotnine as p9
 
 import wordcost
-from wordcost.files import write_csv
+from wordcost.files.export import write_csv
 from wordcost.report.style.theme import BLUE, save, theme
 
 HERE = Path(__file__).parent

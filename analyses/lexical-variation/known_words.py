@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 import wordcost
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 from wordcost.paraphrase.pairs.tokens import lemma
 
 HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
-from wordcost.files import write_tsv
+from wordcost.files.export import write_tsv
 from wordcost.paraphrase.pairs.gold import read_gold
 from wordcost.paraphrase.pairs.selection import choose_pairs, read_groups
 

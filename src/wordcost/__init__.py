@@ -14,7 +14,7 @@ from wordcost.core.errors import (
 from wordcost.core.version import __version__
 
 if TYPE_CHECKING:
-    from wordcost.core.tables import Column
+    from wordcost.core.columns import Column
     from wordcost.corpora.corpus import Corpus
     from wordcost.corpora.registry import load_corpus, register_corpus
     from wordcost.corpora.words import read_words, split_words
@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from wordcost.models.inference.contributions import linearity, unique_contributions
     from wordcost.models.inference.held_out import held_out_gain
     from wordcost.models.inference.simulation import bootstrap, bootstrap_test, power
-    from wordcost.predictors.ngram import train_ngram
-    from wordcost.predictors.pcfg import explain_word, train_grammar
     from wordcost.predictors.registry import register_predictor, score
-    from wordcost.predictors.semantic import train_vectors
     from wordcost.study.pipeline import run
     from wordcost.study.results import Analysis, Results
+    from wordcost.tools.grammar import explain_word, train_grammar
+    from wordcost.tools.ngram import train_ngram
     from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
+    from wordcost.tools.vectors import train_vectors
 
 # Imported on first use, so that `wordcost --help` does not wait for pandas.
 _HOMES = {
@@ -45,14 +45,14 @@ _HOMES = {
     "models.inference.held_out": ("held_out_gain",),
     "models.fit.result": ("Fit",),
     "models.inference.simulation": ("bootstrap", "bootstrap_test", "power"),
-    "predictors.ngram": ("train_ngram",),
-    "predictors.pcfg": ("explain_word", "train_grammar"),
+    "tools.ngram": ("train_ngram",),
+    "tools.grammar": ("explain_word", "train_grammar"),
     "tools.pronouns": ("evaluate_anaphora", "explain_pronoun", "pronoun_costs", "train_anaphora"),
-    "predictors.semantic": ("train_vectors",),
+    "tools.vectors": ("train_vectors",),
     "predictors.registry": ("register_predictor", "score"),
     "study.pipeline": ("run",),
     "study.results": ("Analysis", "Results"),
-    "core.tables": ("Column",),
+    "core.columns": ("Column",),
 }
 
 __all__ = [

@@ -11,8 +11,9 @@ import pytest
 
 from wordcost import UnavailableError, WordcostWarning
 from wordcost.catalogue.downloads import Dataset, Resource
+from wordcost.core.storage import digest
 from wordcost.corpora.registry import CATALOGUE
-from wordcost.files import digest, read_members
+from wordcost.files.archive import read_members
 
 CONTENT = b"word\trt\n" + b"a\t1\n" * 500
 

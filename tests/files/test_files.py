@@ -11,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordcost import InputError
-from wordcost.files import read_bytes, read_source, write_csv, writing
+from wordcost.core.storage import writing
+from wordcost.files.disk import read_bytes
+from wordcost.files.export import write_csv
+from wordcost.files.source import read_source
 
 WORDS = ["NA", "None", "007", "été", "true", "said,", '"Hi', 'you"', "a;b"]
 TIMES = [201.5, 1300.25, np.nan, 4.0, -5.5, 6.0, 7.0, 8.0, 9.0]

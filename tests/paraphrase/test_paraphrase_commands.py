@@ -12,7 +12,7 @@ from helpers import MATERIAL, ROOT, SHARED, quiet
 
 import wordcost
 from wordcost.catalogue.paraphrase_resources import DATASETS
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 from wordcost.paraphrase.pairs.gold import read_gold
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.resources import finding as resources

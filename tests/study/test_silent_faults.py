@@ -9,7 +9,7 @@ from helpers import crossed, ledger, quiet, readings, small_study
 
 import wordcost
 from wordcost import InputError, StudyError, WordcostWarning
-from wordcost.files import read_source
+from wordcost.files.source import read_source
 from wordcost.models.inference.simulation import _resize
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]

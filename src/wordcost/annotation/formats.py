@@ -11,7 +11,8 @@ from wordcost.annotation.conll import read_conll
 from wordcost.annotation.democrat import read_democrat
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
-from wordcost.files import decode, read_bytes, read_members
+from wordcost.files.archive import read_members
+from wordcost.files.disk import decode, read_bytes
 
 SUFFIXES = (".conllu", ".conll", "_conll", ".conllx", ".xml")
 _FORMATS = "Give CoNLL-U, CoNLL-2012, ANCOR's integrated XML, or a folder of DEMOCRAT's TEI with its -urs files."

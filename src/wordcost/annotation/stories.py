@@ -7,7 +7,7 @@ from pathlib import Path
 from wordcost.annotation.conll import read_conll
 from wordcost.annotation.documents import Document, Mention, chains_from_links
 from wordcost.core.errors import InputError
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 
 _LEAF = re.compile(r"\([^() ]*?(?:-[nm]([0-9]{2})([0-9]{2}))? [^() ]+\)")
 _CODE = re.compile(r"TokenId=([0-9]+)\.([0-9]+)\S*")

@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, parse_brackets
 from wordcost.core.errors import InputError
-from wordcost.files import decode, read_members
+from wordcost.files.archive import read_members
+from wordcost.files.disk import decode
 
 SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn", ".tree", ".trees")
 

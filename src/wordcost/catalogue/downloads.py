@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordcost.core.errors import InputError, UnavailableError, warn
-from wordcost.files import cache_folder, digest, read_bytes, read_members, writing
+from wordcost.core.storage import cache_folder, digest, writing
+from wordcost.files.archive import read_members
+from wordcost.files.disk import read_bytes
 
 log = logging.getLogger("wordcost")
 GITHUB = "https://raw.githubusercontent.com"

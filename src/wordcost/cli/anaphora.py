@@ -66,7 +66,7 @@ def cost(
     encoding: Encoding = None,
 ) -> None:
     """Print one TSV row for each referring third-person pronoun. The figure shows those of the first text."""
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.tools.pronouns import pronoun_costs
 
     figures = figure and _figures(figure)
@@ -95,7 +95,7 @@ def explain(
     encoding: Encoding = None,
 ) -> None:
     """Print one pronoun's candidates with their probabilities, as TSV. Its context goes to standard error."""
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.tools.pronouns import explain_pronoun
 
     figures = figure and _figures(figure)
@@ -177,7 +177,7 @@ def coefficients(
 ) -> None:
     """Print a model's weights, as TSV."""
     from wordcost.anaphora.resolvers.model import load_model, mode_name
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
 
     mode = mode_name(gold_chains=gold_chains, incremental=incremental)
     write_tsv(load_model(model, language).coefficients(mode), sys.stdout)

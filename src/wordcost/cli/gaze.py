@@ -52,7 +52,7 @@ def measures(
     """Print one TSV row of reading measures for each participant, trial and word or region."""
     from wordcost.core.options import choose
     from wordcost.corpora.registry import READERS, load_corpus
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.gaze import readings
 
     fields = choose(format, READERS, "format").model_fields

@@ -22,7 +22,7 @@ def fit(
     sheet: Sheet = None,
 ) -> None:
     """Fit lme4-style formulas to the same rows of any table, and compare them."""
-    from wordcost.files import read_source
+    from wordcost.files.source import read_source
     from wordcost.models.fit.fitting import fit_all
     from wordcost.models.fit.result import records
     from wordcost.models.fit.rows import needed_columns

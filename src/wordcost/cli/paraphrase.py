@@ -51,7 +51,7 @@ def pairs(
     """Choose pairs of related sentences, and describe them."""
     import pandas as pd
 
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.paraphrase.pairs import selection
     from wordcost.paraphrase.systems import description
 
@@ -85,7 +85,7 @@ def acquire(
     encoding: Encoding = None,
 ) -> None:
     """Print one TSV row for each paraphrase in pairs of sentences."""
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.files.header import check_output
     from wordcost.paraphrase.pairs.gold import read_pairs
     from wordcost.paraphrase.validation import acquisition
@@ -196,7 +196,7 @@ def covariates(
 ) -> None:
     """Print one TSV row for each word, with its lexical variation."""
     from wordcost.corpora.words import read_words
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.predictors.registry import score
 
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)

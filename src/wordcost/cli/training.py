@@ -25,7 +25,7 @@ def grammar(
     encoding: Encoding = None,
 ) -> None:
     """Estimate a probabilistic context-free grammar from a treebank."""
-    from wordcost.predictors.pcfg import train_grammar
+    from wordcost.tools.grammar import train_grammar
 
     keys: dict[str, Any] = {
         "terminals": terminals,
@@ -47,7 +47,7 @@ def ngram(
     encoding: Encoding = None,
 ) -> None:
     """Estimate a Kneser-Ney n-gram model from text."""
-    from wordcost.predictors.ngram import train_ngram
+    from wordcost.tools.ngram import train_ngram
 
     train_ngram(files, out, language=language, order=order, sentence_per_line=sentence_per_line, encoding=encoding)
     print(f"Wrote {out}")
@@ -62,7 +62,7 @@ def vectors(
     encoding: Encoding = None,
 ) -> None:
     """Estimate word vectors from the words that occur near each word in a text."""
-    from wordcost.predictors.semantic import train_vectors
+    from wordcost.tools.vectors import train_vectors
 
     train_vectors(
         files, out, language=language, dimensions=dimensions, sentence_per_line=sentence_per_line, encoding=encoding

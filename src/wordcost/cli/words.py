@@ -35,7 +35,7 @@ def score(
 ) -> None:
     """Print one TSV row for each word, with its surprisal in bits."""
     from wordcost.corpora.words import read_words
-    from wordcost.files import write_tsv
+    from wordcost.files.export import write_tsv
     from wordcost.predictors import registry
 
     if lm is None and (context != "text" or not boundary_correction or window is not None or renyi is not None):
@@ -79,8 +79,8 @@ def explain(
 ) -> None:
     """Print a grammar's most probable partial analyses just before a word and just after it."""
     from wordcost.corpora.words import read_words
-    from wordcost.files import write_tsv
-    from wordcost.predictors.pcfg import explain_word
+    from wordcost.files.export import write_tsv
+    from wordcost.tools.grammar import explain_word
 
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
     write_tsv(explain_word(words, position, text_id=text_id, top=top, grammar=grammar, tags=tags), sys.stdout)

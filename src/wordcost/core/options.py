@@ -6,13 +6,12 @@ import os
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, create_model
 
 from wordcost.core.errors import StudyError, suggest
-from wordcost.files import Source, read_source
-from wordcost.files.disk import missing_file
+from wordcost.core.storage import missing_file
 
 
 class OptionError(StudyError):
@@ -42,18 +41,6 @@ class Options(BaseModel):
     """A frozen group of settings that refuses unknown keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class TableOptions(Options):
-    """How a user's table was saved, where the file itself does not tell."""
-
-    encoding: str | None = None
-    decimal: Literal[".", ","] | None = None
-    sheet: str | None = None
-
-    def read(self, path: Path, expected: Collection[str]) -> Source:
-        """Read a table with these settings."""
-        return read_source(path, expected, encoding=self.encoding, decimal=self.decimal, sheet=self.sheet)
 
 
 T = TypeVar("T", bound=Options)

@@ -9,18 +9,8 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError
-from wordcost.core.tables import (
-    DURATIONS,
-    EVENTS,
-    READING_KEY,
-    TRIAL_KEY,
-    WORD_KEY,
-    check_key,
-    check_words,
-    locate,
-    match_rows,
-    row_error,
-)
+from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, check_key, check_words, locate, match_rows, row_error
+from wordcost.core.measures import DURATIONS, EVENTS
 from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
 from wordcost.corpora.words import check_layout, complete_words, texts_of
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
-from wordcost.core.tables import TRIAL_KEY, WORD_KEY, check_filled, check_key, match_rows, row_error
+from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_filled, check_key, match_rows, row_error
 
 MAX_WORDS = 5_000_000
 COLUMNS = (*TRIAL_KEY, "duration", "position", "character", "blink")

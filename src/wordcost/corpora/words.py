@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
-from wordcost.core.tables import WORD_KEY, check_filled, check_key, row_error
+from wordcost.core.keys import WORD_KEY, check_filled, check_key, row_error
 from wordcost.core.text import join_words, number_sentences, plain_spaces, word_spans
-from wordcost.files import read_bytes, read_source, read_text
+from wordcost.files.disk import read_bytes, read_text
+from wordcost.files.source import read_source
 
 MAX_TEXT_BYTES = 100 * 2**20
 MAX_WORD_LENGTH = 500

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, WordcostWarning
-from wordcost.core.tables import WORD_KEY
+from wordcost.core.keys import WORD_KEY
+from wordcost.core.storage import writing
 from wordcost.corpora.words import read_words
 from wordcost.demo.readers import PLANTED, simulate_readers
-from wordcost.files import writing
 from wordcost.predictors.lexical import lexical_values
 from wordcost.predictors.predictor import checked_values
 from wordcost.predictors.registry import parse_predictor

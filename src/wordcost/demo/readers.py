@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from wordcost.core.tables import WORD_KEY
+from wordcost.core.keys import WORD_KEY
 
 # In ms for each unit. `random_noise` is given to the models, and never to the readers.
 PLANTED = {

@@ -1,26 +1,15 @@
-"""Bytes and text on disk: bounded reading, checksums and atomic writing."""
+"""Bytes and text on disk, read within a limit."""
 
 import codecs
 import gzip
-import hashlib
-import os
 import unicodedata
-import uuid
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
-from wordcost.core.errors import InputError, suggest
+from wordcost.core.errors import InputError
+from wordcost.core.storage import missing_file
 
 MAX_BYTES = 2**31
-
-
-def cache_folder() -> Path:
-    """Where downloads and the results of slow stages are kept."""
-    return Path(os.environ.get("WORDCOST_CACHE") or platformdirs.user_cache_dir("wordcost")).expanduser()
 
 
 def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
@@ -42,13 +31,6 @@ def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
     if too_large or len(data) > limit:
         raise InputError(f"The file is over the limit of {limit // 2**20:,} MB.", remedy="Split it.", path=path)
     return data
-
-
-def missing_file(path: Path) -> InputError:
-    """The error for a path that leads nowhere."""
-    neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-    hint = suggest(path.name, neighbours)
-    return InputError("There is no such file.", remedy=hint if hint.endswith("?") else "Check the path.", path=path)
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
@@ -75,39 +57,3 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
 def read_text(path: Path, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
     """A text file's content, whatever its line ends, compression or byte-order mark."""
     return decode(read_bytes(path, limit=limit), path, encoding)
-
-
-def digest(*parts: bytes | str | memoryview) -> str:
-    """The SHA-256 of several parts, which tells where one ends and the next begins."""
-    total = hashlib.sha256()
-    for part in parts:
-        total.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return total.hexdigest()
-
-
-def digest_file(path: Path) -> str:
-    """The SHA-256 of a file as it is stored."""
-    try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except FileNotFoundError:
-        raise missing_file(path) from None
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block finishes."""
-    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}-{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        raise InputError(
-            f"It cannot be written ({error.strerror or error}).",
-            remedy="Choose a place that you can write to, with room to spare.",
-            path=path,
-        ) from None
-    finally:
-        with suppress(OSError):
-            scratch.unlink()

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordcost.files.disk import writing
+from wordcost.core.storage import writing
 
 _BLOCK_ROWS = 20_000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from wordcost.core.errors import InputError
-from wordcost.files.disk import writing
+from wordcost.core.storage import writing
 
 Header = dict[str, list[str]]
 _ON_A_LINE = 500

@@ -7,9 +7,10 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from wordcost.core.errors import warn
-from wordcost.core.options import ExistingPath, TableOptions, choose
-from wordcost.core.tables import WORD_KEY, check_key, match_rows
+from wordcost.core.keys import WORD_KEY, check_key, match_rows
+from wordcost.core.options import ExistingPath, choose
 from wordcost.core.text import bare, fold
+from wordcost.files.options import TableOptions
 from wordcost.gaze.regions import Names, RegionOptions, Regions, listed_places, lower_bounds
 
 # Third-person forms, by spelling alone. French le, la, les and leur are far more often determiners.

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
-from wordcost.core.tables import MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, WORD_KEY, locate
+from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, locate
+from wordcost.core.measures import MEASURES, OCULOMOTOR
 from wordcost.corpora.corpus import Corpus
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 
 from wordcost.core.errors import warn
 from wordcost.core.options import OptionError, Options, as_list
-from wordcost.files import Source
+from wordcost.files.source import Source
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import suggest, warn
-from wordcost.core.options import ExistingPath, OptionError, TableOptions
-from wordcost.core.tables import WORD_KEY, check_key, match_rows
+from wordcost.core.keys import WORD_KEY, check_key, match_rows
+from wordcost.core.options import ExistingPath, OptionError
+from wordcost.files.options import TableOptions
 from wordcost.gaze.regions import Names, RegionOptions, Regions, listed_places, run_edges
 
 

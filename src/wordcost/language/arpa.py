@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wordcost.core.errors import InputError
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
 from wordcost.language.ngram import TOKENISATION, Gram, NgramModel
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from wordcost.core.errors import InputError
+from wordcost.core.storage import digest
 from wordcost.core.text import bare, fold, sentence_mark
-from wordcost.files import digest
 from wordcost.language.ngram import tokenise
 from wordcost.language.vectors import Vectors
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from wordcost.core.errors import UnavailableError, require_extra
 from wordcost.core.options import in_folder
-from wordcost.files import digest, digest_file
+from wordcost.core.storage import digest, digest_file
 
 _MODEL_FILES = {".json", ".txt", ".model", ".safetensors", ".bin"}
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from wordcost.core.errors import InputError
+from wordcost.core.storage import digest
 from wordcost.core.text import fold, sentence_mark
-from wordcost.files import digest
 from wordcost.language.ngram import END, START, UNKNOWN, Gram, NgramModel, tokenise
 
 MAX_ORDER = 6

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordcost.core.errors import InputError
 from wordcost.core.text import fold
-from wordcost.files import decode, read_bytes
+from wordcost.files.disk import decode, read_bytes
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
 from wordcost.language.ngram import TOKENISATION
 

@@ -13,10 +13,11 @@ from wordcost.anaphora.resolvers.model import load_model
 from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW
 from wordcost.anaphora.resolvers.resolver import MEASURES, Resolution, Resolver
 from wordcost.annotation.documents import Document
+from wordcost.core.columns import Column
 from wordcost.core.errors import warn
+from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath, as_list
-from wordcost.core.tables import WORD_KEY, Column
-from wordcost.files import digest_file
+from wordcost.core.storage import digest_file
 from wordcost.predictors.coreference import CoreferencePredictor, warn_if_trained_on, word_rows
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.plausibility import with_plausibility

@@ -21,9 +21,10 @@ from wordcost.annotation.tagging import parse_text, tagger_version, with_parse
 from wordcost.catalogue.coreference import DATASETS, STORIES, corpus_files
 from wordcost.core.errors import InputError, suggest, warn
 from wordcost.core.options import ExistingPath, as_list, choose, in_folder
+from wordcost.core.storage import digest, digest_file
 from wordcost.core.text import align
 from wordcost.corpora.words import texts_of
-from wordcost.files import digest, digest_file, read_members
+from wordcost.files.archive import read_members
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.training import check_language
 

@@ -9,7 +9,8 @@ from wordcost.anaphora.mentions.lexicon import load_lexicon
 from wordcost.anaphora.resolvers.model import load_model
 from wordcost.anaphora.resolvers.novelty import novelties
 from wordcost.anaphora.resolvers.resolver import Resolver
-from wordcost.core.tables import WORD_KEY, Column
+from wordcost.core.columns import Column
+from wordcost.core.keys import WORD_KEY
 from wordcost.predictors.coreference import CoreferencePredictor, word_rows
 from wordcost.predictors.pcfg import PcfgPredictor
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from wordcost.core.columns import Column
 from wordcost.core.errors import StudyError
-from wordcost.core.tables import WORD_KEY, Column
+from wordcost.core.keys import WORD_KEY
 from wordcost.corpora.words import sentences_of
 from wordcost.language.composition import Composition, RescaledModel
 from wordcost.predictors.ngram import NgramPredictor

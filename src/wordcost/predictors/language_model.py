@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 from pydantic import Field, field_validator
 
-from wordcost.core.tables import WORD_KEY, Column
+from wordcost.core.columns import Column
+from wordcost.core.keys import WORD_KEY
 from wordcost.language.hub import ModelName, ModelVersion, resolve_model
 from wordcost.language.windows import Context
 from wordcost.predictors.predictor import Predictor

@@ -4,8 +4,8 @@ from functools import cache
 
 import pandas as pd
 
+from wordcost.core.columns import Column
 from wordcost.core.errors import InputError, suggest, warn
-from wordcost.core.tables import Column
 from wordcost.core.text import bare
 
 # The rarest words that wordfreq lists have a Zipf value just above this.

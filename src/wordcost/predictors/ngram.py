@@ -1,23 +1,20 @@
 """Surprisal from an n-gram model, saved or trained on the spot."""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Self
 
 import pandas as pd
 from pydantic import Field, model_validator
 
-from wordcost.core.options import ExistingPath, as_list
-from wordcost.core.tables import WORD_KEY, Column
+from wordcost.core.columns import Column
+from wordcost.core.keys import WORD_KEY
+from wordcost.core.options import ExistingPath
+from wordcost.core.storage import digest_file
 from wordcost.corpora.words import sentences_of
-from wordcost.files import digest_file
-from wordcost.files.header import check_output
-from wordcost.language.arpa import read_arpa, write_arpa
+from wordcost.language.arpa import read_arpa
 from wordcost.language.kneser_ney import MAX_ORDER, estimate_ngram
 from wordcost.language.ngram import NgramModel
 from wordcost.predictors.predictor import Predictor
-from wordcost.predictors.training import TrainingText, check_language, read_sentences
+from wordcost.predictors.training import TrainingText, check_language
 
 
 class NgramPredictor(Predictor, TrainingText):
@@ -55,19 +52,3 @@ class NgramPredictor(Predictor, TrainingText):
         """Score every sentence."""
         surprisal = self.load(words).surprisal(sentences_of(words), words["language"].iloc[0])
         return words[WORD_KEY].assign(surprisal=surprisal)
-
-
-def train_ngram(
-    files: Sequence[str | os.PathLike[str]],
-    out: str | os.PathLike[str],
-    *,
-    language: str = "en",
-    order: int = 3,
-    sentence_per_line: bool = False,
-    encoding: str | None = None,
-) -> None:
-    """Estimate an interpolated modified Kneser-Ney model from text files, and save it as an ARPA file."""
-    paths = [Path(file) for file in as_list(files)]
-    check_output(Path(out), paths)
-    sentences = read_sentences(paths, language, sentence_per_line, encoding)
-    write_arpa(estimate_ngram(sentences, language, order), Path(out))

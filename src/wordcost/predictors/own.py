@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator
 
+from wordcost.core.columns import Column, Combine
 from wordcost.core.errors import warn
-from wordcost.core.options import ExistingPath, TableOptions, as_list, check_roles
-from wordcost.core.tables import WORD_KEY, Column, Combine, check_key, match_rows
+from wordcost.core.keys import WORD_KEY, check_key, match_rows
+from wordcost.core.options import ExistingPath, as_list, check_roles
 from wordcost.core.text import bare, fold
-from wordcost.files import Source
+from wordcost.files.options import TableOptions
+from wordcost.files.source import Source
 from wordcost.predictors.predictor import Predictor
 
 

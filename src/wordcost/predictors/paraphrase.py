@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
+from wordcost.core.columns import Column, Combine
 from wordcost.core.errors import InputError, warn
+from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath, as_list
-from wordcost.core.tables import WORD_KEY, Column, Combine
-from wordcost.files import digest_file
+from wordcost.core.storage import digest_file
 from wordcost.predictors.predictor import Predictor
 
 if TYPE_CHECKING:

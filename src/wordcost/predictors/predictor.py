@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from wordcost.core.columns import Column
 from wordcost.core.errors import InputError
+from wordcost.core.keys import WORD_KEY, check_key, match_rows
 from wordcost.core.options import Options
-from wordcost.core.tables import WORD_KEY, Column, check_key, match_rows
 
 
 class Predictor(Options):

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from wordcost.core.columns import Column
 from wordcost.core.errors import StudyError, suggest
 from wordcost.core.options import OptionError, choose, options_of, parse_options
-from wordcost.core.tables import Column
+from wordcost.core.storage import digest_file
 from wordcost.corpora.words import complete_words
-from wordcost.files import digest_file
 from wordcost.predictors.anaphora import AnaphoraPredictor
 from wordcost.predictors.discourse import DiscoursePredictor
 from wordcost.predictors.integrated import IntegratedPredictor

@@ -1,31 +1,29 @@
 """Semantic distance: how far a word's vector lies from its context's."""
 
-import os
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from wordcost.core.columns import Column
 from wordcost.core.errors import InputError, warn
-from wordcost.core.options import ExistingPath, as_list
-from wordcost.core.tables import WORD_KEY, Column
+from wordcost.core.keys import WORD_KEY
+from wordcost.core.options import ExistingPath
+from wordcost.core.storage import digest_file
 from wordcost.core.text import fold, warn_if_seen
 from wordcost.corpora.words import sentences_of
-from wordcost.files import digest_file
-from wordcost.files.header import check_output
 from wordcost.language.composition import Space, spellings
 from wordcost.language.cooccurrence import MAX_DIMENSIONS, estimate_vectors
 from wordcost.language.hub import ModelName, resolve_model
 from wordcost.language.ngram import tokenise
-from wordcost.language.vectors import Vectors, read_vectors, write_vectors
+from wordcost.language.vectors import Vectors, read_vectors
 from wordcost.predictors.lexical import commonest_words
 from wordcost.predictors.predictor import Predictor
-from wordcost.predictors.training import TrainingText, check_language, read_sentences
+from wordcost.predictors.training import TrainingText, check_language
 
-_DIMENSIONS = 500
+DIMENSIONS = 500
 _CONTEXTS = {
     "previous": "the last content word",
     "additive": "the sum of the sentence's earlier content words",
@@ -39,7 +37,7 @@ class SemanticPredictor(Predictor, TrainingText):
     vectors: ExistingPath | None = None
     model: ModelName | None = None
     revision: str | None = None
-    dimensions: int = Field(_DIMENSIONS, ge=2, le=MAX_DIMENSIONS)
+    dimensions: int = Field(DIMENSIONS, ge=2, le=MAX_DIMENSIONS)
     function_words: int = Field(100, ge=0, le=10_000)
 
     @model_validator(mode="after")
@@ -107,19 +105,3 @@ class SemanticPredictor(Predictor, TrainingText):
                 "and so no semantic distance."
             )
         return words[WORD_KEY].join(pd.DataFrame(values, words.index, ["content", *_CONTEXTS]))
-
-
-def train_vectors(
-    files: Sequence[str | os.PathLike[str]],
-    out: str | os.PathLike[str],
-    *,
-    language: str = "en",
-    dimensions: int = _DIMENSIONS,
-    sentence_per_line: bool = False,
-    encoding: str | None = None,
-) -> None:
-    """Estimate word vectors from the neighbours of each word in text files, and save them."""
-    paths = [Path(file) for file in as_list(files)]
-    check_output(Path(out), paths)
-    sentences = read_sentences(paths, language, sentence_per_line, encoding)
-    write_vectors(estimate_vectors(sentences, language, dimensions), Path(out))

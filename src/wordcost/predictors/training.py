@@ -13,8 +13,9 @@ from wordcost.annotation.trees import Sentence
 from wordcost.catalogue.treebanks import Treebanks, treebank_path
 from wordcost.core.errors import InputError
 from wordcost.core.options import ExistingPath, Options, as_list
+from wordcost.core.storage import digest, digest_file
 from wordcost.corpora.words import read_words, sentences_of
-from wordcost.files import digest, digest_file, read_members
+from wordcost.files.archive import read_members
 
 
 class TrainingText(Options):

@@ -10,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from wordcost.core.parallel import spread
-from wordcost.files import write_csv, writing
+from wordcost.core.storage import writing
+from wordcost.files.export import write_csv
 from wordcost.report.formats import latex, markdown
 from wordcost.report.formats.page import report_page
 from wordcost.report.sections.methods import methods

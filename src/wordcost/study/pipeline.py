@@ -9,7 +9,7 @@ from typing import Any
 from wordcost.core.cluster import connecting
 from wordcost.core.errors import StudyError
 from wordcost.core.parallel import check_jobs
-from wordcost.files import digest_file
+from wordcost.core.storage import digest_file
 from wordcost.models.inference.comparison import holm
 from wordcost.study.output.provenance import software
 from wordcost.study.output.writing import check_folder, write_outputs

@@ -10,8 +10,8 @@ from wordcost.annotation.cleaning import ROOT, clean_tree, language_of, nodes
 from wordcost.annotation.trees import Sentence, Tree
 from wordcost.core.errors import InputError
 from wordcost.core.options import Options
+from wordcost.core.storage import digest
 from wordcost.core.text import sentence_mark
-from wordcost.files import digest
 from wordcost.syntax.grammar import Grammar, Rule, Terminal, checked_rules
 from wordcost.syntax.lexicon import estimate_emissions
 from wordcost.syntax.tokens import one_shape

@@ -21,8 +21,8 @@ from wordcost.annotation.formats import is_annotated
 from wordcost.annotation.tagging import with_parse
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.core.errors import InputError, suggest
+from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import Options, as_list, parse_options
-from wordcost.core.tables import WORD_KEY
 from wordcost.core.text import word_spans
 from wordcost.corpora.words import complete_words, read_words
 from wordcost.files.header import check_output

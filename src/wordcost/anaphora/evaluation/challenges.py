@@ -10,7 +10,7 @@ from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.annotation.tagging import parse_text
 from wordcost.core.errors import InputError
 from wordcost.core.text import Span
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 
 _GENDERS = {"he": "masculine", "him": "masculine", "his": "masculine", "she": "feminine", "her": "feminine"}
 _GENDERS |= {"hers": "feminine", "they": "neutral", "them": "neutral", "their": "neutral"}

@@ -12,7 +12,7 @@ import simplemma
 from wordcost.core.errors import warn
 from wordcost.core.options import choose
 from wordcost.core.text import fold
-from wordcost.files import read_source
+from wordcost.files.source import read_source
 
 FOLDER = Path(__file__).parent / "lexicons"
 

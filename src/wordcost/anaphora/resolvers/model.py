@@ -17,7 +17,8 @@ from wordcost.annotation.documents import Document
 from wordcost.annotation.placing import letters
 from wordcost.core.errors import InputError
 from wordcost.core.options import Options
-from wordcost.files import digest, read_text, writing
+from wordcost.core.storage import digest, writing
+from wordcost.files.disk import read_text
 
 FOLDER = Path(__file__).parent / "coefficients"
 MAX_MODEL_BYTES = 20 * 2**20

@@ -14,7 +14,7 @@ from wordcost.anaphora.resolvers.reading import Reader, Stop
 from wordcost.anaphora.resolvers.resolver import Chooser
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
-from wordcost.files import digest
+from wordcost.core.storage import digest
 
 WINDOW = 30
 # The fitted weights are too cautious about pronouns that have an antecedent. This factor gave the lowest calibration

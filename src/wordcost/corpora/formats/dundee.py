@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
+from wordcost.core.keys import row_error
 from wordcost.core.options import ExistingPath
-from wordcost.core.tables import row_error
 from wordcost.core.text import bare, fold
 from wordcost.corpora.corpus import Corpus, assemble_fixations
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words
-from wordcost.files import read_bytes
-from wordcost.files.disk import decode
+from wordcost.files.disk import decode, read_bytes
 
 _WORD_FIELDS = [
     "word",

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import pandas as pd
 
-from wordcost.core.tables import FIRST_PASS
+from wordcost.core.measures import FIRST_PASS
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.formats.eyelink import AREA_HEADERS
 from wordcost.corpora.formats.table import TableReader
 from wordcost.corpora.words import texts_of
-from wordcost.files import Source
+from wordcost.files.source import Source
 
 
 def _strict_first_pass(readings: pd.DataFrame, source: Source, header: str) -> pd.DataFrame:

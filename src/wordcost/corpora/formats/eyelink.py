@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
+from wordcost.core.keys import WORD_KEY, check_words, locate, match_rows, row_error
 from wordcost.core.options import ExistingPath
-from wordcost.core.tables import WORD_KEY, check_words, locate, match_rows, row_error
 from wordcost.corpora.corpus import Corpus, assemble_fixations
 from wordcost.corpora.formats.table import FixationReader
 from wordcost.corpora.words import complete_words
-from wordcost.files import Source
+from wordcost.files.source import Source
 
 _TRIAL_HEADERS: dict[str, tuple[str, ...]] = {
     "participant": ("RECORDING_SESSION_LABEL", "participant_id", "participant"),

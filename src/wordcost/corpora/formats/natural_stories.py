@@ -12,12 +12,12 @@ import pandas as pd
 
 from wordcost.catalogue.downloads import Dataset, Resource, content_digest
 from wordcost.core.errors import InputError
+from wordcost.core.keys import WORD_KEY, locate, match_rows
 from wordcost.core.options import ExistingPath
-from wordcost.core.tables import WORD_KEY, locate, match_rows
 from wordcost.corpora.corpus import Corpus, assemble, split_trials
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words
-from wordcost.files import read_source
+from wordcost.files.source import read_source
 
 Alignment = Literal["original", "corrected"]
 _ADDRESS = "https://raw.githubusercontent.com/languageMIT/naturalstories/4700daad696e942f5aba23c957a7423d0de66612/naturalstories_RTS"

@@ -8,12 +8,14 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator
 
 from wordcost.core.errors import InputError
-from wordcost.core.options import ExistingPath, TableOptions, as_list, check_roles
-from wordcost.core.tables import EVENTS, MEASURES, OCULOMOTOR, check_key
+from wordcost.core.keys import check_key
+from wordcost.core.measures import EVENTS, MEASURES, OCULOMOTOR
+from wordcost.core.options import ExistingPath, as_list, check_roles
 from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import read_words
-from wordcost.files import Source
+from wordcost.files.options import TableOptions
+from wordcost.files.source import Source
 
 Read = Callable[[Source, str], pd.Series]
 _LABELS: dict[str, Read] = dict.fromkeys(("participant", "text_id", "trial", "item", "condition"), Source.labels)

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from wordcost.catalogue.downloads import Dataset, Resource
+from wordcost.core.keys import check_key
 from wordcost.core.options import ExistingPath
-from wordcost.core.tables import check_key
 from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations, split_trials
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words, split_words
-from wordcost.files import read_source
+from wordcost.files.source import read_source
 
 _ARCHIVE = "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0313-y/MediaObjects/13428_2012_313_MOESM1_ESM.zip"
 _CHECKSUMS = {

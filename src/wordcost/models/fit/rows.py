@@ -8,7 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from wordcost.core.errors import ModelError, suggest, warn
-from wordcost.files import Source, read_source
+from wordcost.files.source import Source, read_source
 from wordcost.models.formula.terms import Formula
 
 Table: TypeAlias = pd.DataFrame | Source | str | os.PathLike[str]

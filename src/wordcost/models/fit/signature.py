@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from wordcost.files import digest
+from wordcost.core.storage import digest
 from wordcost.models.engines.problem import independent_columns
 from wordcost.models.fit.model import Model
 

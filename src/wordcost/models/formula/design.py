@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import ModelError, suggest, warn
-from wordcost.files import looks_numeric
+from wordcost.files.source import looks_numeric
 from wordcost.models.formula.expression import Node
 from wordcost.models.formula.functions import Factor, State, evaluate, level_name, numeric
 from wordcost.models.formula.terms import Formula, Terms

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.columns import lag_of
 from wordcost.core.errors import ModelError, suggest
 from wordcost.core.progress import track
-from wordcost.core.tables import lag_of
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
 from wordcost.models.formula.expression import Node

@@ -9,7 +9,8 @@ from unicodedata import normalize
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.text import Span, plain_spaces
-from wordcost.files import read_bytes, read_source, read_text
+from wordcost.files.disk import read_bytes, read_text
+from wordcost.files.source import read_source
 from wordcost.paraphrase.pairs.phrases import MAX_SENTENCE, Link, Pair
 from wordcost.paraphrase.pairs.tokens import Tokens, check_language, tokenise
 

@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.text import bare, plain_spaces
-from wordcost.files import read_source, read_text
+from wordcost.files.disk import read_text
+from wordcost.files.source import read_source
 from wordcost.paraphrase.pairs.gold import MAX_PAIR_BYTES
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.subtitles import align_tracks, read_subtitles

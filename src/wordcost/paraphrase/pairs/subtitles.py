@@ -12,7 +12,7 @@ import numpy as np
 
 from wordcost.core.errors import InputError
 from wordcost.core.text import bare, fold, number_sentences, plain_spaces, word_spans
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 
 _TIME = r"(?:([0-9]{1,3}):)?([0-5]?[0-9]):([0-5]?[0-9])[,.]([0-9]{1,3})"
 _TIMING = re.compile(rf"{_TIME} *--> *{_TIME}(?: .*)?")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from wordcost.core.errors import InputError
 from wordcost.core.text import fold, plain_spaces
-from wordcost.files import decode, read_members
+from wordcost.files.archive import read_members
+from wordcost.files.disk import decode
 from wordcost.paraphrase.pairs.tokens import Tokens, tokenise
 
 _ENGLISH, _FRENCH = (".e", ".en"), (".f", ".fr")

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.core.errors import InputError, suggest, warn
-from wordcost.files import digest, digest_file
-from wordcost.files.disk import missing_file
+from wordcost.core.storage import digest, digest_file, missing_file
 from wordcost.paraphrase.pairs.tokens import check_language
 from wordcost.paraphrase.resources.lexicon import FORMATS, Lexicon
 from wordcost.paraphrase.systems.pivot import Bilingual, load_bilingual

@@ -12,7 +12,8 @@ import numpy as np
 
 from wordcost.core.errors import InputError
 from wordcost.core.text import fold
-from wordcost.files import decode, read_members
+from wordcost.files.archive import read_members
+from wordcost.files.disk import decode
 
 Forms = Sequence[str]
 _TAGS = {"n": "N", "v": "V", "a": "A", "s": "A", "j": "A", "aj": "A", "r": "R", "av": "R"}

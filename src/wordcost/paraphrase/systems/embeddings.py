@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from wordcost.core.errors import UnavailableError, require_extra
-from wordcost.files import cache_folder, digest
+from wordcost.core.storage import cache_folder, digest
 from wordcost.paraphrase.pairs.phrases import Pair, mutual_best
 from wordcost.paraphrase.pairs.tokens import Tokens
 

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from wordcost.core.errors import InputError, warn
+from wordcost.core.storage import cache_folder, digest, writing
 from wordcost.core.text import Span
-from wordcost.files import cache_folder, digest, writing
 from wordcost.paraphrase.pairs.phrases import Box, Pair, mutual_best
 from wordcost.paraphrase.pairs.tokens import Tokens
 from wordcost.paraphrase.resources.bitext import read_bitext

@@ -10,8 +10,9 @@ from pydantic import Field, PositiveFloat, ValidationError
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.options import Options
+from wordcost.core.storage import digest, writing
 from wordcost.core.text import sentence_mark
-from wordcost.files import digest, read_text, writing
+from wordcost.files.disk import read_text
 from wordcost.paraphrase.pairs.gold import check_size
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.resources.finding import Resources

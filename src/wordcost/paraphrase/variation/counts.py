@@ -8,8 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
+from wordcost.core.storage import writing
 from wordcost.core.text import bare, fold, plain_spaces
-from wordcost.files import read_source, write_tsv, writing
+from wordcost.files.export import write_tsv
+from wordcost.files.source import read_source
 from wordcost.paraphrase.pairs.phrases import Box, consistent_pairs, links_in, links_of
 from wordcost.paraphrase.pairs.tokens import lemmas, tokenise
 from wordcost.paraphrase.resources.grammar import load_grammar

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from wordcost.files import writing
+from wordcost.core.storage import writing
 from wordcost.models.fit.rows import needed_columns
 from wordcost.models.formula.expression import Node
 from wordcost.models.formula.functions import FUNCTIONS, level_name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wordcost.core.tables import lag_of
+from wordcost.core.columns import lag_of
 from wordcost.models.formula.terms import parse_formula
 from wordcost.report.style import references
 from wordcost.report.style.prose import Sentence

@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib
 import plotnine as p9
 
-from wordcost.files import writing
+from wordcost.core.storage import writing
 from wordcost.report.style.wording import printable
 
 # Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.

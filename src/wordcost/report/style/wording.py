@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from wordcost.core.tables import DURATIONS
+from wordcost.core.measures import DURATIONS
 
 ALPHA = 0.05
 Fields = dict[str, Any]

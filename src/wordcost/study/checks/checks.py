@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.columns import lag_of
 from wordcost.core.errors import ModelError, warn
 from wordcost.core.progress import track
-from wordcost.core.tables import lag_of
-from wordcost.files import digest
+from wordcost.core.storage import digest
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit, records
 from wordcost.models.formula.expression import quote

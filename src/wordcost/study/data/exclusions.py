@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.columns import lag_name
 from wordcost.core.errors import ModelError, suggest
+from wordcost.core.keys import READING_KEY, TRIAL_KEY, locate
+from wordcost.core.ledger import Ledger
+from wordcost.core.measures import DURATIONS, MEASURES, OCULOMOTOR
 from wordcost.core.options import OptionError, parse_options
-from wordcost.core.tables import DURATIONS, MEASURES, OCULOMOTOR, READING_KEY, TRIAL_KEY, Ledger, lag_name, locate
 from wordcost.core.text import fold
 from wordcost.models.formula.functions import level_name
 from wordcost.study.data.join import Join

@@ -6,19 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wordcost.core.columns import Combine, lag_of
 from wordcost.core.errors import suggest
+from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, locate, match_rows
+from wordcost.core.measures import MEASURES, OCULOMOTOR
 from wordcost.core.options import OptionError
-from wordcost.core.tables import (
-    MEASURES,
-    OCULOMOTOR,
-    READING_KEY,
-    TRIAL_KEY,
-    WORD_KEY,
-    Combine,
-    lag_of,
-    locate,
-    match_rows,
-)
 from wordcost.core.text import bare, fold
 from wordcost.corpora.corpus import Corpus
 from wordcost.gaze.readings import REGION_ROW

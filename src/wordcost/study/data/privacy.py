@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from wordcost.core.columns import lag_of
 from wordcost.core.options import OptionError
-from wordcost.core.tables import lag_of
 from wordcost.models.formula.terms import Formula
 from wordcost.study.data.join import WORD_FORM, Join
 

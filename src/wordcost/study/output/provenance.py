@@ -8,10 +8,10 @@ from typing import Any
 
 from wordcost.catalogue.downloads import content_digest
 from wordcost.core.options import Options
+from wordcost.core.storage import digest, digest_file
 from wordcost.core.version import __version__
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.registry import CATALOGUE, READERS
-from wordcost.files import digest, digest_file
 from wordcost.gaze.registry import KINDS as REGION_KINDS
 from wordcost.predictors.predictor import declared
 from wordcost.predictors.registry import KINDS

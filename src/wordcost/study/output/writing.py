@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from wordcost.core.errors import InputError
-from wordcost.files import write_csv, writing
+from wordcost.core.storage import writing
+from wordcost.files.export import write_csv
 from wordcost.report.formats.refit import write_refit
 from wordcost.study.results import Analysis, Results
 from wordcost.study.spec.settings import StudyOptions

@@ -1,7 +1,7 @@
 """Warnings about models that would overstate the evidence."""
 
+from wordcost.core.columns import lag_name, lag_of
 from wordcost.core.errors import warn
-from wordcost.core.tables import lag_name, lag_of
 from wordcost.models.formula.terms import Formula, Term, Terms, term_text
 from wordcost.study.data.join import REGION_ID, Join
 

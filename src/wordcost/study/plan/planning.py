@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from wordcost.core.columns import Column, lag_name, lag_of
 from wordcost.core.errors import ModelError, warn
+from wordcost.core.measures import DURATIONS, EVENTS, FIRST_PASS, MEASURES
 from wordcost.core.options import OptionError, choose
-from wordcost.core.tables import DURATIONS, EVENTS, FIRST_PASS, MEASURES, Column, lag_name, lag_of
 from wordcost.gaze.readings import SUMMABLE
 from wordcost.models.formula.expression import Node, quote
 from wordcost.models.formula.terms import Formula, Term, Terms, parse_formula, term_text

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
+from wordcost.core.columns import Column, lag_name, lag_of
 from wordcost.core.options import OptionError, choose
-from wordcost.core.tables import Column, lag_name, lag_of
 from wordcost.models.formula.expression import parse_expression
 from wordcost.predictors.predictor import Predictor, declared
 from wordcost.study.data.exclusions import settle_exclusions

@@ -13,7 +13,7 @@ from wordcost.core.errors import StudyError
 from wordcost.core.options import OptionError, choose, parse_options
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.registry import parse_reader
-from wordcost.files import read_text
+from wordcost.files.disk import read_text
 from wordcost.gaze.conventions import settle_conventions
 from wordcost.gaze.regions import RegionOptions
 from wordcost.gaze.registry import parse_regions

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import noting, warn
-from wordcost.core.tables import READING_KEY
+from wordcost.core.keys import READING_KEY
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit, records
 from wordcost.models.fit.rows import needed_columns

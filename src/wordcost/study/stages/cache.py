@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, noting, warn
-from wordcost.files import cache_folder, digest, writing
+from wordcost.core.storage import cache_folder, digest, writing
 from wordcost.models.engines import load_engine
 from wordcost.models.engines.problem import Estimate, Problem
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from wordcost.core.errors import noting, suggest
 from wordcost.core.options import OptionError, choose
-from wordcost.files import digest
+from wordcost.core.storage import digest
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.readings import measurer
 from wordcost.gaze.regions import Regions

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.core.tables import lag_of
+from wordcost.core.columns import lag_of
 from wordcost.models.fit.result import Fit, records
 from wordcost.models.formula.expression import quote
 from wordcost.study.plan.planning import Plan

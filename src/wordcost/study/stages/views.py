@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.core.tables import WORD_KEY, lag_of, locate
+from wordcost.core.columns import lag_of
+from wordcost.core.keys import WORD_KEY, locate
 from wordcost.models.fit.result import Fit, records
 from wordcost.study.data.join import Join
 from wordcost.study.plan.planning import Plan

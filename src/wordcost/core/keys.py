@@ -1,10 +1,7 @@
-"""The contracts between stages: keys, checked joins, column declarations and the ledger."""
+"""The keys of the tables, and joins that check them."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,75 +12,6 @@ from wordcost.core.text import same_spelling
 WORD_KEY = ["text_id", "position"]
 TRIAL_KEY = ["participant", "text_id", "trial"]
 READING_KEY = [*TRIAL_KEY, "position"]
-
-DURATIONS = (
-    "first_fixation",
-    "single_fixation",
-    "first_pass",
-    "right_bounded",
-    "go_past",
-    "total",
-    "rereading",
-    "reading_time",
-)
-# The measures that exist only if there was a first pass.
-FIRST_PASS = ("first_fixation", "single_fixation", "first_pass", "right_bounded", "go_past", "regression_out")
-EVENTS = ("skipped", "regression_out", "regression_in")
-MEASURES = (*DURATIONS, *EVENTS, "n_fixations")
-OCULOMOTOR = ("launch_distance", "landing_position", "previous_fixated")
-Combine = Literal["sum", "mean", "min", "max", "first", "last", "anchor"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Column:
-    """What a predictor's column means.
-
-    `combine` is how it adds up over the words of a region. It is `incremental` if it uses only text already
-    read. `applies` names a 0/1 column of the same predictor if it is defined for some words only.
-    """
-
-    name: str
-    unit: str = ""
-    description: str = ""
-    combine: Combine = "sum"
-    incremental: bool = False
-    applies: str | None = None
-
-
-@dataclass(frozen=True)
-class Ledger:
-    """Why rows left an analysis, in order: rows read = rows used + rows excluded."""
-
-    n_rows_read: int
-    entries: tuple[tuple[str, int], ...] = ()
-
-    @property
-    def n_rows(self) -> int:
-        """The rows that remain."""
-        return self.n_rows_read - sum(rows for _, rows in self.entries)
-
-    def add(self, reason: str, rows: int) -> "Ledger":
-        """This ledger with one more line, unless no row left."""
-        return Ledger(self.n_rows_read, (*self.entries, (reason, int(rows)))) if rows else self
-
-    def to_list(self) -> list[dict[str, object]]:
-        """The lines as `{"reason", "rows"}`."""
-        return [{"reason": reason, "rows": rows} for reason, rows in self.entries]
-
-
-def lag_of(name: str) -> tuple[str, int]:
-    """The column that a name is a lag of, and by how many words back.
-
-    >>> lag_of("prev2_length"), lag_of("length"), lag_of("next1_length")
-    (('length', 2), ('length', 0), ('length', -1))
-    """
-    match = re.fullmatch(r"(prev|next)([1-9][0-9]?)_(.+)", name)
-    return (match[3], int(match[2]) * (1 if match[1] == "prev" else -1)) if match else (name, 0)
-
-
-def lag_name(column: str, back: int) -> str:
-    """The inverse of `lag_of`."""
-    return f"{'prev' if back > 0 else 'next'}{abs(back)}_{column}" if back else column
 
 
 def row_error(table: pd.DataFrame, row: int, where: Path | str, cause: str, remedy: str) -> InputError:
