@@ -9,6 +9,7 @@ import pandas as pd
 
 from wordcost.core.columns import lag_of
 from wordcost.core.errors import ModelError, warn
+from wordcost.core.fingerprints import table_digest
 from wordcost.core.progress import track
 from wordcost.core.storage import digest
 from wordcost.models.fit.fitting import Fitter
@@ -18,7 +19,7 @@ from wordcost.models.inference import contributions, simulation
 from wordcost.models.inference.held_out import Folds, held_out_scores, judge_gain
 from wordcost.study.plan.planning import Plan
 from wordcost.study.spec.settings import AnalysisOptions
-from wordcost.study.stages.cache import CachedEngine, remember_json, table_digest
+from wordcost.study.stages.cache import CachedEngine, remember_json
 from wordcost.study.stages.pairs import Pair
 
 log = logging.getLogger("wordcost")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordcost.catalogue.downloads import content_digest
+from wordcost.core.fingerprints import library_versions, table_digest
 from wordcost.core.options import Options
 from wordcost.core.storage import digest, digest_file
 from wordcost.core.version import __version__
@@ -16,7 +17,6 @@ from wordcost.gaze.registry import KINDS as REGION_KINDS
 from wordcost.predictors.predictor import declared
 from wordcost.predictors.registry import KINDS
 from wordcost.study.spec.file import Section, Study
-from wordcost.study.stages.cache import library_versions, table_digest
 
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "formulaic", "wordfreq", "statsmodels", "pymer4"),

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.cache import remember
 from wordcost.core.errors import noting, suggest
+from wordcost.core.fingerprints import table_digest
 from wordcost.core.options import OptionError, choose
 from wordcost.core.storage import digest
 from wordcost.gaze.anchored import WordRegions
@@ -29,7 +31,6 @@ from wordcost.study.results import Analysis
 from wordcost.study.spec.file import Section, Study
 from wordcost.study.spec.settings import Exclusions
 from wordcost.study.stages.analysis import analyse, analysis_id
-from wordcost.study.stages.cache import remember, table_digest
 from wordcost.study.stages.robustness import curves
 
 log = logging.getLogger("wordcost")
