@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from contextvars import ContextVar
 from importlib import metadata
 from typing import Any, TypeVar
 
@@ -16,20 +15,11 @@ T = TypeVar("T")
 R = TypeVar("R")
 log = logging.getLogger("wordcost")
 TIMEOUT_SECONDS = 10
-_client: ContextVar[Any] = ContextVar("client", default=None)
-
-
-def connected() -> bool:
-    """Whether tasks go to a cluster."""
-    return _client.get() is not None
 
 
 @contextmanager
-def connecting(address: str | None) -> Iterator[None]:
-    """Inside the block, tasks go to the Dask scheduler at this address, if one is given."""
-    if address is None:
-        yield
-        return
+def connect(address: str) -> Iterator[Any]:
+    """A client of the Dask scheduler at this address."""
     require_extra("cluster", "A Dask cluster", "distributed")
     from distributed import Client
 
@@ -40,12 +30,10 @@ def connecting(address: str | None) -> Iterator[None]:
             f"No Dask scheduler answers at {address!r} ({str(error).strip()}).",
             remedy="Give the address that `dask scheduler` prints, as in tcp://HOST:8786.",
         ) from None
-    token = _client.set(client)
     try:
         _check_workers(client)
-        yield
+        yield client
     finally:
-        _client.reset(token)
         client.close()
 
 
@@ -61,11 +49,10 @@ def _check_workers(client: Any) -> None:
             )
 
 
-def on_cluster(work: Callable[[T], R], items: list[T]) -> Iterator[R]:
+def on_cluster(client: Any, work: Callable[[T], R], items: list[T]) -> Iterator[R]:
     """`work` on each item, as they finish. The scheduler gives a dead worker's tasks to another."""
     from distributed import KilledWorker, as_completed
 
-    client = _client.get()
     # The data travel once, as a task and not by `scatter`, which a worker's death would lose for good.
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")

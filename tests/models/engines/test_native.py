@@ -9,9 +9,10 @@ from scipy import linalg, optimize, special, stats
 
 import wordcost
 from wordcost.models.engines.native import layout, products
-from wordcost.models.engines.native.binomial import _Laplace
 from wordcost.models.engines.native.elimination import Elimination
+from wordcost.models.engines.native.laplace import _Laplace
 from wordcost.models.engines.native.parameters import Parameters
+from wordcost.models.families import FAMILIES
 from wordcost.models.fit.model import Model
 from wordcost.models.fit.result import rebuild
 from wordcost.models.formula.terms import parse_formula
@@ -71,7 +72,7 @@ def test_likelihood_estimates_and_modes_are_those_of_the_normal_distribution(sto
 @pytest.mark.parametrize("keep", [0.8, 1])
 @pytest.mark.parametrize("random", STRUCTURES)
 def test_the_gradient_is_the_derivative(storage, random, keep):
-    model = Model(crossed(keep=keep), parse_formula(f"y ~ x + {random}"), family="gaussian", reml=False)
+    model = Model(crossed(keep=keep), parse_formula(f"y ~ x + {random}"), family=FAMILIES["gaussian"], reml=False)
     arranged = layout.Layout(model.design.blocks, len(model.y))
     parameters, sums = Parameters(arranged), products.cross_products(arranged, model.design.X)
     theta, seed = np.random.default_rng(1).normal(size=parameters.size), np.array([[2, 0.5], [0.5, 1]])
@@ -87,7 +88,7 @@ def test_the_gradient_is_the_derivative(storage, random, keep):
 
 @pytest.mark.parametrize("random", STRUCTURES)
 def test_the_laplace_gradient_is_the_derivative(storage, random):
-    model = Model(crossed(), parse_formula(f"hit ~ x + {random}"), family="binomial", reml=False)
+    model = Model(crossed(), parse_formula(f"hit ~ x + {random}"), family=FAMILIES["binomial"], reml=False)
     laplace = _Laplace(model.scaling.problem(model.y, inference=False))
     x = np.random.default_rng(1).normal(size=laplace.parameters.size + 2) / 2
     steps = 1e-4 * np.eye(len(x))
@@ -99,7 +100,7 @@ def test_the_laplace_gradient_is_the_derivative(storage, random):
 def test_pooled_levels_give_the_sums_of_the_levels_themselves(monkeypatch, theta):
     table = crossed(0, 60, 600, keep=1)
     table = table[table["participant"] <= table["item"] % 60]
-    model = Model(table, parse_formula("y ~ x + (1 | item) + (x | participant)"), family="gaussian", reml=False)
+    model = Model(table, parse_formula("y ~ x + (1 | item) + (x | participant)"), family=FAMILIES["gaussian"], reml=False)
     arranged, lambdas = layout.Layout(model.design.blocks, len(table)), [np.array([[theta]]), np.eye(2)]
     pooled = products.cross_products(arranged, model.design.X)
     assert pooled.couplings[0].basis.shape[1] < 30
@@ -165,5 +166,5 @@ def test_a_search_that_stops_short_says_so(monkeypatch):
 
 def test_nested_factors_and_trials_stay_out_of_the_dense_block():
     formula = parse_formula("y ~ (1 | participant:sentence) + (1 | item) + (1 | text_id) + (1 | participant)")
-    model = Model(crossed(n_items=600), formula, family="gaussian", reml=False)
+    model = Model(crossed(n_items=600), formula, family=FAMILIES["gaussian"], reml=False)
     assert layout.Layout(model.design.blocks, len(model.y)).n_dense == 12

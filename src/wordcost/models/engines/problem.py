@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from wordcost.core.errors import ModelError
+from wordcost.models.families import Family
 from wordcost.models.formula.design import Block, Design
 
 ALIAS_TOLERANCE = 1e-7
@@ -19,7 +20,7 @@ class Problem:
     y: np.ndarray
     X: np.ndarray
     blocks: list[Block]
-    binomial: bool
+    family: Family
     reml: bool
     inference: bool = True
 
@@ -74,8 +75,8 @@ def independent_columns(X: np.ndarray) -> tuple[list[int], np.ndarray]:
 class Scaling:
     """Makes fixed columns, and the columns within each random term, orthonormal. The model stays the same."""
 
-    def __init__(self, design: Design, *, binomial: bool, reml: bool) -> None:
-        self.binomial, self.reml = binomial, reml
+    def __init__(self, design: Design, *, family: Family, reml: bool) -> None:
+        self.family, self.reml = family, reml
         self.kept, self.R = independent_columns(design.X)
         if not self.kept:
             raise ModelError("The model has no fixed effect.", remedy="Keep the intercept.")
@@ -84,10 +85,14 @@ class Scaling:
         self._random = [_block_scaling(block) for block in design.blocks]
         self.blocks = [replace(b, Z=b.Z @ T) for b, T in zip(design.blocks, self._random, strict=True)]
 
+    def aliases(self, X: np.ndarray) -> np.ndarray:
+        """Each of the design's columns that was left out, as a weighted sum of those that were kept."""
+        return self._fixed @ (self.X.T @ X[:, np.delete(np.arange(X.shape[1]), self.kept)]) / len(X)
+
     def problem(self, y: np.ndarray, *, inference: bool) -> Problem:
         """The scaled model. A continuous response becomes its standardised least-squares residual."""
         shift, unit = self._response(y)
-        return Problem((y - self.X @ shift) / unit, self.X, self.blocks, self.binomial, self.reml, inference)
+        return Problem((y - self.X @ shift) / unit, self.X, self.blocks, self.family, self.reml, inference)
 
     def restore(self, estimate: Estimate, y: np.ndarray) -> Estimate:
         """An estimate of the scaled model, in the user's units."""
@@ -107,7 +112,7 @@ class Scaling:
         )
 
     def _response(self, y: np.ndarray) -> tuple[np.ndarray, float]:
-        if self.binomial:
+        if not self.family.is_linear:
             return np.zeros(self.X.shape[1]), 1.0
         shift = self.X.T @ y / len(y)
         unit = float(np.sqrt(np.mean((y - self.X @ shift) ** 2)))

@@ -15,10 +15,10 @@ from wordcost.models.engines.problem import Estimate, Problem
 # converged when a second optimiser, started where the first stopped, finds nothing more.
 _R_FUNCTIONS = """
 list(
-  control = function(binomial, second) {
+  control = function(generalised, second) {
     optimizer <- if (second) "nloptwrap" else "bobyqa"
     limits <- if (second) list(xtol_abs = 1e-9, xtol_rel = 1e-7, ftol_abs = 1e-9) else list(maxfun = 2e5)
-    if (binomial) lme4::glmerControl(optimizer, optCtrl = limits, calc.derivs = second, tolPwrss = 1e-12,
+    if (generalised) lme4::glmerControl(optimizer, optCtrl = limits, calc.derivs = second, tolPwrss = 1e-12,
                                      check.conv.singular = "ignore", check.conv.grad = "ignore")
     else lme4::lmerControl(optimizer, optCtrl = limits, calc.derivs = FALSE, check.conv.singular = "ignore")
   },
@@ -86,15 +86,16 @@ def _square(values: Any) -> np.ndarray:
 
 
 def _plain(problem: Problem, formula: Any, table: Any) -> Estimate:
-    model = tidystats.glm(formula, data=table, family="binomial") if problem.binomial else tidystats.lm(formula, table)
+    family = problem.family
+    model = tidystats.lm(formula, table) if family.is_linear else tidystats.glm(formula, data=table, family=family.name)
     part = r("plain")(model).rx2
     covariance, (n, p) = _square(part("covariance")), problem.X.shape
     return Estimate(
         log_likelihood=r("likelihood")(model, problem.reml)[0],
         beta=np.array(list(part("beta"))),
         covariance=covariance,
-        jacobians=[] if problem.binomial else [covariance * np.sqrt(2 / (n - p))],
-        sigma=1.0 if problem.binomial else part("sigma")[0],
+        jacobians=[covariance * np.sqrt(2 / (n - p))] if family.is_linear else [],
+        sigma=part("sigma")[0] if family.is_linear else 1.0,
         covariances=[],
         modes=[],
         converged=bool(part("converged")[0]),
@@ -102,12 +103,13 @@ def _plain(problem: Problem, formula: Any, table: Any) -> Estimate:
 
 
 def _mixed(problem: Problem, formula: Any, table: Any) -> Estimate:
+    generalised = not problem.family.is_linear
     # pymer4's model classes ignore REML=False; these functions pass it on.
     fit, options = (
-        (tidystats.glmer, {"family": "binomial"}) if problem.binomial else (tidystats.lmer, {"REML": problem.reml})
+        (tidystats.glmer, {"family": problem.family.name}) if generalised else (tidystats.lmer, {"REML": problem.reml})
     )
-    first = fit(formula, data=table, control=r("control")(problem.binomial, False), **options)
-    model = fit(formula, data=table, control=r("control")(problem.binomial, True), start=r("start")(first), **options)
+    first = fit(formula, data=table, control=r("control")(generalised, False), **options)
+    model = fit(formula, data=table, control=r("control")(generalised, True), start=r("start")(first), **options)
     before, after = (r("likelihood")(m, problem.reml)[0] for m in (first, model))
     part = r("mixed")(model, ro.StrVector([f"g{i}" for i in range(len(problem.blocks))])).rx2
     if bool(part("reml")[0]) != problem.reml:

@@ -14,6 +14,7 @@ from wordcost.models.engines.native.gaussian import condition_on
 from wordcost.models.engines.problem import Estimate, Problem
 from wordcost.models.formula.design import Block, parents
 
+_FAMILIES = {"binomial": Binomial}
 _SLOW_CELLS = 2_000_000
 _MAX_CELLS = 400_000_000
 
@@ -22,8 +23,8 @@ def estimate(problem: Problem) -> Estimate:
     """Fit a scaled model, or refuse a structure that statsmodels has no way to express."""
     if not problem.blocks:
         return _without_random_effects(problem)
-    if problem.binomial:
-        raise _refusal("statsmodels has no maximum-likelihood fit for binomial mixed models.")
+    if not problem.family.is_linear:
+        raise _refusal(f"statsmodels has no maximum-likelihood fit for {problem.family.name} mixed models.")
     main, groups = _grouping(problem)
     components = [block for block in problem.blocks if block is not main]
     _check_size(components, groups)
@@ -55,9 +56,9 @@ def _refusal(cause: str) -> ModelError:
 
 def _without_random_effects(problem: Problem) -> Estimate:
     n, p = problem.X.shape
-    if problem.binomial:
+    if not problem.family.is_linear:
         with warnings.catch_warnings(action="ignore"):  # Separation is diagnosed alike for every engine.
-            result = GLM(problem.y, problem.X, family=Binomial()).fit()
+            result = GLM(problem.y, problem.X, family=_FAMILIES[problem.family.name]()).fit()
         return Estimate(result.llf, result.params, result.cov_params(), [], 1.0, [], [], result.converged)
     result = OLS(problem.y, problem.X).fit()
     restricted = -((n - p) * (1 + np.log(2 * np.pi * result.scale)) + p * np.log(n)) / 2

@@ -24,13 +24,13 @@ def r_squared(model: Model, estimate: Estimate) -> tuple[float, float]:
     """Marginal and conditional R² (Nakagawa & Schielzeth 2013, with Johnson's 2014 extension to slopes)."""
     fixed = np.var(model.scaling.X @ (model.scaling.R @ estimate.beta), ddof=1)
     random = sum(b.variance(S).mean() for b, S in zip(model.design.blocks, estimate.covariances, strict=True))
-    total = fixed + random + (np.pi**2 / 3 if model.family == "binomial" else estimate.sigma**2)
+    total = fixed + random + model.family.residual_variance(estimate.sigma)
     return float(fixed / total), float((fixed + random) / total)
 
 
 def is_separated(model: Model, estimate: Estimate) -> bool:
     """Whether the fixed effects predict some outcomes perfectly, so that their log-odds have no bound."""
-    if model.family != "binomial":
+    if model.family.is_linear:
         return False
     X, R = model.scaling.X, model.scaling.R
     variances = np.einsum("ij,ij->i", X @ (R @ estimate.covariance @ R.T), X)

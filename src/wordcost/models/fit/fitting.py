@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import ModelError, warn
-from wordcost.core.parallel import spread
+from wordcost.core.execution import ONE_CORE, Execution
 from wordcost.models.engines import Engine, Estimator, load_engine
+from wordcost.models.families import GAUSSIAN, Family, FamilyName, family_named
 from wordcost.models.fit import diagnostics
-from wordcost.models.fit.model import Family, Model, one_thread
-from wordcost.models.fit.result import Fit, Fitted, infer_contrasts, random_tables
+from wordcost.models.fit.effects import infer_contrasts
+from wordcost.models.fit.model import Model, one_thread
+from wordcost.models.fit.result import Fit, Fitted, random_tables
 from wordcost.models.fit.rows import Table, complete_rows
 from wordcost.models.fit.signature import Signature
 from wordcost.models.fit.simplify import next_step
@@ -26,13 +28,13 @@ class Fitter:
 
     engine: str
     estimator: Estimator
-    family: str = "gaussian"
+    family: Family = GAUSSIAN
     reml: bool = False
 
     @classmethod
     def like(cls, fit: Fit) -> "Fitter":
         """The engine and family of an earlier fit, by maximum likelihood."""
-        return cls(fit.engine, load_engine(fit.engine), fit.family)
+        return cls(fit.engine, load_engine(fit.engine), fit._fitted.family)
 
     def model(self, rows: pd.DataFrame, formula: Formula) -> Model:
         """Bind a formula to complete rows."""
@@ -48,9 +50,12 @@ class Fitter:
             spreads, inflation = diagnostics.spreads_and_inflation(model)
             separated = diagnostics.is_separated(model, estimate)
             marginal, conditional = diagnostics.r_squared(model, estimate)
-        kept, binomial = model.scaling.kept, self.family == "binomial"
-        fixed = infer_contrasts(estimate, np.eye(len(kept))).assign(per_sd=estimate.beta * spreads, vif=inflation)
-        fixed.insert(0, "term", [model.design.names[i] for i in kept])
+        kept, has_sigma = model.scaling.kept, self.family.is_linear
+        fixed = pd.DataFrame(
+            {"term": [model.design.names[i] for i in kept]}
+            | infer_contrasts(estimate, np.eye(len(kept)))
+            | {"per_sd": estimate.beta * spreads, "vif": inflation}
+        )
         blocks = [(block.group, block.names, block.levels) for block in model.design.blocks]
         random, correlations = random_tables(blocks, estimate)
         notes = diagnostics.describe(
@@ -59,15 +64,15 @@ class Fitter:
         return Fit(
             formula=formula.text,
             engine=self.engine,
-            family=self.family,
+            family=self.family.name,
             reml=self.reml,
             n_rows=len(rows),
             log_likelihood=estimate.log_likelihood,
-            n_parameters=len(fixed) + len(random) + len(correlations) + (not binomial),
+            n_parameters=len(fixed) + len(random) + len(correlations) + has_sigma,
             converged=bool(estimate.converged and not separated),
             singular=bool(singular),
             seconds=seconds,
-            sigma=None if binomial else estimate.sigma,
+            sigma=estimate.sigma if has_sigma else None,
             r2_marginal=marginal,
             r2_conditional=conditional,
             fixed=fixed,
@@ -75,16 +80,31 @@ class Fitter:
             correlations=correlations,
             notes=tuple(notes),
             simplifications=(),
-            _fitted=Fitted(formula, rows, model.coder, kept, estimate, Signature.of(model), blocks),
+            _fitted=Fitted(
+                formula,
+                self.family,
+                rows,
+                model.coder,
+                kept,
+                model.scaling.aliases(model.design.X),
+                estimate,
+                Signature.of(model),
+                blocks,
+            ),
         )
 
     def fit_all(
-        self, rows: pd.DataFrame, formulas: Mapping[str, Formula], *, simplify: bool = False, jobs: int = 1
+        self,
+        rows: pd.DataFrame,
+        formulas: Mapping[str, Formula],
+        *,
+        simplify: bool = False,
+        execution: Execution = ONE_CORE,
     ) -> dict[str, Fit]:
         """Fit each formula. A simplification applies to all, so that they stay comparable."""
         steps: list[str] = []
         while True:
-            fitted = spread(partial(self.fit, rows), formulas.values(), jobs, "Models")
+            fitted = execution.map(partial(self.fit, rows), formulas.values(), "Models")
             fits = dict(zip(formulas, fitted, strict=True))
             step = next(filter(None, map(next_step, fits.values())), None) if simplify else None
             if step is None:
@@ -99,18 +119,30 @@ def fit_all(
     *,
     engine: Engine = "native",
     reml: bool = False,
-    family: Family = "gaussian",
+    family: FamilyName = "gaussian",
     simplify: bool = False,
 ) -> dict[str, Fit]:
     """Fit several lme4-style formulas to identical rows: a row that any of them cannot use is left out of all.
 
     The fits are returned under the names given, or else as `model1`, `model2`, ...
+
+    Args:
+        table: A data frame, or the path of a table.
+        formulas: A list, or a dictionary by name.
+        engine: `native`, `statsmodels` or `pymer4`.
+        reml: Whether to maximise the restricted likelihood, which cannot compare different fixed effects.
+        family: `gaussian`, or `binomial` for a response of 0 and 1.
+        simplify: Whether to remove random effects, from all the models alike, until none is singular.
+
+    >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
+    >>> list(fit_all(table, {"none": "rt ~ 1", "length": "rt ~ length"}))
+    ['none', 'length']
     """
     if isinstance(formulas, str) or not formulas:
         raise ModelError("fit_all takes several formulas.", remedy="Give a list, or a dictionary of named formulas.")
     named = formulas if isinstance(formulas, Mapping) else {f"model{i}": f for i, f in enumerate(formulas, 1)}
     parsed = {name: parse_formula(text) for name, text in named.items()}
-    fitter = Fitter(engine, load_engine(engine), family, reml)
+    fitter = Fitter(engine, load_engine(engine), family_named(family), reml)
     fits = fitter.fit_all(complete_rows(table, list(parsed.values())), parsed, simplify=simplify)
     for name, one in fits.items():
         for note in one.notes:
@@ -124,11 +156,21 @@ def fit(
     *,
     engine: Engine = "native",
     reml: bool = False,
-    family: Family = "gaussian",
+    family: FamilyName = "gaussian",
     simplify: bool = False,
 ) -> Fit:
     """Fit an lme4-style formula to a data frame or a file, by maximum likelihood unless `reml`.
 
-    With `simplify`, random effects are removed step by step until the fit converges and is not singular.
+    Args:
+        table: A data frame, or the path of a table.
+        formula: Such as `rt ~ x + (1 + x | participant)`.
+        engine: `native`, `statsmodels` or `pymer4`.
+        reml: Whether to maximise the restricted likelihood.
+        family: `gaussian`, or `binomial` for a response of 0 and 1.
+        simplify: Whether to remove random effects step by step until the fit converges and is not singular.
+
+    >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
+    >>> fit(table, "rt ~ length").fixed["estimate"].round(1).tolist()
+    [280.5, 9.9]
     """
     return fit_all(table, [formula], engine=engine, reml=reml, family=family, simplify=simplify)["model1"]

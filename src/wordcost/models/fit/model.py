@@ -5,19 +5,19 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from wordcost.core.errors import ModelError, suggest
+from wordcost.core.errors import ModelError
 from wordcost.models.engines import Estimator
 from wordcost.models.engines.problem import Estimate, Scaling
+from wordcost.models.families import Family
 from wordcost.models.formula.design import Coder
 from wordcost.models.formula.terms import Formula
 
-Family = Literal["gaussian", "binomial"]
 _controller = cache(ThreadpoolController)
 
 
@@ -30,18 +30,16 @@ class Model:
     """`rows` must be complete. The design is kept, so that simulated responses are cheap to refit."""
 
     def __init__(
-        self, rows: pd.DataFrame, formula: Formula, *, family: str, reml: bool, coder: Coder | None = None
+        self, rows: pd.DataFrame, formula: Formula, *, family: Family, reml: bool, coder: Coder | None = None
     ) -> None:
-        if family not in get_args(Family):
-            raise ModelError(f"Unknown family {family!r}.", remedy=suggest(family, get_args(Family)))
-        if reml and family == "binomial":
-            raise ModelError("A binomial model has no REML fit.", remedy="Leave REML off.")
+        if reml and not family.is_linear:
+            raise ModelError(f"A {family.name} model has no REML fit.", remedy="Leave REML off.")
         self.rows, self.formula, self.family, self.reml = rows, formula, family, reml
         self.coder = coder or Coder(formula)
         self.y = self.coder.response(rows)
         self.design = self.coder.design(rows)
         with one_thread():
-            self.scaling = Scaling(self.design, binomial=family == "binomial", reml=reml)
+            self.scaling = Scaling(self.design, family=family, reml=reml)
         self._check()
 
     def without(self, names: Collection[str]) -> "Model":
@@ -49,7 +47,7 @@ class Model:
         other = copy.copy(self)
         estimable = [i in self.scaling.kept and name not in names for i, name in enumerate(self.design.names)]
         other.design = replace(self.design, X=self.design.X * estimable)
-        other.scaling = Scaling(other.design, binomial=self.family == "binomial", reml=self.reml)
+        other.scaling = Scaling(other.design, family=self.family, reml=self.reml)
         return other
 
     def estimate(
@@ -68,18 +66,14 @@ class Model:
             ) from None
 
     def _check(self) -> None:
-        n, response = len(self.y), self.formula.response
-        if self.family == "binomial" and set(np.unique(self.y)) != {0, 1}:
-            raise ModelError(
-                f"A binomial response holds both 0 and 1 and nothing else, which {response} does not.",
-                remedy="Give one row for each trial, with 1 for yes and 0 for no.",
-            )
+        n = len(self.y)
+        self.family.check(self.y, str(self.formula.response))
         if n <= len(self.scaling.kept):
             raise ModelError(f"{n} rows are too few for this many fixed effects.", remedy="Use fewer terms.")
         for block in self.design.blocks:
             if len(block.levels) < 2:
                 raise ModelError(f"{block.group} has only one level.", remedy="Remove its random effects.")
-            if self.family == "gaussian" and len(block.levels) * len(block.names) >= n:
+            if self.family.is_linear and len(block.levels) * len(block.names) >= n:
                 raise ModelError(
                     f"There are {len(block.levels) * len(block.names):,} random effects by {block.group} for "
                     f"{n:,} rows, so they cannot be told from the residuals.",

@@ -3,15 +3,18 @@
 import html
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from wordcost.core.errors import ModelError, suggest
 from wordcost.models.engines.problem import Estimate
+from wordcost.models.families import Family
+from wordcost.models.fit.effects import Effect, infer_contrasts
+from wordcost.models.fit.grid import Grid
 from wordcost.models.fit.model import Model
 from wordcost.models.fit.rows import require_columns
 from wordcost.models.fit.signature import Signature
@@ -27,44 +30,25 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return finite.astype(object).where(finite.notna(), None).to_dict("records")
 
 
-def infer_contrasts(estimate: Estimate, contrasts: np.ndarray, level: float = 0.95) -> pd.DataFrame:
-    """Estimate, test and interval for each row of weights: Satterthwaite's t where the engine allows, else z."""
-    if not 0 < level < 1:
-        raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")
-
-    def form(matrix: np.ndarray) -> np.ndarray:
-        return np.einsum("ij,jk,ik->i", contrasts, matrix, contrasts)
-
-    value, variance = contrasts @ estimate.beta, form(estimate.covariance)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        error = np.sqrt(variance)
-        df = 2 * variance**2 / sum((form(J) ** 2 for J in estimate.jacobians), np.zeros(len(value)))
-        statistic = value / error
-    margin = error * special.stdtrit(np.minimum(df, 1e12), (1 + level) / 2)
-    return pd.DataFrame(
-        {
-            "estimate": value,
-            "std_error": error,
-            "df": np.where(np.isinf(df), np.nan, df),
-            "statistic": statistic,
-            "p_value": 2 * special.stdtr(np.minimum(df, 1e12), -np.abs(statistic)),
-            "lower": value - margin,
-            "upper": value + margin,
-        }
-    )
-
-
 @dataclass(frozen=True)
 class Fitted:
     """What a `Fit` keeps in order to predict, compare and simulate. Not public."""
 
     formula: Formula
+    family: Family
     rows: pd.DataFrame
     coder: Coder
     kept: list[int]
+    aliases: np.ndarray
     estimate: Estimate
     signature: Signature
     blocks: list[tuple[str, list[str], pd.Index]]
+
+    @cached_property
+    def grid(self) -> Grid:
+        """What gives the effects of its terms."""
+        scale = self.family.link.unit or str(self.formula.response)
+        return Grid(self.coder, self.rows, self.kept, self.aliases, self.estimate, scale)
 
 
 def linear_predictor(
@@ -98,7 +82,14 @@ def random_tables(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """A fitted model. `fixed`, `random` and `correlations` are tables; `notes` says in words what is amiss."""
+    """A fitted model. `fixed`, `random` and `correlations` are tables; `notes` says in words what is amiss.
+
+    >>> import pandas as pd, wordcost
+    >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
+    >>> fit = wordcost.fit(table, "rt ~ scale(length)")
+    >>> fit.effect("length").estimate.round(1).tolist(), fit.predict().round().tolist()
+    ([9.9], [300.0, 320.0, 340.0, 360.0])
+    """
 
     formula: str
     engine: str
@@ -131,13 +122,26 @@ class Fit:
         return float(np.log(self.n_rows)) * self.n_parameters - 2 * self.log_likelihood
 
     def contrast(self, weights: Mapping[str, float], *, level: float = 0.95) -> dict[str, Any]:
-        """A weighted sum of coefficients, such as an effect plus its spill-over, with its test and interval."""
+        """A weighted sum of coefficients, such as an effect plus its spill-over, with its test and interval.
+
+        Args:
+            weights: A number for each coefficient that counts, by its name in `fixed`.
+            level: That of the interval.
+        """
         terms = list(self.fixed["term"])
         for term in weights:
             if term not in terms:
                 raise ModelError(f"The model has no coefficient {term!r}.", remedy=suggest(term, terms))
         row = np.array([[weights.get(term, 0.0) for term in terms]])
-        return records(infer_contrasts(self._fitted.estimate, row, level))[0]
+        return records(pd.DataFrame(infer_contrasts(self._fitted.estimate, row, level)))[0]
+
+    def effect(self, term: str) -> Effect:
+        """A term's slopes, curve or means, whatever its coding, with the other terms averaged over.
+
+        Args:
+            term: As in the formula (`scale(x)`, `ns(x, 3)`, `a:b`), or just its columns.
+        """
+        return self._fitted.grid.effect(self._fitted.grid.find(term))
 
     def modes(self) -> pd.DataFrame:
         """The conditional mode of each random effect: `group`, `level`, `term`, `mode`."""
@@ -150,7 +154,12 @@ class Fit:
         return pd.DataFrame(rows, columns=["group", "level", "term", "mode"])
 
     def predict(self, table: pd.DataFrame | None = None, *, random: bool = True) -> pd.Series:
-        """Predictions (probabilities, if binomial) for the fitted rows or new ones. An unseen level has no effect."""
+        """Predictions (probabilities, if binomial) for the fitted rows or new ones. An unseen level has no effect.
+
+        Args:
+            table: New rows, with the model's columns.
+            random: Whether to add the estimated effects of each row's groups.
+        """
         fitted = self._fitted
         table = fitted.rows if table is None else table
         names = fitted.formula.predictors if random else fitted.formula.fixed.columns
@@ -161,7 +170,7 @@ class Fit:
             values[complete] = linear_predictor(
                 fitted.coder, fitted.kept, fitted.estimate, table[complete], random=random
             )[0]
-        return pd.Series(special.expit(values) if self.family == "binomial" else values, index=table.index)
+        return pd.Series(fitted.family.mean(values), index=table.index)
 
     def residuals(self) -> pd.Series:
         """Response less prediction, for the fitted rows."""
@@ -190,7 +199,7 @@ class Fit:
         return "\n\n".join(filter(None, parts))
 
     def _display(self) -> tuple[list[str], list[pd.DataFrame], list[str]]:
-        method = "Laplace" if self.family == "binomial" and len(self.random) else "REML" if self.reml else "ML"
+        method = "REML" if self.reml else "ML" if self._fitted.family.is_linear or self.random.empty else "Laplace"
         residual = "" if self.sigma is None else f"residual SD {self.sigma:.5g}, "
         heading = [
             self.formula,
@@ -205,4 +214,4 @@ class Fit:
 
 def rebuild(fit: Fit) -> Model:
     """The matrices that a fit was made from, which it does not keep."""
-    return Model(fit._fitted.rows, fit._fitted.formula, family=fit.family, reml=fit.reml)
+    return Model(fit._fitted.rows, fit._fitted.formula, family=fit._fitted.family, reml=fit.reml)

@@ -34,7 +34,7 @@ class Signature:
 
         return cls(
             rows=digest(pd.util.hash_pandas_object(model.rows.index).to_numpy().data),
-            response=digest(model.family, model.y.tobytes()),
+            response=digest(model.family.name, model.y.tobytes()),
             fixed=project(model.design.X)[:, model.scaling.kept],
             random=[(digest(pd.factorize(b.codes)[0].data), project(b.Z)) for b in model.design.blocks],
         )

@@ -24,7 +24,7 @@ class Step:
         if self.term not in formula.random:
             return formula
         return formula.with_random(
-            [new for old in formula.random for new in (self.replacement if old == self.term else [old])]
+            new for old in formula.random for new in (self.replacement if old == self.term else [old])
         )
 
 

@@ -1,16 +1,18 @@
 """A formula and a table as matrices, coded and named as R codes and names them."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from wordcost.core.errors import ModelError, suggest, warn
-from wordcost.files.source import looks_numeric
+from wordcost.core.errors import ModelError
+from wordcost.models.formula.algebra import Terms
+from wordcost.models.formula.contrasts import CODINGS, Factor, level_name, ordered_levels, warn_of_slips
 from wordcost.models.formula.expression import Node
-from wordcost.models.formula.functions import Factor, State, evaluate, level_name, numeric
-from wordcost.models.formula.terms import Formula, Terms
+from wordcost.models.formula.functions import State, evaluate, numeric
+from wordcost.models.formula.terms import Formula
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 2000
@@ -53,13 +55,23 @@ class Design:
     blocks: list[Block]
 
 
+@dataclass(frozen=True)
+class EveryLevel:
+    """In place of a factor's value: the mean over all its levels, with equal weights."""
+
+    coding: str
+
+
+NodeValue = np.ndarray | Factor | EveryLevel
+
+
 class Coder:
-    """Turns tables into matrices. The first table fixes levels, scales and knots for all later ones."""
+    """Turns tables into matrices. The first table fixes `levels`, scales and knots for all later ones."""
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
+        self.levels: dict[Node, list[str]] = {}
         self._states: dict[str, State] = {}
-        self._levels: dict[Node, list[str]] = {}
         self._groups: dict[tuple[str, ...], pd.Index] = {}
 
     def with_new_groups(self) -> "Coder":
@@ -70,7 +82,7 @@ class Coder:
 
     def response(self, table: pd.DataFrame) -> np.ndarray:
         """The left-hand side."""
-        value = self._value(self.formula.response, table)
+        value = self.value(self.formula.response, table)
         if isinstance(value, Factor) and pd.api.types.is_bool_dtype(value.values):
             return numeric(value)
         if isinstance(value, Factor) or value.ndim != 1:
@@ -82,26 +94,35 @@ class Coder:
 
     def design(self, table: pd.DataFrame, *, random: bool = True) -> Design:
         """The right-hand side."""
-        X, names, terms = self._matrix(self.formula.fixed, table)
+        every = [self.formula.fixed, *(term.effects for term in self.formula.random if random)]
+        nodes = dict.fromkeys(node for terms in every for term in terms.terms for node in term)
+        values = {node: self.value(node, table) for node in nodes}
+        X, names, terms = self.matrix(self.formula.fixed, values, len(table))
         blocks = []
         for term in self.formula.random if random else ():
-            Z, slopes, _ = self._matrix(term.effects, table)
+            Z, slopes, _ = self.matrix(term.effects, values, len(table))
             blocks.append(Block(":".join(term.group), slopes, Z, *self._group(term.group, table)))
         return Design(X, names, terms, blocks)
 
     def _group(self, group: tuple[str, ...], table: pd.DataFrame) -> tuple[np.ndarray, pd.Index]:
-        keys = table.groupby(list(group), sort=False, observed=True, dropna=False)
-        codes = keys.ngroup().to_numpy()
-        first = np.empty(codes.max() + 1, dtype=int)
-        first[codes[::-1]] = np.arange(len(codes))[::-1]
-        seen = pd.MultiIndex.from_arrays([[level_name(v) for v in table[c].iloc[first].tolist()] for c in group])
-        for column, own in zip(group, seen.levels, strict=True):
-            if group not in self._groups and not pd.api.types.is_numeric_dtype(table[column]):
-                _warn_of_slips(column, own)
-        levels = self._groups.setdefault(group, seen.unique().sort_values())
-        return levels.get_indexer(seen)[codes], levels
+        if len(group) == 1:
+            codes, values = pd.factorize(table[group[0]], use_na_sentinel=False)
+            names = [list(map(level_name, values.tolist()))]
+        else:
+            codes = table.groupby(list(group), sort=False, observed=True, dropna=False).ngroup().to_numpy()
+            first = np.unique(codes, return_index=True)[1]
+            names = [list(map(level_name, table[column].iloc[first].tolist())) for column in group]
+        seen = list(zip(*names, strict=True))
+        if group not in self._groups:
+            for column, own in zip(group, names, strict=True):
+                if not pd.api.types.is_numeric_dtype(table[column]):
+                    warn_of_slips(column, list(dict.fromkeys(own)))
+            self._groups[group] = pd.Index(sorted(set(seen)), tupleize_cols=False)
+        places = {level: place for place, level in enumerate(self._groups[group].tolist())}
+        return np.array([places.get(level, -1) for level in seen], dtype=np.intp)[codes], self._groups[group]
 
-    def _value(self, node: Node, table: pd.DataFrame) -> np.ndarray | Factor:
+    def value(self, node: Node, table: pd.DataFrame) -> np.ndarray | Factor:
+        """One variable of the formula on these rows."""
         try:
             with np.errstate(all="ignore"):
                 value = evaluate(node, table, self._states)
@@ -117,21 +138,22 @@ class Coder:
             )
         return value
 
-    def _matrix(self, terms: Terms, table: pd.DataFrame) -> tuple[np.ndarray, list[str], list[int]]:
-        values = {node: self._value(node, table) for node in dict.fromkeys(sum(terms.terms, ()))}
-        ones = np.ones(len(table))
-        columns: Columns = [(INTERCEPT, ones)] * terms.intercept
-        owners = [-1] * terms.intercept
+    def matrix(
+        self, terms: Terms, values: Mapping[Node, NodeValue], n_rows: int
+    ) -> tuple[np.ndarray, list[str], list[int]]:
+        """The columns of some terms, given their variables' values; their names; and the term of each."""
+        columns: Columns = [(INTERCEPT, np.ones(n_rows))] if terms.intercept else []
+        owners = [-1] * len(columns)
         has_mean = terms.intercept
         for index, term in enumerate(terms.terms):
             product: Columns = []
             for node in term:
                 value = values[node]
-                if isinstance(value, Factor):
+                if not isinstance(value, np.ndarray):
                     # R's rule: contrasts if the term without this factor is already in the model.
                     rest = set(term) - {node}
                     covered = not rest or any(rest <= set(earlier) for earlier in terms.terms[:index])
-                    own = self._coded(node, value, contrasts=covered and has_mean)
+                    own = self._coded(node, value, n_rows, contrasts=covered and has_mean)
                     has_mean = True
                 elif value.ndim == 1 or value.shape[1] == 1:
                     own = [(str(node), value.ravel())]
@@ -142,78 +164,26 @@ class Coder:
                 product = [(f"{a}:{b}", x * y) for b, y in own for a, x in product] or own
             columns += product
             owners += [index] * len(product)
-        matrix = np.array([column for _, column in columns]).reshape(len(columns), len(table)).T
+        matrix = np.array([column for _, column in columns]).reshape(len(columns), n_rows).T
         return matrix, [name for name, _ in columns], owners
 
-    def _coded(self, node: Node, factor: Factor, *, contrasts: bool) -> Columns:
+    def level_codes(self, node: Node, factor: Factor) -> np.ndarray:
+        """Each row's place among the factor's levels."""
         codes, seen = pd.factorize(factor.values)
-        if node not in self._levels:
-            self._levels[node] = _ordered_levels(node, factor, seen)
-        levels = self._levels[node]
-        places = pd.Index(levels).get_indexer([level_name(value) for value in seen])
-        if (places < 0).any():
-            raise ModelError(
-                f"{node} has the level {level_name(seen[np.argmin(places)])!r}, which the fit never saw.",
-                remedy="Predict only for levels that occur in the fitted rows.",
-            )
-        names, matrix = _contrasts(levels, factor.coding) if contrasts else (levels, np.eye(len(levels)))
-        return [(f"{node}{name}", row[places][codes]) for name, row in zip(names, matrix, strict=True)]
+        if node not in self.levels:
+            self.levels[node] = ordered_levels(str(node), factor, seen, declared=not node.variable)
+        places = {level: place for place, level in enumerate(self.levels[node])}
+        for name in map(level_name, seen):
+            if name not in places:
+                cause = f"{node} has the level {name!r}, which the fit never saw."
+                raise ModelError(cause, remedy="Predict only for levels that occur in the fitted rows.")
+        return np.array([places[level_name(value)] for value in seen])[codes]
 
-
-def _ordered_levels(node: Node, factor: Factor, seen: pd.Index) -> list[str]:
-    # Categories keep an order that someone chose, but not the one that pandas gives them unasked.
-    arranged = isinstance(seen, pd.CategoricalIndex) and (seen.ordered or not seen.categories.is_monotonic_increasing)
-    if arranged or np.asarray(seen).dtype.kind in "biuf":
-        levels = [level_name(value) for value in seen.sort_values()]
-    else:
-        levels = sorted({level_name(value) for value in seen}, key=lambda name: (name.casefold(), name.swapcase()))
-        _refuse_numbers_as_text(node, levels)
-        _warn_of_slips(str(node), pd.Index(levels))
-    if len(levels) < 2:
-        raise ModelError(f"{node} is constant: it is {levels[0]!r} on every row.", remedy="Remove it.")
-    if len(levels) > MAX_COLUMNS // 4:
-        raise ModelError(
-            f"{node} has {len(levels):,} levels, too many for a fixed effect.",
-            remedy=f"Make it a random effect: (1 | {node}).",
-        )
-    if factor.reference is None:
-        return levels
-    if factor.reference not in levels:
-        raise ModelError(f"{node} has no level {factor.reference!r}.", remedy=suggest(factor.reference, levels))
-    return sorted(levels, key=lambda level: level != factor.reference)
-
-
-def _refuse_numbers_as_text(node: Node, levels: list[str]) -> None:
-    """One slip in a column of numbers must not turn it into a factor unnoticed."""
-    is_number = looks_numeric(pd.Series(levels)).to_numpy()
-    if node.kind == "name" and len(levels) > 2 and is_number.mean() > 0.5:
-        odd = levels[int(np.argmax(pd.isna(pd.to_numeric(levels, errors="coerce"))))]
-        raise ModelError(
-            f"{node} holds numbers stored as text, such as {odd!r}.",
-            remedy=f"Correct the column, or write factor({node}) if these are categories.",
-        )
-
-
-def _warn_of_slips(name: str, levels: pd.Index) -> None:
-    """The levels themselves are not shown, since they may be a licensed corpus's words or participants."""
-    for mark in levels.intersection(["NA", "NaN", "N/A", "#N/A", "."]):
-        warn(f"{name} is {mark!r} on some rows, which counts as a level. If it means missing, empty those cells.")
-    if count := int(levels.str.normalize("NFKC").str.lower().str.strip(" .,;").duplicated(keep=False).sum()):
-        warn(
-            f"{count:,} levels of {name} differ from another only in case or punctuation, and are kept apart. "
-            "Check for slips."
-        )
-
-
-def _contrasts(levels: list[str], coding: str) -> tuple[list[str], np.ndarray]:
-    """Names and weights (one row for each column) of R's `contr.*` codings."""
-    k = len(levels)
-    column, level = np.arange(1, k)[:, None], np.arange(k)[None, :]
-    numbered = [str(i) for i in range(1, k)]
-    if coding == "sum":
-        return numbered, 1.0 * (level == column - 1) - (level == k - 1)
-    if coding == "helmert":
-        return numbered, 1.0 * column * (level == column) - (level < column)
-    if coding == "sdif":
-        return [f"{levels[i]}-{levels[i - 1]}" for i in range(1, k)], column / k - (level < column)
-    return levels[1:], np.eye(k)[1:]
+    def _coded(self, node: Node, factor: Factor | EveryLevel, n_rows: int, *, contrasts: bool) -> Columns:
+        codes = self.level_codes(node, factor) if isinstance(factor, Factor) else None
+        levels, coding = self.levels[node], CODINGS[factor.coding]
+        names, weights = (coding.names(levels), coding.weights(levels)) if contrasts else (levels, np.eye(len(levels)))
+        return [
+            (f"{node}{name}", np.full(n_rows, column.mean()) if codes is None else column[codes])
+            for name, column in zip(names, weights.T, strict=True)
+        ]

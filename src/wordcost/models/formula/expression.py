@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from wordcost.core.columns import Variable
 from wordcost.core.errors import ModelError
 
 MAX_TOKENS = 2000
@@ -23,18 +24,34 @@ _SIGN_BINDING = 8
 
 @dataclass(frozen=True)
 class Node:
-    """One piece of an expression. A `keyword` is the `df = 3` of a call; a `group` is a pair of brackets."""
+    """One piece of an expression. A `keyword` is the `df = 3` of a call; a `group` is a pair of brackets.
 
-    kind: Literal["name", "number", "text", "symbol", "call", "keyword", "operator", "sign", "group"]
+    A `lag` is its child's column so many words earlier, and is written `prev1_x` or `next1_x`.
+    """
+
+    kind: Literal["name", "lag", "number", "text", "symbol", "call", "keyword", "operator", "sign", "group"]
     value: str = ""
     children: tuple["Node", ...] = ()
 
+    @classmethod
+    def of(cls, variable: Variable) -> "Node":
+        """The node that reads a column, or a lag of it."""
+        column = cls("name", variable.column)
+        return cls("lag", str(variable.lag), (column,)) if variable.lag else column
+
+    @property
+    def variable(self) -> Variable | None:
+        """What it reads, if it does nothing else."""
+        if self.kind == "lag":
+            return Variable(self.children[0].value, int(self.value))
+        return Variable(self.value) if self.kind == "name" else None
+
     def __str__(self) -> str:
         """The expression as R prints it."""
+        if self.variable:
+            return quote(self.variable.name)
         parts = [str(child) for child in self.children]
         match self.kind:
-            case "name":
-                return quote(self.value)
             case "text":
                 return f"'{self.value}'" if '"' in self.value else f'"{self.value}"'
             case "call" | "group":
@@ -50,18 +67,23 @@ class Node:
         """Whether this joins two expressions with one of the marks."""
         return self.kind == "operator" and self.value in marks
 
-    def columns(self) -> Iterator[str]:
-        """The columns that it reads."""
-        if self.kind == "name":
-            yield self.value
-        for child in self.children:
-            yield from child.columns()
+    def variables(self) -> Iterator[Variable]:
+        """The columns that it reads, each with its lag."""
+        if self.variable:
+            yield self.variable
+        else:
+            for child in self.children:
+                yield from child.variables()
 
-    def rename(self, new_name: Callable[[str], str]) -> "Node":
-        """The same expression over other columns."""
-        if self.kind == "name":
-            return Node("name", new_name(self.value))
-        return replace(self, children=tuple(child.rename(new_name) for child in self.children))
+    def columns(self) -> Iterator[str]:
+        """Their names in a table."""
+        return (variable.name for variable in self.variables())
+
+    def over(self, other: Callable[[Variable], Variable]) -> "Node":
+        """The same expression over other variables."""
+        if self.variable:
+            return Node.of(other(self.variable))
+        return replace(self, children=tuple(child.over(other) for child in self.children))
 
 
 def quote(column: str) -> str:
@@ -151,7 +173,7 @@ class _Parser:
             return self.closed(Node("call", value, tuple(arguments)))
         if kind == "number" or (kind == "name" and value in ("TRUE", "FALSE")):
             return Node("number", value)
-        return Node("text", value[1:-1]) if kind == "text" else Node("name", value)
+        return Node("text", value[1:-1]) if kind == "text" else Node.of(Variable.named(value))
 
     def argument(self, depth: int) -> Node:
         kind, value = self.tokens[self.at]

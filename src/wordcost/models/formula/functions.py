@@ -3,14 +3,16 @@
 import inspect
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic.transforms import poly
+from formulaic.transforms import basis_spline, poly
+from formulaic.transforms import scale as standardise
 
 from wordcost.core.errors import ModelError, suggest
+from wordcost.models.formula.contrasts import CODINGS, Factor, level_name
 from wordcost.models.formula.expression import COMPARISONS, Node
 
 # What a function learnt from the rows that a model was fitted to, so that new rows are coded alike.
@@ -18,23 +20,7 @@ State = dict[str, Any]
 MAX_DEGREES = 50
 
 
-@dataclass(frozen=True)
-class Factor:
-    """Categories, with the level that is the reference and the contrasts to code them by."""
-
-    values: pd.Series
-    reference: str | None = None
-    coding: str = "treatment"
-
-
-Value = np.ndarray | Factor | float | str
-
-
-def level_name(value: object) -> str:
-    """A level as text: 3.0 is "3", and True is R's "TRUE"."""
-    if isinstance(value, bool | np.bool_):
-        return str(value).upper()
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+Value = np.ndarray | Factor | bool | float | str
 
 
 def numeric(value: Value) -> np.ndarray:
@@ -59,13 +45,14 @@ def _whole(value: Value, least: int) -> int:
     return int(value)
 
 
-def _scale(state: State, x: Value, center: Value = 1.0, scale: Value = 1.0) -> Value:
-    if not all(isinstance(flag, float) and flag in (0, 1) for flag in (center, scale)):
-        raise ModelError("center and scale are TRUE or FALSE.", remedy="For other values use I((x - 3) / 2).")
+def _scale(state: State, x: Value, center: Value = True, scale: Value = True) -> Value:
+    """A constant column stays as it is, so that the fit can name it."""
+    if not all(isinstance(setting, bool | float) for setting in (center, scale)):
+        raise ModelError("center and scale are TRUE, FALSE or a number.", remedy="For other values use I((x - z) / 2).")
     values = _column(x)
-    values = values - state.setdefault("mean", values.mean() if center else 0.0)
-    spread = np.sqrt(values @ values / max(len(values) - 1, 1)) if scale else 1.0
-    return values / state.setdefault("sd", spread or 1.0)
+    if not state and scale is True and np.ptp(values) == 0:
+        scale = False
+    return standardise(values, center=center, scale=scale, _state=state)
 
 
 def _poly(state: State, x: Value, degree: Value = 1.0, raw: Value = 0.0) -> Value:
@@ -75,26 +62,28 @@ def _poly(state: State, x: Value, degree: Value = 1.0, raw: Value = 0.0) -> Valu
     return np.asarray(poly(values, degree=order, raw=bool(_whole(raw, 0)), _state=state))
 
 
-def _spline(state: State, x: np.ndarray, n_inner: int, degree: int) -> Any:
-    from scipy.interpolate import BSpline
-
-    if not state:
-        inner = np.quantile(x, np.linspace(0, 1, n_inner + 2)[1:-1])
-        if x.min() == x.max() or ((inner == x.min()) | (inner == x.max())).any():
-            raise ModelError("the column has too few distinct values.", remedy="Lower the spline's df.")
-        state["knots"] = np.r_[[x.min()] * (degree + 1), inner, [x.max()] * (degree + 1)]
-    return BSpline(state["knots"], np.eye(n_inner + degree + 1)[:, 1:], degree)
+def _inner_knots(x: np.ndarray, n: int) -> np.ndarray:
+    inner = np.quantile(x, np.linspace(0, 1, n + 2)[1:-1])
+    if x.min() == x.max() or ((inner == x.min()) | (inner == x.max())).any():
+        raise ModelError("the column has too few distinct values.", remedy="Lower the spline's df.")
+    return inner
 
 
-def _bs(state: State, x: Value, df: Value = 3.0, degree: Value = 3.0) -> Value:
-    order = _whole(degree, 1)
-    return _spline(state, _column(x), _whole(df, order) - order, order)(_column(x))
+def _bs(state: State, x: Value, df: Value | None = None, *, degree: Value = 3.0) -> Value:
+    values, order = _column(x), _whole(degree, 1)
+    knots = None if state else _inner_knots(values, 0 if df is None else _whole(df, order) - order).tolist()
+    basis = basis_spline(values, knots=knots, degree=order, extrapolation="extend", _state=state)
+    return np.column_stack(list(basis.values()))
 
 
 def _ns(state: State, x: Value, df: Value = 1.0) -> Value:
-    """R's natural cubic spline: knots at quantiles, and straight beyond the data."""
+    """R's natural cubic spline: knots at quantiles, and straight beyond the data. formulaic's has mgcv's basis."""
+    from scipy.interpolate import BSpline
+
     values = _column(x)
-    spline = _spline(state, values, _whole(df, 1) - 1, 3)
+    if not state:
+        state["knots"] = np.r_[[values.min()] * 4, _inner_knots(values, _whole(df, 1) - 1), [values.max()] * 4]
+    spline = BSpline(state["knots"], np.eye(len(state["knots"]) - 4)[:, 1:], 3)
     ends = state["knots"][[0, -1]]
     inside = np.clip(values, *ends)
     straight_at_ends = np.linalg.qr(spline(ends, nu=2).T, mode="complete")[0][:, 2:]
@@ -106,13 +95,15 @@ def _factor(state: State, x: Value) -> Factor:
 
 
 def _relevel(state: State, x: Value, ref: Value) -> Value:
-    return replace(_factor(state, x), reference=level_name(ref))
+    """As in R, a number is a place among a factor's levels. For a column of numbers, which R refuses, it is a level."""
+    is_place = isinstance(x, Factor) and isinstance(ref, float) and ref.is_integer()
+    return replace(_factor(state, x), reference=int(numeric(ref)) if is_place else level_name(ref))
 
 
 def _contrasts(state: State, x: Value, contr: Value = "treatment") -> Value:
     coding = str(contr).removeprefix("contr.")
-    if coding not in (known := ("treatment", "sum", "helmert", "sdif")):
-        raise ModelError(f"{contr!r} is not a coding.", remedy=suggest(coding, known))
+    if coding not in CODINGS:
+        raise ModelError(f"{contr!r} is not a coding.", remedy=suggest(coding, CODINGS))
     return replace(_factor(state, x), coding=coding)
 
 
@@ -130,7 +121,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: _elementwise(getattr(np, name)) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")},
     "I": lambda state, x: x,
     "scale": _scale,
-    "center": lambda state, x: _scale(state, x, 1.0, 0.0),
+    "center": lambda state, x: _scale(state, x, True, False),
     "poly": _poly,
     "bs": _bs,
     "ns": _ns,
@@ -174,12 +165,12 @@ def _check(node: Node) -> None:
 
 def evaluate(node: Node, table: pd.DataFrame, states: dict[str, State]) -> Value:
     """A variable's values. Functions fill `states` on first use and follow it afterwards."""
-    if node.kind == "name":
-        column = table[node.value]
+    if node.variable:
+        column = table[node.variable.name]
         is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
         return column.to_numpy(dtype=float) if is_number else Factor(column)
     if node.kind == "number":
-        return float({"TRUE": "1", "FALSE": "0"}.get(node.value, node.value))
+        return node.value == "TRUE" if node.value in ("TRUE", "FALSE") else float(node.value)
     if node.kind in ("text", "symbol"):
         return node.value
     values = [evaluate(child, table, states) for child in node.children]

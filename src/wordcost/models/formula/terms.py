@@ -1,42 +1,15 @@
-"""lme4's formulas: a response, fixed terms, and random terms such as `(1 + x | g)`."""
+"""lme4's formulas as trees: a response, fixed terms, and random terms such as `(1 + x | g)`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-
-import formulaic
-from formulaic.errors import FormulaicError
+from functools import lru_cache, reduce
 
 from wordcost.core.errors import ModelError
+from wordcost.models.formula.algebra import Summand, Term, Terms, expand
 from wordcost.models.formula.expression import Node, formula_error, parse_expression, quote
 from wordcost.models.formula.functions import FACTOR_MAKERS, check_variable
 
-MAX_TERMS = 5000
-Term = tuple[Node, ...]
-
-
-def term_text(term: Term) -> str:
-    """A main effect or an interaction, as written."""
-    return ":".join(map(str, term))
-
-
-@dataclass(frozen=True)
-class Terms:
-    """A sum of terms after `*`, `/` and `^` are expanded, main effects first."""
-
-    intercept: bool
-    terms: tuple[Term, ...]
-
-    def __str__(self) -> str:
-        return " + ".join([str(int(self.intercept)), *map(term_text, self.terms)])
-
-    def __contains__(self, term: Term) -> bool:
-        return any(set(term) == set(own) for own in self.terms)
-
-    @property
-    def columns(self) -> list[str]:
-        """The columns that the terms read."""
-        return list(dict.fromkeys(name for term in self.terms for node in term for name in node.columns()))
+INTERCEPT_ONLY = Terms(True, ())
 
 
 @dataclass(frozen=True)
@@ -51,19 +24,53 @@ class RandomTerm:
 
     def uncorrelated(self) -> list["RandomTerm"]:
         """What `||` stands for: one random term for each effect."""
-        parts = [Terms(True, ())] * self.effects.intercept + [Terms(False, (t,)) for t in self.effects.terms]
-        return [RandomTerm(part, self.group) for part in parts]
+        slopes = [Terms(False, (term,)) for term in self.effects.terms]
+        return [
+            RandomTerm(part, self.group) for part in ([INTERCEPT_ONLY, *slopes] if self.effects.intercept else slopes)
+        ]
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A model's specification, apart from any data."""
+    """A model's specification, apart from any data.
 
-    text: str
+    `written` is the fixed part as the user wrote it, `fixed` what that expands to, and `removed` the terms that it
+    takes out. `source` is the text that it was read from, until it is changed.
+    """
+
     response: Node
+    written: tuple[Summand, ...]
     fixed: Terms
-    fixed_text: str
+    removed: tuple[Term, ...]
     random: tuple[RandomTerm, ...]
+    source: str | None = None
+
+    @classmethod
+    def of(cls, response: Node, summands: Iterable[Summand]) -> "Formula":
+        """The formula with this right-hand side, in which random terms may stand anywhere."""
+        check_variable(response)
+        written, random = [], []
+        for sign, node in summands:
+            if sign == "+" and node.kind == "group" and node.children[0].is_operator("|", "||"):
+                random += _random_terms(node.children[0])
+            else:
+                written.append((sign, node))
+        written = written or [("+", Node("number", "1"))]
+        fixed, removed = expand(written)
+        if (response,) in fixed:
+            raise ModelError(f"{response} is on both sides.", remedy="Remove it from the right.")
+        return cls(response, tuple(written), fixed, removed, tuple(dict.fromkeys(random)))
+
+    @property
+    def text(self) -> str:
+        """In lme4's notation."""
+        return self.source or f"{self.response} ~ {self.right_side}"
+
+    @property
+    def right_side(self) -> str:
+        """What follows the ~."""
+        parts = [*(f"{sign} {node}" for sign, node in self.written), *(f"+ {term}" for term in self.random)]
+        return " ".join(parts).removeprefix("+ ")
 
     @property
     def variables(self) -> list[str]:
@@ -74,11 +81,7 @@ class Formula:
     @property
     def uncoded_variables(self) -> list[str]:
         """The variables that are used, somewhere, without being declared a factor."""
-        terms = [
-            (self.response,),
-            *self.fixed.terms,
-            *(t for term in self.random for t in term.effects.terms),
-        ]
+        terms = [(self.response,), *self.fixed.terms, *(t for term in self.random for t in term.effects.terms)]
         nodes = [node for term in terms for node in term if node.kind != "call" or node.value not in FACTOR_MAKERS]
         return [name for node in nodes for name in node.columns()]
 
@@ -93,14 +96,55 @@ class Formula:
         """Every column that it needs."""
         return list(dict.fromkeys([*self.response.columns(), *self.predictors]))
 
-    def with_random(self, random: list[RandomTerm]) -> "Formula":
-        """The same fixed part with other random terms."""
-        return parse_formula(" + ".join([f"{self.response} ~ {self.fixed_text}", *map(str, random)]))
+    def beyond(self, other: "Formula") -> list[Term]:
+        """Its fixed terms that the other lacks."""
+        return [term for term in self.fixed.terms if term not in other.fixed]
 
-    def with_terms(self, terms: list[Term]) -> "Formula":
+    def slopes_by(self, group: str) -> list[Term]:
+        """The terms whose effects vary by this column."""
+        return [slope for term in self.random if term.group == (group,) for slope in term.effects.terms]
+
+    def has_intercept_by(self, *group: str) -> bool:
+        """Whether there is a random intercept by these columns together, perhaps within others."""
+        return any(term.effects.intercept and set(group) <= set(term.group) for term in self.random)
+
+    def with_random(self, random: Iterable[RandomTerm]) -> "Formula":
+        """The same fixed part with other random terms."""
+        return replace(self, random=tuple(dict.fromkeys(random)), source=None)
+
+    def with_terms(self, terms: Sequence[Term]) -> "Formula":
         """The same random part with other fixed terms."""
-        text = str(Terms(self.fixed.intercept, tuple(terms))).removeprefix("1 + ")
-        return replace(self, fixed_text=text).with_random(list(self.random))
+        intercept = [] if self.fixed.intercept else [("+", Node("number", "0"))]
+        return Formula.of(self.response, [*intercept, *map(_added, terms)]).with_random(self.random)
+
+    def adding(self, terms: Iterable[Term]) -> "Formula":
+        """With those of these fixed terms that it lacks."""
+        new = [_added(term) for term in dict.fromkeys(terms) if term not in self.fixed]
+        return Formula.of(self.response, [*self.written, *new]).with_random(self.random)
+
+    def with_slopes(self, slopes: Iterable[Term], group: str) -> "Formula":
+        """With these slopes in its first random term by the group."""
+        new = Terms(False, tuple(self.slopes_by(group)))
+        lacking = tuple(slope for slope in dict.fromkeys(slopes) if slope not in new)
+        if not lacking:
+            return self
+        old = next((term for term in self.random if term.group == (group,)), RandomTerm(INTERCEPT_ONLY, (group,)))
+        wider = RandomTerm(Terms(old.effects.intercept, old.effects.terms + lacking), (group,))
+        return self.with_random(wider if term == old else term for term in [*self.random, old])
+
+    def keeping_slopes(self, keep: Callable[[Term], bool]) -> "Formula":
+        """Without its other random slopes."""
+        narrowed = [
+            RandomTerm(Terms(term.effects.intercept, tuple(filter(keep, term.effects.terms))), term.group)
+            for term in self.random
+        ]
+        if narrowed == list(self.random):
+            return self
+        return self.with_random(term for term in narrowed if term.effects.intercept or term.effects.terms)
+
+
+def _added(term: Term) -> Summand:
+    return "+", reduce(lambda left, right: Node("operator", ":", (left, right)), term)
 
 
 @lru_cache(maxsize=256)
@@ -109,34 +153,23 @@ def parse_formula(text: str) -> Formula:
     tree = parse_expression(text)
     if not tree.is_operator("~"):
         raise formula_error(text, "it has no response.")
-    response, right = tree.children
     try:
-        check_variable(response)
-        fixed, random = [], []
-        for sign, node in _summands(right):
-            if sign == "+" and node.kind == "group" and node.children[0].is_operator("|", "||"):
-                random += _random_terms(node.children[0])
-            else:
-                fixed.append(f"{sign} {node}")
-        fixed_text = " ".join(fixed).removeprefix("+ ") or "1"
-        terms = _expand(parse_expression(fixed_text))
+        return replace(Formula.of(tree.children[0], summands(tree.children[1])), source=text.strip())
     except ModelError as error:
         raise formula_error(text, error.cause, error.remedy) from None
-    if (response,) in terms:
-        raise formula_error(text, f"{response} is on both sides.", "Remove it from the right.")
-    return Formula(text.strip(), response, terms, fixed_text, tuple(dict.fromkeys(random)))
 
 
-def _summands(node: Node) -> Iterator[tuple[str, Node]]:
+def summands(node: Node) -> Iterator[Summand]:
+    """The parts of a right-hand side, each with its sign."""
     if node.is_operator("+", "-"):
-        yield from _summands(node.children[0])
+        yield from summands(node.children[0])
         yield node.value, node.children[1]
     else:
         yield "+", node
 
 
 def _random_terms(bar: Node) -> list[RandomTerm]:
-    effects = _expand(bar.children[0])
+    effects = expand([("+", bar.children[0])])[0]
     if not effects.intercept and not effects.terms:
         raise ModelError(f"({bar}) has no effect to vary.", remedy="Write (1 | group) for intercepts.")
     terms = [RandomTerm(effects, group) for group in _groups(bar.children[1])]
@@ -145,8 +178,8 @@ def _random_terms(bar: Node) -> list[RandomTerm]:
 
 def _groups(node: Node) -> list[tuple[str, ...]]:
     """`a/b` is `b:a` and `a`, under lme4's names."""
-    if node.kind == "name":
-        return [(node.value,)]
+    if node.variable:
+        return [(node.variable.name,)]
     if node.kind == "group" or (node.kind == "call" and node.value in ("factor", "as.factor")):
         return _groups(node.children[0])
     if node.is_operator(":", "/"):
@@ -156,39 +189,3 @@ def _groups(node: Node) -> list[tuple[str, ...]]:
         if len(left) == len(right) == 1:
             return [left[0] + right[0]]
     raise ModelError(f"{node} cannot group rows.", remedy="After | write a column, a:b or a/b.")
-
-
-def _expand(node: Node) -> Terms:
-    """formulaic does the algebra, and sees nothing but placeholders."""
-    variables: dict[Node, str] = {}
-    text, size = _placeholders(node, variables)
-    if size > MAX_TERMS:
-        raise ModelError(f"it expands to over {MAX_TERMS:,} terms.", remedy="Use fewer interactions.")
-    try:
-        expanded = [{factor.expr for factor in term.factors} for term in formulaic.Formula(text)]
-    except FormulaicError:
-        raise ModelError(f"{node} is not a sum of terms.") from None
-    terms = (tuple(v for v, name in variables.items() if name in names) for names in expanded)
-    return Terms({"1"} in expanded, tuple(dict.fromkeys(term for term in terms if term)))
-
-
-def _placeholders(node: Node, variables: dict[Node, str]) -> tuple[str, int]:
-    """The expression over v0, v1, ..., and a bound on its number of terms."""
-    if node.kind in ("name", "call"):
-        check_variable(node)
-        return variables.setdefault(node, f"v{len(variables)}"), 1
-    if node.kind == "number" and node.value in ("0", "1"):
-        return node.value, 1
-    if node.kind in ("group", "sign"):
-        text, size = _placeholders(node.children[0], variables)
-        return (f"({text})" if node.kind == "group" else node.value + text), size
-    if node.is_operator("^") and node.children[0].kind == "group" and node.children[1].value in tuple("123456"):
-        text, size = _placeholders(node.children[0], variables)
-        return f"{text}**{node.children[1].value}", size ** int(node.children[1].value)
-    if node.is_operator("+", "-", "*", "/", ":", "%in%"):
-        (left, a), (right, b) = (_placeholders(child, variables) for child in node.children)
-        mark = node.value.replace("%in%", ":")  # formulaic's %in% adds a main effect, and R's does not.
-        return f"{left} {mark} {right}", {"*": a * b + a + b, ":": a * b}.get(mark, a + b)
-    if node.is_operator("|", "||"):
-        raise ModelError("a random term is out of place.", remedy="Add it in brackets: + (1 | group).")
-    raise ModelError(f"{node} is not a term.", remedy="Put arithmetic inside I(), as in I(x^2).")

@@ -1,7 +1,7 @@
 """Comparing fits by likelihood. A comparison that would be wrong is refused."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -55,7 +55,16 @@ def is_nested(small: Fit, large: Fit) -> bool:
     return small.n_parameters < large.n_parameters and small._fitted.signature.is_within(large._fitted.signature)
 
 
-def likelihood_ratio(small: Fit, large: Fit) -> dict[str, Any]:
+@dataclass(frozen=True)
+class LikelihoodRatio:
+    """Twice the gain in log-likelihood, and its chi-square test."""
+
+    chi_square: float
+    df: int
+    p_value: float
+
+
+def likelihood_ratio(small: Fit, large: Fit) -> LikelihoodRatio:
     """The chi-square test of two nested fits."""
     check_comparable(small, large)
     if not is_nested(small, large):
@@ -66,11 +75,14 @@ def likelihood_ratio(small: Fit, large: Fit) -> dict[str, Any]:
     if statistic < -0.01:
         warn(f"{large.formula!r} fits worse than a model that it contains, so it did not reach its maximum.")
     statistic = max(statistic, 0.0)
-    return {"chi_square": statistic, "df": df, "p_value": float(special.chdtrc(df, statistic))}
+    return LikelihoodRatio(statistic, df, float(special.chdtrc(df, statistic)))
 
 
 def holm(p_values: Sequence[float] | pd.Series) -> np.ndarray:
     """Holm's (1979) correction for the number of tests. A missing value is no test.
+
+    Args:
+        p_values: Those of all the tests of one family.
 
     >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
     [0.03, 0.06, 0.06]
@@ -85,7 +97,15 @@ def holm(p_values: Sequence[float] | pd.Series) -> np.ndarray:
 def compare(fits: Sequence[Fit] | Mapping[str, Fit], *, against: str | None = None) -> pd.DataFrame:
     """One row for each fit: AIC, ΔAIC from the best, Akaike weight, BIC, and a likelihood-ratio test if nested.
 
-    Each fit is tested against the largest one nested in it, or against the one that `against` names.
+    Args:
+        fits: Fits to the same rows, as `fit_all` gives them, or a list.
+        against: The name of the fit to test the others against. By default each is tested against the largest
+            one that is nested in it.
+
+    >>> import pandas as pd, wordcost
+    >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
+    >>> compare(wordcost.fit_all(table, ["y ~ 1", "y ~ x"]))["against"].tolist()[1]
+    'model1'
     """
     if isinstance(fits, Fit):
         raise ModelError("compare takes several fits.", remedy="Give a list, or what fit_all returns.")
@@ -102,7 +122,7 @@ def compare(fits: Sequence[Fit] | Mapping[str, Fit], *, against: str | None = No
         smaller = [other for other in named if against in (None, other) and is_nested(named[other], fit)]
         row["against"] = max(smaller, key=lambda other: named[other].n_parameters, default=None)
         untested = dict.fromkeys(("chi_square", "df", "p_value"), np.nan)
-        rows.append(row | (likelihood_ratio(named[row["against"]], fit) if smaller else untested))
+        rows.append(row | (vars(likelihood_ratio(named[row["against"]], fit)) if smaller else untested))
     table = pd.DataFrame(rows).astype({"df": "Int64"})
     table.insert(5, "delta_aic", table["aic"] - table["aic"].min())
     table.insert(6, "akaike_weight", special.softmax(-table["delta_aic"].to_numpy() / 2))

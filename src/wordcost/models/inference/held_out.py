@@ -5,13 +5,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from wordcost.core.errors import ModelError, warn
-from wordcost.core.parallel import check_seed, spread
+from wordcost.core.execution import Execution, check_seed
 from wordcost.models.engines import Engine, load_engine
+from wordcost.models.families import FamilyName, family_named
 from wordcost.models.fit.fitting import Fitter
-from wordcost.models.fit.model import Family
 from wordcost.models.fit.result import linear_predictor
 from wordcost.models.fit.rows import Table, complete_rows
 from wordcost.models.formula.terms import Formula, parse_formula
@@ -60,11 +59,11 @@ class Folds:
 
 
 def held_out_scores(
-    rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, jobs: int
+    rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, execution: Execution
 ) -> tuple[np.ndarray, bool]:
     """Each row's log-likelihood under the fit to the other folds, and whether all those fits converged."""
     masks = [folds.folds == fold for fold in np.unique(folds.folds)]
-    results = spread(partial(_score_fold, rows, formula, fitter), masks, jobs, "Folds")
+    results = execution.map(partial(_score_fold, rows, formula, fitter), masks, "Folds")
     scores = np.empty(len(rows))
     for mask, (values, _) in zip(masks, results, strict=True):
         scores[mask] = values
@@ -79,12 +78,7 @@ def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.n
     except ModelError as error:
         raise ModelError(f"With one fold held out: {error.cause}", remedy="Hold out smaller units.") from None
     y = model.coder.response(rows[held])
-    if fitter.family == "binomial":
-        nodes, weights = np.polynomial.hermite_e.hermegauss(31)
-        log_odds = (mean[:, None] + np.sqrt(np.maximum(unseen, 0))[:, None] * nodes) * (2 * y - 1)[:, None]
-        return special.logsumexp(special.log_expit(log_odds), b=weights / weights.sum(), axis=1), estimate.converged
-    variance = estimate.sigma**2 + unseen
-    return -(np.log(2 * np.pi * variance) + (y - mean) ** 2 / variance) / 2, estimate.converged
+    return fitter.family.predictive_density(y, mean, unseen, estimate.sigma), estimate.converged
 
 
 def judge_gain(
@@ -127,22 +121,36 @@ def held_out_gain(
     folds: int = 10,
     shuffle: bool = True,
     engine: Engine = "native",
-    family: Family = "gaussian",
+    family: FamilyName = "gaussian",
     seed: int = 0,
     jobs: int = 1,
 ) -> HeldOutGain:
     """The mean gain in held-out log-likelihood of the formula `model` over `baseline`, with a permutation test.
 
-    Rows that share a value of `by` stay together; with None each row stands alone. Without `shuffle` the folds
-    are contiguous runs in the table's order.
+    Args:
+        table: A data frame, or the path of a table.
+        baseline: The formula to gain over.
+        model: The formula to test.
+        by: Rows that share a value of this column stay together. With None each row stands alone.
+        folds: How many parts are held out in turn.
+        shuffle: Whether units are dealt into folds at random, or in runs in the table's order.
+        engine: `native`, `statsmodels` or `pymer4`.
+        family: `gaussian` or `binomial`.
+        seed: Fixes the folds and the permutations.
+        jobs: How many processes to use; -1 for one on each core.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
+    >>> held_out_gain(table, "y ~ 1", "y ~ x").p_value
+    0.0625
     """
     formulas = [parse_formula(baseline), parse_formula(model)]
     check_formulas(formulas)
     check_seed(seed)
-    fitter = Fitter(engine, load_engine(engine), family)
+    fitter = Fitter(engine, load_engine(engine), family_named(family))
     rows = complete_rows(table, formulas, [by] if by else [])
     split = Folds.of(pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed)
-    small, large = (held_out_scores(rows, formula, fitter, split, jobs) for formula in formulas)
+    small, large = (held_out_scores(rows, formula, fitter, split, Execution(jobs)) for formula in formulas)
     result = judge_gain(small, large, split, seed)
     if not result.converged:
         warn("The fit to at least one fold did not converge, so the held-out gain may be wrong.")

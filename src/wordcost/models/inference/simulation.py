@@ -9,9 +9,10 @@ import pandas as pd
 from scipy import special
 
 from wordcost.core.errors import ModelError, suggest, warn
-from wordcost.core.parallel import check_seed, spread
+from wordcost.core.execution import Execution, check_seed
 from wordcost.models.engines import load_engine
 from wordcost.models.engines.problem import Estimate
+from wordcost.models.families import Family
 from wordcost.models.fit.model import Model
 from wordcost.models.fit.result import Fit, random_tables, rebuild
 from wordcost.models.formula.design import Design, parents
@@ -29,6 +30,14 @@ class Power:
     upper: float
     n_simulations: int
 
+    @classmethod
+    def of(cls, p_values: np.ndarray, alpha: float) -> "Power":
+        """The share of these that is below alpha, with Clopper and Pearson's interval."""
+        hits, total = int((p_values < alpha).sum()), len(p_values)
+        lower = special.betaincinv(hits, total - hits + 1, 0.025) if hits else 0.0
+        upper = special.betaincinv(hits + 1, total - hits, 0.975) if hits < total else 1.0
+        return cls(hits / total, float(lower), float(upper), total)
+
 
 @dataclass(frozen=True)
 class _Truth:
@@ -37,7 +46,7 @@ class _Truth:
     design: Design
     kept: list[int]
     estimate: Estimate
-    binomial: bool
+    family: Family
 
     def draw(self, random: np.random.Generator) -> np.ndarray:
         mean = self.design.X[:, self.kept] @ self.estimate.beta
@@ -45,13 +54,11 @@ class _Truth:
             sizes, axes = np.linalg.eigh(covariance)
             root = (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T
             mean += block.effect(random.normal(size=(len(block.levels), len(sizes))) @ root)
-        if self.binomial:
-            return 1.0 * (random.random(len(mean)) < special.expit(mean))
-        return random.normal(mean, self.estimate.sigma)
+        return self.family.simulate(mean, self.estimate.sigma, random)
 
 
 def _truth(fit: Fit, model: Model) -> _Truth:
-    return _Truth(model.design, fit._fitted.kept, fit._fitted.estimate, fit.family == "binomial")
+    return _Truth(model.design, fit._fitted.kept, fit._fitted.estimate, fit._fitted.family)
 
 
 def _refit(truth: _Truth, models: list[Model], engine: str, seed: np.random.SeedSequence) -> list[Estimate]:
@@ -62,12 +69,16 @@ def _refit(truth: _Truth, models: list[Model], engine: str, seed: np.random.Seed
         return []
 
 
-def _simulate(truth: _Truth, models: list[Model], engine: str, n: int, seed: int, jobs: int) -> list[list[Estimate]]:
-    """Each simulation has its own stream of random numbers, so `jobs` cannot change the result."""
+def _simulate(
+    truth: _Truth, models: list[Model], engine: str, n: int, seed: int, execution: Execution
+) -> list[list[Estimate]]:
+    """Each simulation has its own stream of random numbers, so where it runs cannot change the result."""
     if not 2 <= n <= MAX_SIMULATIONS:
         raise ModelError(f"{n} simulations cannot be run.", remedy=f"Ask for 2 to {MAX_SIMULATIONS:,}.")
     check_seed(seed)
-    results = spread(partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), jobs, "Simulations")
+    results = execution.map(
+        partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), "Simulations"
+    )
     usable = [fits for fits in results if fits and all(estimate.converged for estimate in fits)]
     if len(usable) < n / 2:
         raise ModelError(f"Only {len(usable)} of {n} simulated fits converged.", remedy="Use a simpler model.")
@@ -81,7 +92,25 @@ def _statistics(results: list[list[Estimate]]) -> np.ndarray:
 
 
 def bootstrap(fit: Fit, *, n: int = 1000, level: float = 0.95, seed: int = 0, jobs: int = 1) -> pd.DataFrame:
-    """Percentile intervals for the coefficients and standard deviations, from `n` refits to simulated responses."""
+    """Percentile intervals for the coefficients and standard deviations, from refits to simulated responses.
+
+    Args:
+        fit: The model to draw responses from.
+        n: The number of refits.
+        level: That of the intervals.
+        seed: The same seed gives the same result.
+        jobs: How many processes to use; -1 for one on each core.
+
+    >>> import pandas as pd, wordcost
+    >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
+    >>> bootstrap(wordcost.fit(table, "y ~ x"), n=20)["term"].tolist()[:2]
+    ['(Intercept)', 'x']
+    """
+    return bootstrap_intervals(fit, n, level, seed, Execution(jobs))
+
+
+def bootstrap_intervals(fit: Fit, n: int, level: float, seed: int, execution: Execution) -> pd.DataFrame:
+    """`bootstrap`, run in a given way."""
     if not 0 < level < 1:
         raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")
 
@@ -90,7 +119,9 @@ def bootstrap(fit: Fit, *, n: int = 1000, level: float = 0.95, seed: int = 0, jo
         return np.r_[estimate.beta, deviations, [estimate.sigma] * (fit.sigma is not None)]
 
     model = rebuild(fit)
-    draws = np.array([parameters(one) for (one,) in _simulate(_truth(fit, model), [model], fit.engine, n, seed, jobs)])
+    draws = np.array(
+        [parameters(one) for (one,) in _simulate(_truth(fit, model), [model], fit.engine, n, seed, execution)]
+    )
     labels: list[tuple[str | None, ...]] = [("fixed", None, term) for term in fit.fixed["term"]]
     labels += [("sd", group, term) for group, term in zip(fit.random["group"], fit.random["term"], strict=True)]
     labels += [("sd", "Residual", None)] * (fit.sigma is not None)
@@ -105,10 +136,23 @@ def bootstrap(fit: Fit, *, n: int = 1000, level: float = 0.95, seed: int = 0, jo
 
 
 def bootstrap_test(small: Fit, large: Fit, *, n: int = 1000, seed: int = 0, jobs: int = 1) -> float:
-    """The likelihood ratio's p-value under responses simulated from `small`. Valid for variances too."""
-    observed = likelihood_ratio(small, large)["chi_square"]
+    """The likelihood ratio's p-value under responses simulated from `small`. Valid for variances too.
+
+    Args:
+        small: A special case of `large`, fitted to the same rows.
+        large: The model to test.
+        n: The number of simulations.
+        seed: The same seed gives the same result.
+        jobs: How many processes to use; -1 for one on each core.
+
+    >>> import pandas as pd, wordcost
+    >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
+    >>> bootstrap_test(wordcost.fit(table, "y ~ 1"), wordcost.fit(table, "y ~ x"), n=19)
+    0.05
+    """
+    observed = likelihood_ratio(small, large).chi_square
     models = [rebuild(small), rebuild(large)]
-    statistics = _statistics(_simulate(_truth(small, models[0]), models, small.engine, n, seed, jobs))
+    statistics = _statistics(_simulate(_truth(small, models[0]), models, small.engine, n, seed, Execution(jobs)))
     return float((1 + (statistics >= observed - 1e-6).sum()) / (1 + len(statistics)))
 
 
@@ -124,26 +168,44 @@ def power(
 ) -> Power:
     """How often the likelihood-ratio test finds these coefficients, if they have these sizes and all else is as fitted.
 
-    `levels` gives a grouping column another number of levels, such as `{"participant": 80}`.
+    Args:
+        fit: The model to draw responses from.
+        effects: The assumed size of each coefficient under test, by its name.
+        levels: Another number of levels for a grouping column, such as `{"participant": 80}`.
+        alpha: The p-value below which a test counts.
+        n: The number of simulations.
+        seed: The same seed gives the same result.
+        jobs: How many processes to use; -1 for one on each core.
+
+    >>> import pandas as pd, wordcost
+    >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
+    >>> power(wordcost.fit(table, "y ~ x"), {"x": 1.0}, n=20).power
+    1.0
     """
+    if not 0 < alpha < 1:
+        raise ModelError(f"alpha cannot be {alpha}.", remedy="Give a number between 0 and 1.")
+    return Power.of(simulated_p_values(fit, effects, levels or {}, n, seed, Execution(jobs)), alpha)
+
+
+def simulated_p_values(
+    fit: Fit, effects: Mapping[str, float], levels: Mapping[str, int], n: int, seed: int, execution: Execution
+) -> np.ndarray:
+    """Those of the test of these coefficients, in responses simulated with them."""
     terms = list(fit.fixed["term"])
-    if not effects or not 0 < alpha < 1:
-        raise ModelError("Power needs an effect, and an alpha between 0 and 1.", remedy='Write {"surprisal": 2.0}.')
+    if not effects:
+        raise ModelError("Power needs an effect.", remedy='Write {"surprisal": 2.0}.')
     fit.contrast(effects)  # Stops at a name that is not a coefficient.
     fitted = fit._fitted
     rows = fitted.rows
-    for column, count in (levels or {}).items():
+    for column, count in levels.items():
         rows = _resize(rows, fit, column, count)
-    large = Model(rows, fitted.formula, family=fit.family, reml=False, coder=fitted.coder.with_new_groups())
+    large = Model(rows, fitted.formula, family=fitted.family, reml=False, coder=fitted.coder.with_new_groups())
     if large.scaling.kept != fitted.kept:
         raise ModelError("With so few levels, some coefficient cannot be estimated.", remedy="Ask for more levels.")
     beta = np.array([effects.get(term, value) for term, value in zip(terms, fitted.estimate.beta, strict=True)])
     truth = replace(_truth(fit, large), estimate=replace(fitted.estimate, beta=beta))
-    statistics = _statistics(_simulate(truth, [large.without(effects), large], fit.engine, n, seed, jobs))
-    hits, total = int((special.chdtrc(len(effects), statistics) < alpha).sum()), len(statistics)
-    lower = special.betaincinv(hits, total - hits + 1, 0.025) if hits else 0.0
-    upper = special.betaincinv(hits + 1, total - hits, 0.975) if hits < total else 1.0
-    return Power(hits / total, float(lower), float(upper), total)
+    statistics = _statistics(_simulate(truth, [large.without(effects), large], fit.engine, n, seed, execution))
+    return special.chdtrc(len(effects), statistics)
 
 
 def _resize(rows: pd.DataFrame, fit: Fit, column: str, count: int) -> pd.DataFrame:

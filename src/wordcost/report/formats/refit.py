@@ -15,9 +15,11 @@ from pyarrow import csv
 
 from wordcost.core.storage import writing
 from wordcost.models.fit.rows import needed_columns
+from wordcost.models.formula.algebra import Terms
+from wordcost.models.formula.contrasts import level_name
 from wordcost.models.formula.expression import Node
-from wordcost.models.formula.functions import FUNCTIONS, level_name
-from wordcost.models.formula.terms import Formula, Terms, parse_formula
+from wordcost.models.formula.functions import FUNCTIONS
+from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.report.style.wording import Fields, every_fit
 
 _RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*)?|column[0-9]+")
@@ -93,8 +95,8 @@ def _formula(formula: Formula, names: dict[str, str]) -> str:
 
 def _safe(node: Node, names: dict[str, str]) -> Node:
     """The expression over the exported names. Arguments are named, since R's functions take theirs in another order."""
-    if node.kind == "name":
-        return Node("symbol", names[node.value])
+    if node.variable:
+        return Node("symbol", names[node.variable.name])
     if node.kind in ("text", "symbol"):
         return Node("symbol", _string(node.value))
     children = [_safe(child, names) for child in node.children]

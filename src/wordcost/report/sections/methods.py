@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from wordcost.models.formula.terms import parse_formula, term_text
+from wordcost.models.formula.algebra import term_text
+from wordcost.models.formula.terms import parse_formula
 from wordcost.report.sections.materials import describe_corpus, describe_predictors
 from wordcost.report.style.prose import Paragraph, Sentence
 from wordcost.report.style.wording import CHOICES, Fields, counted, every_fit, listed, measure_name, named

@@ -14,7 +14,7 @@ from wordcost.core.ledger import Ledger
 from wordcost.core.measures import DURATIONS, MEASURES, OCULOMOTOR
 from wordcost.core.options import OptionError, parse_options
 from wordcost.core.text import fold
-from wordcost.models.formula.functions import level_name
+from wordcost.models.formula.contrasts import level_name
 from wordcost.study.data.join import Join
 from wordcost.study.data.privacy import is_private
 from wordcost.study.spec.settings import Exclusions

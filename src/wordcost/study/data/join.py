@@ -15,7 +15,7 @@ from wordcost.core.text import bare, fold
 from wordcost.corpora.corpus import Corpus
 from wordcost.gaze.readings import REGION_ROW
 from wordcost.gaze.regions import Regions
-from wordcost.models.formula.functions import level_name
+from wordcost.models.formula.contrasts import level_name
 
 REGION_ID = "region_id"
 WORD_FORM = "word_form"

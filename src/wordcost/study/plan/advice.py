@@ -2,7 +2,8 @@
 
 from wordcost.core.columns import lag_name, lag_of
 from wordcost.core.errors import warn
-from wordcost.models.formula.terms import Formula, Term, Terms, term_text
+from wordcost.models.formula.algebra import Term, Terms, term_text
+from wordcost.models.formula.terms import Formula
 from wordcost.study.data.join import REGION_ID, Join
 
 

@@ -9,8 +9,9 @@ from wordcost.core.errors import ModelError, warn
 from wordcost.core.measures import DURATIONS, EVENTS, FIRST_PASS, MEASURES
 from wordcost.core.options import OptionError, choose
 from wordcost.gaze.readings import SUMMABLE
+from wordcost.models.formula.algebra import Term, Terms, term_text
 from wordcost.models.formula.expression import Node, quote
-from wordcost.models.formula.terms import Formula, Term, Terms, parse_formula, term_text
+from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.study.data.join import REGION_ID, Join
 from wordcost.study.plan.advice import advise_baseline, advise_intercepts, advise_same_random, advise_slopes
 from wordcost.study.plan.slopes import slope_of, with_slopes

@@ -1,7 +1,8 @@
 """Random slopes for the terms that a study tests."""
 
+from wordcost.models.formula.algebra import Term, Terms
 from wordcost.models.formula.expression import Node
-from wordcost.models.formula.terms import Formula, RandomTerm, Term, Terms
+from wordcost.models.formula.terms import Formula, RandomTerm
 from wordcost.study.data.join import Join
 
 

@@ -14,8 +14,10 @@ for (name in names(types)[types == "character"]) {
 
 # What a wordcost formula may call that R lacks, or takes otherwise.
 center <- function(x) x - mean(x)
-scale <- function(x, center = TRUE, scale = TRUE) base::scale(x, as.logical(center), as.logical(scale))
-relevel <- function(x, ref) stats::relevel(factor(x), as.character(ref))
+relevel <- function(x, ref) {
+  is_place <- is.numeric(ref) && !is.numeric(x) && ref %in% seq_len(nlevels(factor(x)))
+  stats::relevel(factor(x), if (is_place) ref else as.character(ref))
+}
 C <- function(x, contr = "treatment") {
   x <- factor(x)
   contr <- sub("^contr[.]", "", contr)

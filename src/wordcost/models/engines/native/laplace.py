@@ -1,7 +1,6 @@
-"""Logistic mixed models by the Laplace approximation, as `glmer` fits them, with an exact gradient."""
+"""Mixed models with a canonical link by the Laplace approximation, as `glmer` fits them, with an exact gradient."""
 
 import numpy as np
-from scipy.special import expit
 
 from wordcost.models.engines.native.elimination import Adjoint, Elimination
 from wordcost.models.engines.native.layout import Layout
@@ -9,25 +8,17 @@ from wordcost.models.engines.native.parameters import Parameters
 from wordcost.models.engines.native.products import cross_products
 from wordcost.models.engines.native.search import Point, Search
 from wordcost.models.engines.problem import Estimate, Problem
+from wordcost.models.families import Family
 
 _MAX_STEPS = 60
 
 
-def _misfit(y: np.ndarray, eta: np.ndarray) -> float:
-    """-2 log-likelihood, given the log-odds."""
-    return 2 * float((np.maximum(eta, 0) - y * eta + np.log1p(np.exp(-np.abs(eta)))).sum())
-
-
-def _weights(mean: np.ndarray) -> np.ndarray:
-    return np.maximum(mean * (1 - mean), 1e-14)
-
-
-def _logistic_start(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """A few Newton steps of plain logistic regression: few, since separated data never converge."""
+def _start(family: Family, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A few Newton steps of the model without random effects: few, since separated data never converge."""
     beta = np.zeros(X.shape[1])
     for _ in range(4):
-        mean = expit(X @ beta)
-        beta += np.linalg.solve(X.T @ (X * _weights(mean)[:, None]), X.T @ (y - mean))
+        mean = family.mean(X @ beta)
+        beta += np.linalg.solve(X.T @ (X * family.curvature(mean)[:, None]), X.T @ (y - mean))
     return beta
 
 
@@ -35,11 +26,11 @@ class _Laplace:
     """The deviance over θ and the coefficients. The effects are `Λu`, and `u` warm-starts the next call."""
 
     def __init__(self, problem: Problem) -> None:
-        self.X, self.y = problem.X, problem.y
+        self.X, self.y, self.family = problem.X, problem.y, problem.family
         self.layout = Layout(problem.blocks, len(self.y))
-        self.origin = _logistic_start(self.X, self.y)
-        mean = expit(self.X @ self.origin)
-        weights = _weights(mean)
+        self.origin = _start(self.family, self.X, self.y)
+        mean = self.family.mean(self.X @ self.origin)
+        weights = self.family.curvature(mean)
         self.parameters = Parameters(self.layout, max(weights.mean(), 1e-3))
         self.theta = self.parameters.start(self.y - mean, np.maximum(weights, 1e-3))
         reduced = Elimination(cross_products(self.layout, self.X, weights), self.parameters.unpack(self.theta)).reduced
@@ -55,13 +46,14 @@ class _Laplace:
 
         def penalised(spherical: list[np.ndarray]) -> tuple[float, np.ndarray]:
             eta = fixed + layout.expand([u @ factor.T for u, factor in zip(spherical, lambdas, strict=True)])
-            return _misfit(self.y, eta) + sum(float((u**2).sum()) for u in spherical), eta
+            misfit = -2 * float(self.family.log_density(self.y, eta, 1.0).sum())
+            return misfit + sum(float((u**2).sum()) for u in spherical), eta
 
         current, settled = self.spherical, False
         value, eta = penalised(current)
         for _ in range(_MAX_STEPS):
-            mean = expit(eta)
-            weights = _weights(mean)
+            mean = self.family.mean(eta)
+            weights = self.family.curvature(mean)
             elimination = Elimination(cross_products(layout, self.X[:, :1], weights), lambdas)
             if settled:
                 self.spherical = current
@@ -84,10 +76,10 @@ class _Laplace:
     def evaluate(self, x: np.ndarray) -> Point:
         layout = self.layout
         value, mean, elimination = self.modes(x)
-        weights, residuals = _weights(mean), self.y - mean
+        weights, residuals = self.family.curvature(mean), self.y - mean
         gradients, adjoint = elimination.gradient(np.zeros((1, 1)), complete=True)
-        # The determinant also depends on the log-odds through the weights, and the modes move with everything.
-        through_weights = _leverages(layout, adjoint) * weights * (1 - 2 * mean)
+        # The determinant also depends on the linear predictor through the weights, and the modes move with everything.
+        through_weights = _leverages(layout, adjoint) * weights * self.family.curvature_slope(mean)
         through_weights -= weights * layout.expand(elimination.solve(layout.project(through_weights)))
         for gradient, factor, g, s in zip(
             gradients,
@@ -115,7 +107,7 @@ def _leverages(layout: Layout, adjoint: Adjoint) -> np.ndarray:
     return total
 
 
-def estimate_binomial(problem: Problem) -> Estimate:
+def estimate_laplace(problem: Problem) -> Estimate:
     """Maximise the Laplace likelihood. Standard errors allow for the uncertainty of the variances."""
     model = _Laplace(problem)
     start = np.r_[model.theta, np.zeros(problem.X.shape[1])]
@@ -124,7 +116,9 @@ def estimate_binomial(problem: Problem) -> Estimate:
     _, mean, elimination = model.modes(x)
     effects = [u @ factor.T for u, factor in zip(model.spherical, elimination.lambdas, strict=True)]
     covariances, modes = model.layout.by_block(elimination.lambdas, effects)
-    given_theta = Elimination(cross_products(model.layout, problem.X, _weights(mean)), elimination.lambdas).reduced
+    given_theta = Elimination(
+        cross_products(model.layout, problem.X, problem.family.curvature(mean)), elimination.lambdas
+    ).reduced
     root = model.axes @ minimum.root[model.parameters.size :]
     # Where the curvature was not measured, or a flat direction is missing from it, hold θ fixed instead.
     covariance = np.linalg.inv(given_theta)
