@@ -6,10 +6,13 @@ import unicodedata
 import zlib
 from pathlib import Path
 
+import webencodings
+
 from wordcost.core.errors import InputError
 from wordcost.core.storage import missing_file
 
 MAX_BYTES = 2**31
+_ENCODING_REMEDY = "Save it as UTF-8, or give its encoding (Excel on Windows writes cp1252)."
 
 
 def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
@@ -35,20 +38,29 @@ def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     """Text with composed accents and LF line ends. A byte-order mark outranks `encoding`."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data.startswith(codecs.BOM_UTF8):
-        encoding = "utf-8-sig"
-    remedy = "Save it as UTF-8, or give its encoding (Excel on Windows writes cp1252)."
-    try:
-        text = data.decode(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"{encoding!r} is not an encoding.", remedy=remedy, path=path) from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"The file is not {encoding or 'UTF-8'} text.", remedy=remedy, path=path, line=line) from None
+    text = raw_text(data, path, encoding)
     if "\0" in text:
-        raise InputError("The file is binary, or UTF-16 without its mark.", remedy=remedy, path=path)
+        raise InputError("The file is binary, or UTF-16 without its mark.", remedy=_ENCODING_REMEDY, path=path)
+    return tidy(text)
+
+
+def raw_text(data: bytes, path: Path, encoding: str | None = None) -> str:
+    """The characters as they were saved."""
+    name = encoding or "UTF-8"
+    try:
+        "".encode(name)  # Python also has codecs that are not for text, such as hex.
+        return webencodings.decode(data, webencodings.Encoding(name, codecs.lookup(name)), "strict")[0]
+    except LookupError:
+        raise InputError(f"{encoding!r} is not an encoding.", remedy=_ENCODING_REMEDY, path=path) from None
+    except UnicodeDecodeError as error:
+        tried = error.encoding.upper() if error.encoding.startswith("utf") else name
+        before = error.object[: error.start].decode(tried, "replace")
+        line = tidy(before).count("\n") + 1
+        raise InputError(f"The file is not {tried} text.", remedy=_ENCODING_REMEDY, path=path, line=line) from None
+
+
+def tidy(text: str) -> str:
+    """Compose accents, and end every line with LF."""
     # Files joined end to end carry a mark in the middle; DOS tools end a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
     return unicodedata.normalize("NFC", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"))

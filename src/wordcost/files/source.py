@@ -17,9 +17,8 @@ from wordcost.files.grid import assemble
 
 # "." is how EyeLink's Data Viewer and SPSS write a missing number.
 _MISSING = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", ".", "-"]
-_FLAGS = dict.fromkeys(["true", "yes", "before", "after", "both"], "1") | dict.fromkeys(
-    ["false", "no", "none", "-"], "0"
-)
+_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_BLINKS = _FLAGS | {"before": "1", "after": "1", "both": "1", "none": "0", "-": "0"}
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 # Not a raw string, since Arrow's regular expressions have no \u.
 _NUMBER_LIKE = "[-+−(]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?(?:[)%-]|[ \xa0\u202f]?ms)?"
@@ -79,10 +78,18 @@ class Source:
         return values.astype("int64")
 
     def flags(self, name: str) -> pd.Series:
-        """A column of yes and no, as 1 and 0. A blink is also marked by which side of the fixation it is on."""
-        codes, spellings = pd.factorize(self.text(name))
-        digits = spellings.map(lambda spelling: _FLAGS.get(spelling.lower(), spelling)).take(codes)
-        return replace(self, cells=pd.DataFrame({name: digits}, index=self.cells.index)).numbers(name)
+        """A column of numbers in which yes and no are 1 and 0."""
+        return self._coded(name, _FLAGS)
+
+    def blinks(self, name: str) -> pd.Series:
+        """A column of yes and no, in which a blink may be marked by its side of the fixation, and `none` is no."""
+        return self._coded(name, _BLINKS)
+
+    def _coded(self, name: str, words: dict[str, str]) -> pd.Series:
+        values = self.text(name)
+        codes, spellings = pd.factorize(values)
+        digits = spellings.map(lambda spelling: words.get(spelling.lower(), spelling)).take(codes)
+        return replace(self, cells=self.cells.assign(**{values.name: digits})).numbers(name)
 
     def typed(self, name: str) -> pd.Series:
         """Numbers if most cells are, so that one slip stops the run and never makes a factor; else text."""
