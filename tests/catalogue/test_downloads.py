@@ -12,7 +12,6 @@ import pytest
 from wordcost import UnavailableError, WordcostWarning
 from wordcost.catalogue.downloads import Dataset, Resource
 from wordcost.core.storage import digest
-from wordcost.corpora.registry import CATALOGUE
 from wordcost.files.archive import read_members
 
 CONTENT = b"word\trt\n" + b"a\t1\n" * 500
@@ -47,7 +46,7 @@ def server(request, tmp_path, monkeypatch):
         address = f"http://127.0.0.1:{server.server_port}/{request.param}"
         resources = tuple(Resource(name, address, hashlib.sha256(CONTENT).hexdigest()) for name in ("a.tsv", "b.tsv"))
         server.dataset = Dataset("toy", "the toy corpus", "reading/toy", "Free for tests.", "A test.", resources)
-        monkeypatch.setitem(CATALOGUE, "toy", (server.dataset, ("toy",)))
+        monkeypatch.setattr("wordcost.corpora.registry.CATALOGUE", {"toy": (server.dataset, ("toy",))})
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -4,11 +4,12 @@ import hashlib
 import io
 import logging
 import os
+import re
 import tarfile
 import tempfile
 import zipfile
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from wordcost.core.errors import InputError, UnavailableError, warn
 from wordcost.core.storage import cache_folder, digest, writing
@@ -16,14 +17,14 @@ from wordcost.files.archive import read_members
 from wordcost.files.disk import read_bytes
 
 log = logging.getLogger("wordcost")
-GITHUB = "https://raw.githubusercontent.com"
 
 
 @dataclass(frozen=True)
 class Resource:
     """One file. If `url` is a zip archive the file is a member of it. `others` are copies known by other names.
 
-    With `members`, `url` is a folder, whose files of those names are kept together in one archive.
+    With `members`, `url` is a folder, whose files of those names are kept together in one archive. With `gather`,
+    `url` is a zip archive, of whose files those are kept together whose paths match that regular expression.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Resource:
     sha256: str
     others: tuple[tuple[str, str], ...] = ()
     members: tuple[str, ...] = ()
+    gather: str = ""
 
     def checksum(self, path: Path) -> str:
         """What `sha256` should equal. That of an archive of members does not depend on how it was packed."""
@@ -131,8 +133,21 @@ class Dataset:
 
     def _unpack(self, archive: Path, resource: Resource) -> dict[Resource, bytes]:
         with zipfile.ZipFile(archive) as opened:
+            if resource.gather:
+                return {resource: _gather(opened, resource.gather)}
             members = {Path(name).name: name for name in opened.namelist()}
             return {one: opened.read(members[one.name]) for one in self.resources if one.url == resource.url}
+
+
+def _gather(zipped: zipfile.ZipFile, pattern: str) -> bytes:
+    """A tar archive, packed so that the same files always give the same checksum."""
+    packed = io.BytesIO()
+    with tarfile.open(None, "w", packed, format=tarfile.USTAR_FORMAT) as tar:
+        for name in sorted(filter(re.compile(pattern).search, zipped.namelist())):
+            member = tarfile.TarInfo(PurePosixPath(name).name)
+            member.size = zipped.getinfo(name).file_size
+            tar.addfile(member, zipped.open(name))
+    return packed.getvalue()
 
 
 def _pack(files: dict[str, Path]) -> bytes:

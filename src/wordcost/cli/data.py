@@ -14,7 +14,10 @@ def list_corpora() -> None:
 
     for dataset, names in CATALOGUE.values():
         found = sum(dataset.find(resource.name) is not None for resource in dataset.resources)
-        print(dataset.name + f"\n  In a study: {', '.join(names)}" * bool(names) + f"\n  Licence:    {dataset.licence}")
+        print(dataset.name)
+        if names:
+            print(f"  In a study: {', '.join(names)}")
+        print(f"  Licence:    {dataset.licence}")
         print(f"  Cite:       {dataset.citation}\n  Files here: {found} of {len(dataset.resources)}\n")
 
 

@@ -1,1 +1,1 @@
-"""One reader for each reading corpus or format, and the catalogue of public downloads."""
+"""One reader for each reading corpus or format, and the tables of words, fixations and readings."""

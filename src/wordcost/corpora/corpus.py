@@ -1,7 +1,7 @@
 """A reading corpus: its tables, checked against each other."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError
-from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, check_key, check_words, locate, match_rows, row_error
-from wordcost.core.measures import DURATIONS, EVENTS
+from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, check_key, locate, match_rows, row_error
+from wordcost.core.measures import DURATIONS, EVENTS, FIRST_PASS
+from wordcost.corpora.faults import Dispute, Fault, disputed_words, misspellings, negative_fixations, negative_times
 from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
 from wordcost.corpora.words import check_layout, complete_words, texts_of
 
@@ -19,8 +20,25 @@ from wordcost.corpora.words import check_layout, complete_words, texts_of
 class Corpus:
     """The tables of one corpus. Build it with `Corpus.from_tables`, which checks them.
 
-    It has `readings` (word measures), `fixations`, or both. `conventions` names its preset for measuring,
-    `exclude` holds its default exclusions, and `dropped` the ledger's lines for rows that its reader left out.
+    Args:
+        texts: One row for each text: `text_id`, `text` and `language`.
+        words: One row for each displayed word, by `text_id` and `position`.
+        readings: Word measures, by `participant`, `text_id`, `trial` and `position`.
+        fixations: One row for each fixation, in time order. Where a corpus has them, measures are computed from them.
+        trials: What is true of a whole trial, such as `presentation_order` and `accuracy`.
+        participants: One row for each `participant`.
+        conventions: The preset with which its fixations are measured.
+        exclude: Its default exclusions, with the keys of a study's `[analysis.exclude]`.
+        dropped: The reason and the count for each kind of row that its reader left out, for the ledger.
+        citation: How to cite it.
+        licence: Its terms of use.
+        simulated: Whether every output must be labelled as simulated.
+        notes: Sentences for the report.
+        faults: Mistakes in a few rows, which stop a study only if it would analyse those rows.
+
+    >>> times = pd.DataFrame({"position": [1, 2], "word": ["Dogs", "bark."], "reading_time": [310, 420]})
+    >>> Corpus.from_tables(times.assign(participant="p1", text_id="a")).texts["text"].tolist()
+    ['Dogs bark.']
     """
 
     texts: pd.DataFrame
@@ -36,6 +54,7 @@ class Corpus:
     licence: str = ""
     simulated: bool = False
     notes: tuple[str, ...] = ()
+    faults: tuple[Fault, ...] = ()
 
     @classmethod
     def from_tables(
@@ -47,15 +66,68 @@ class Corpus:
         participants: pd.DataFrame | None = None,
         language: str = "en",
         simulated: bool = False,
+        trials: pd.DataFrame | None = None,
+        conventions: str = "ucl",
+        exclude: Mapping[str, Any] | None = None,
+        dropped: Mapping[str, int] | Sequence[tuple[str, int]] = (),
+        citation: str = "",
+        licence: str = "",
+        notes: str | Sequence[str] = (),
     ) -> "Corpus":
-        """Check word measures, or fixations, against the words. Readings can bring their own `word` column."""
-        details: dict[str, Any] = {"participants": participants, "simulated": simulated}
-        if readings is not None and fixations is None:
-            return assemble(readings, "the readings", words=words, language=language, **details)
-        if fixations is not None and readings is None:
+        """Check word measures, fixations or both against the words, and make a corpus of them.
+
+        Args:
+            readings: One row for each `participant`, `text_id`, `position` and, if texts were read twice, `trial`,
+                with the measures in ms. Without `words` it needs a `word` column.
+            fixations: One row for each fixation, with `participant`, `text_id`, `duration` and `position`.
+            words: The whole texts, with `text_id`, `position` and `word`.
+            participants: One row for each `participant`. Its other columns reach formulas.
+            language: The texts' language, unless `words` has a column of that name.
+            simulated: Whether every output must be labelled as simulated.
+            trials: One row for each `participant`, `text_id` and `trial`. Its other columns reach formulas.
+            conventions: The preset with which the fixations are measured, unless a study names another.
+            exclude: Default exclusions, with the keys of a study's `[analysis.exclude]`.
+            dropped: For each reason, how many rows of word measures you left out beforehand. The ledger counts them.
+            citation: How to cite the corpus.
+            licence: Its terms of use.
+            notes: Sentences for the report.
+
+        >>> words = pd.DataFrame({"text_id": "a", "position": [1, 2], "word": ["Dogs", "bark."]})
+        >>> fixations = pd.DataFrame({"participant": "p1", "text_id": "a", "position": [2, 1], "duration": [210, 180]})
+        >>> Corpus.from_tables(fixations=fixations, words=words, exclude={"sentence_last": True})
+        <Corpus: 1 participants, 1 texts, 2 words, 2 fixations>
+        """
+        if readings is not None:
+            corpus = assemble(readings, "the readings", words=words, participants=participants, language=language)
+            if fixations is not None:
+                fixated = assemble_fixations([(fixations, "the fixations")], corpus.words, participants=participants)
+                faults = (*corpus.faults, *fixated.faults)
+                corpus = replace(corpus, fixations=fixated.fixations, trials=fixated.trials, faults=faults)
+        elif fixations is not None:
             words = None if words is None else complete_words(words, language, "the words")
-            return assemble_fixations([(fixations, "the fixations")], words, **details)
-        raise InputError("A corpus is made from readings or from fixations.", remedy="Give one of the two.")
+            corpus = assemble_fixations([(fixations, "the fixations")], words, participants=participants)
+        else:
+            raise InputError("A corpus is made from readings or from fixations.", remedy="Give either, or both.")
+        corpus.raise_faults()
+        dropped = tuple(dropped.items() if isinstance(dropped, Mapping) else dropped)
+        if any(rows < 0 or rows % 1 for _, rows in dropped):
+            raise InputError("dropped holds numbers of rows.", remedy="Give a whole number for each reason.")
+        return replace(
+            corpus,
+            trials=corpus.trials if trials is None else _checked_trials(trials, corpus),
+            conventions=conventions,
+            exclude=dict(exclude or {}),
+            dropped=tuple((reason, int(rows)) for reason, rows in dropped),
+            citation=citation,
+            licence=licence,
+            simulated=simulated,
+            notes=(notes,) if isinstance(notes, str) else tuple(notes),
+        )
+
+    def raise_faults(self) -> None:
+        """Stop at the first mistake that the reader recorded."""
+        if self.faults:
+            raise self.faults[0].error
 
     @property
     def n_participants(self) -> int:
@@ -74,7 +146,21 @@ class Corpus:
             for name in ("texts", "words", "readings", "fixations")
             if (table := getattr(self, name)) is not None
         ]
-        return f"<Corpus{' (simulated)' * self.simulated}: {self.n_participants:,} participants, {', '.join(sizes)}>"
+        kind = "Corpus (simulated)" if self.simulated else "Corpus"
+        return f"<{kind}: {self.n_participants:,} participants, {', '.join(sizes)}>"
+
+
+def _checked_trials(trials: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    """The user's table of trials, with whatever the fixations say about them."""
+    trials = trials if "trial" in trials else trials.assign(trial="1")
+    trials = trials.astype({name: "str" for name in TRIAL_KEY if name in trials}).reset_index(drop=True)
+    check_key(trials, TRIAL_KEY, "the trials")
+    for name, rows in (("the readings", corpus.readings), ("the fixations", corpus.trials)):
+        if rows is not None:
+            match_rows(rows[TRIAL_KEY].drop_duplicates().astype("str"), trials, TRIAL_KEY, name, "the trials")
+            for column in trials.columns.intersection(rows.columns).difference(TRIAL_KEY):
+                raise InputError(f"Both {name} and the trials have a column {column!r}.", remedy="Remove one.")
+    return trials if corpus.trials is None else trials.merge(corpus.trials, how="left", on=TRIAL_KEY)
 
 
 def assemble_fixations(
@@ -101,11 +187,16 @@ def assemble_fixations(
     counts = fixations.groupby(TRIAL_KEY, sort=False)[others].nunique(dropna=False) if len(others) else pd.DataFrame()
     constant = [name for name in counts if counts[name].max() == 1]
     trials = fixations[[*TRIAL_KEY, *constant]].drop_duplicates(TRIAL_KEY).reset_index(drop=True)
+    faults = []
     if words is None:
         words = unnamed_words(fixations, where)
     else:
         words = words[words["text_id"].isin(trials["text_id"])].reset_index(drop=True)
+        faults += misspellings(_disputed_labels(checked, [where for _, where in parts], words), trials[TRIAL_KEY])
+    for part, (_, source) in zip(checked, parts, strict=True):
+        faults += negative_fixations(part, words, source)
     return Corpus(
+        faults=tuple(faults),
         texts=texts_of(words) if "word" in words else words[["text_id"]].drop_duplicates(),
         words=words,
         fixations=fixations.filter(COLUMNS).astype(dict.fromkeys(TRIAL_KEY, "category")),
@@ -113,6 +204,21 @@ def assemble_fixations(
         participants=_checked_participants(participants, trials, str(where)),
         **details,
     )
+
+
+def _disputed_labels(parts: list[pd.DataFrame], places: list[Path | str], words: pd.DataFrame) -> list[Dispute]:
+    """The fixations' own words against the texts. One reader's file may have a slip that another's has not."""
+    labelled = [
+        (part.loc[part["position"].notna(), [*WORD_KEY, "word"]].astype({"position": "int64"}), where)
+        for part, where in zip(parts, places, strict=True)
+        if "word" in part
+    ]
+    if not labelled:
+        return []
+    spellings = pd.concat([part.drop_duplicates() for part, _ in labelled])
+    return [
+        dispute for part, where in labelled for dispute in disputed_words(part, words, where, "the texts", spellings)
+    ]
 
 
 def _checked_participants(
@@ -140,26 +246,25 @@ def assemble(
     check_key(readings, READING_KEY, where, "Keep one row for each; if a text was read twice, add a trial column.")
     if words is None:
         words = _words_within(readings, language, where)
+        expected_from = "an earlier row"
     else:
         words = complete_words(words, language, "the words")
-        rows = match_rows(readings, words, WORD_KEY, where, "the texts")
+        expected_from = "the texts"
+        rows = match_rows(readings[WORD_KEY], words, WORD_KEY, where, expected_from)
         words = _with_sentences(words, readings, rows, where) if "sentence" in readings else words
+    faults = misspellings(disputed_words(readings, words, where, expected_from), readings) if "word" in readings else []
     participants = _checked_participants(participants, readings, where)
     readings, words = _move_layout(readings, words)
     readings = _with_measures(readings.drop(columns=["word", "sentence"], errors="ignore"), where)
+    details["faults"] = (*faults, *negative_times(readings, where))
     readings = readings.astype(dict.fromkeys(TRIAL_KEY, "category")).reset_index(drop=True)
     return Corpus(texts=texts_of(words), words=words, readings=readings, participants=participants, **details)
 
 
 def _words_within(readings: pd.DataFrame, language: str, where: Path | str) -> pd.DataFrame:
-    own = [name for name in (*WORD_KEY, "word", "sentence") if name in readings]
-    first = readings[own].drop_duplicates(WORD_KEY)
-    words = complete_words(
-        first, language, where, "If some words have no row, give the whole texts with the texts option."
-    )
-    rows = readings.groupby(WORD_KEY, sort=False).ngroup().to_numpy()
-    check_words(readings, first["word"].iloc[rows], where, "an earlier row")
-    return words
+    first = readings.filter([*WORD_KEY, "word", "sentence"]).drop_duplicates(WORD_KEY)
+    remedy = "If some words have no row, give the whole texts with the texts option."
+    return complete_words(first, language, where, remedy)
 
 
 def _with_sentences(words: pd.DataFrame, readings: pd.DataFrame, rows: np.ndarray, where: Path | str) -> pd.DataFrame:
@@ -188,21 +293,32 @@ def _move_layout(readings: pd.DataFrame, words: pd.DataFrame) -> tuple[pd.DataFr
 
 
 def _with_measures(readings: pd.DataFrame, where: Path | str) -> pd.DataFrame:
-    """A duration of 0 did not happen, and is missing."""
+    """A duration of 0 did not happen, and is missing. So is what a first pass did, where there was none."""
     for name in readings.columns.intersection([*DURATIONS, *EVENTS]):
         try:
             values = readings[name].astype(float)
         except ValueError:
             raise InputError(f"{name} holds text.", remedy="Give numbers.", path=where) from None
-        bad = values < 0 if name in DURATIONS else values.notna() & ~values.isin([0, 1])
-        if bad.any():
+        if name in EVENTS and (bad := values.notna() & ~values.isin([0, 1])).any():
             row = int(np.argmax(bad))
-            remedy = "Give ms, or leave the cell empty." if name in DURATIONS else "Give 0 or 1."
-            raise row_error(readings, row, where, f"{name} cannot be {values.iloc[row]:g}.", remedy)
-        readings[name] = values.mask(values == 0) if name in DURATIONS else values
+            raise row_error(readings, row, where, f"{name} cannot be {values.iloc[row]:g}.", "Give 0 or 1.")
+        readings[name] = values
+    events = readings.columns.intersection(FIRST_PASS).difference(DURATIONS)
+    readings[events] = readings[events].mask(_no_first_pass(readings), axis=0)
+    for name in readings.columns.intersection(DURATIONS):
+        readings[name] = readings[name].mask(readings[name] == 0)
     if "first_pass" in readings and "skipped" not in readings:
         readings["skipped"] = readings["first_pass"].isna().astype(float)
     return readings
+
+
+def _no_first_pass(readings: pd.DataFrame) -> pd.Series:
+    """An empty time beside `skipped` = 0 was only trimmed. A time beside `skipped` = 1 is that of a late first pass."""
+    skipped = readings.get("skipped", pd.Series(np.nan, readings.index))
+    timed = [name for name in ("first_pass", "go_past", "right_bounded", "first_fixation") if name in readings]
+    if not timed:
+        return skipped == 1
+    return (readings[timed[0]] == 0) | (readings[timed[0]].isna() & (skipped != 0))
 
 
 def split_trials(readings: pd.DataFrame, columns: list[str], where: Path) -> tuple[pd.DataFrame, pd.DataFrame]:

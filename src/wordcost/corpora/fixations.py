@@ -38,13 +38,14 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
             value = f"{table[name].iloc[row]:g}".replace("nan", "missing")
             raise row_error(table, row, where, f"A fixation's {name} cannot be {value}.", remedy)
 
-    refuse(~fixations["duration"].between(0, np.inf, inclusive="neither"), "duration", "Give ms, or remove the row.")
+    duration = fixations["duration"]
+    refuse(~np.isfinite(duration) | (duration == 0), "duration", "Give ms, or remove the row.")
     impossible = (position < 1) | (position > MAX_WORDS) | (position % 1 > 0)
     refuse(impossible, "position", "Count words from 1, and leave the cell empty for a fixation off the text.")
     if words is not None:
         match_rows(fixations[["text_id"]], words[["text_id"]].drop_duplicates(), ["text_id"], where, "the texts")
         on_text = fixations[position.notna()].astype({"position": "int64"})
-        rows = match_rows(on_text, words, WORD_KEY, where, "the texts")
+        rows = match_rows(on_text[WORD_KEY], words, WORD_KEY, where, "the texts")
         if "character" in on_text:
             start, end = words["start"].to_numpy()[rows], words["end"].to_numpy()[rows]
             outside = (

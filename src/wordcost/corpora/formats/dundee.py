@@ -16,7 +16,7 @@ from wordcost.core.text import bare, fold
 from wordcost.corpora.corpus import Corpus, assemble_fixations
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words
-from wordcost.files.disk import decode, read_bytes
+from wordcost.files.disk import raw_text, read_bytes, tidy
 
 _WORD_FIELDS = [
     "word",
@@ -38,8 +38,6 @@ _EVENT_FIELDS = ["WORD", "TEXT", "LINE", "OLEN", "WLEN", "XPOS", "WNUM", "FDUR",
 _MISSING = -99
 _MOST_DAMAGE = 0.05
 _REMEDY = "Check that this is the corpus's own file, and its encoding."
-# Demberg & Keller's (2008).
-_EXCLUDE = {"line_first": True, "line_last": True, "before_punctuation": True, "blinks": True, "unfixated_run": 4}
 
 
 class Dundee(Reader):
@@ -75,15 +73,7 @@ class Dundee(Reader):
             )
         if lacking := len({participant for participant, _ in readings}) * len(texts) - len(readings):
             warn(f"{lacking} of the readers' event files are absent.")
-        return assemble_fixations(
-            parts,
-            pd.concat(texts.values(), ignore_index=True),
-            conventions="dundee",
-            exclude=_EXCLUDE,
-            simulated=self.simulated,
-            citation="Kennedy, Hill & Pynte (2003). The Dundee corpus.",
-            licence="Given out by its authors on request.",
-        )
+        return assemble_fixations(parts, pd.concat(texts.values(), ignore_index=True), simulated=self.simulated)
 
     def _files(self, pattern: str) -> dict[tuple[str, ...], Path]:
         found: dict[tuple[str, ...], Path] = {}
@@ -100,10 +90,7 @@ class Dundee(Reader):
 
     def _rows(self, path: Path, fields: list[str], *, header: bool) -> pd.DataFrame:
         """A word and then whole numbers, which are split off from the right since a damaged word may be blank."""
-        data = read_bytes(path)
-        text = decode(
-            data if data[:2] in (b"\xff\xfe", b"\xfe\xff") else data.replace(b"\0", b" "), path, self.encoding
-        )
+        text = tidy(raw_text(read_bytes(path), path, self.encoding).replace("\0", " "))
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(" \t")]
         if header and lines:
             number, line = lines.pop(0)

@@ -69,20 +69,6 @@ class PopEye(TableReader):
 class Feta(TableReader):
     """A file of the French Eye-TrAcking corpus."""
 
-    headers: ClassVar[dict[str, tuple[str, ...]]] = {
-        "text_id": ("text_name",),
-        "position": ("total_count",),
-        "word": ("AOI_string",),
-        "first_fixation": ("First-pass_first_fixation_duration",),
-        "first_pass": ("First-pass_duration",),
-        "right_bounded": ("Selective_regression-path_duration",),
-        "go_past": ("Regression-path_duration",),
-        "total": ("Total_duration_of_fixations",),
-        "n_fixations": ("Number_of_fixations",),
-        "regression_out": ("First-pass_regression",),
-    }
-    language: str = "fr"
-
     def adjust(self, readings: pd.DataFrame, source: Source) -> pd.DataFrame:
         """A text has an original and a simplified version, and sentences are numbered afresh on each screen."""
         screen = source.labels("Media")

@@ -35,7 +35,6 @@ class EyeLink(FixationReader):
         "word": ("CURRENT_FIX_INTEREST_AREA_LABEL",),
         "blink": ("CURRENT_FIX_BLINK_AROUND",),
     }
-    preset: ClassVar[str] = "eyelink"
     areas: ExistingPath | None = None
     area_unit: Literal["word", "character"] = "word"
 
@@ -47,7 +46,7 @@ class EyeLink(FixationReader):
                 "Areas that are characters cannot be made into words without the texts.", remedy="Name them with texts."
             )
         parts = [(self._on_words(self.fixations(self.open(path)), words, path), path) for path in self.path]
-        return assemble_fixations(parts, words, conventions=self.preset, **self.details())
+        return assemble_fixations(parts, words, conventions="eyelink", **self.details())
 
     def fixations(self, source: Source) -> pd.DataFrame:
         """One report's rows, with the area's number as `position`."""
@@ -146,9 +145,6 @@ def _beside(path: Path, name: str) -> Path | None:
 class OneStop(EyeLink):
     """OneStop's fixation report. `areas` is by default the `ia.csv` beside it."""
 
-    preset: ClassVar[str] = "onestop"
-    language: str = "en"
-
     def words(self) -> pd.DataFrame | None:
         """The words of the area report."""
         return EyeLink.words(self.model_copy(update={"areas": self.areas or _beside(self.path[0], "ia.csv")}))
@@ -157,9 +153,6 @@ class OneStop(EyeLink):
 class CopCo(EyeLink):
     """CopCo's reports. Each speech is a text, and `areas` is by default the `word2char_IA_mapping.csv` beside them."""
 
-    headers: ClassVar[dict[str, tuple[str, ...]]] = EyeLink.headers | {"text_id": ("speechid",)}
-    preset: ClassVar[str] = "copco"
-    language: str = "da"
     area_unit: Literal["character"] = "character"
 
     def fixations(self, source: Source) -> pd.DataFrame:

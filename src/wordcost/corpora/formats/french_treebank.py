@@ -13,7 +13,6 @@ from wordcost.corpora.words import complete_words
 class FrenchTreebank(TableReader):
     """`treebank` is a file or folder of XML or bracketed trees. They give the words their sentences and tags."""
 
-    language: str = "fr"
     treebank: ExistingPath
 
     def load(self) -> Corpus:

@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from wordcost.catalogue.downloads import Dataset, Resource, content_digest
+from wordcost.catalogue.definitions import dataset
+from wordcost.catalogue.downloads import content_digest
 from wordcost.core.errors import InputError
 from wordcost.core.keys import WORD_KEY, locate, match_rows
 from wordcost.core.options import ExistingPath
@@ -20,34 +21,10 @@ from wordcost.corpora.words import complete_words
 from wordcost.files.source import read_source
 
 Alignment = Literal["original", "corrected"]
-_ADDRESS = "https://raw.githubusercontent.com/languageMIT/naturalstories/4700daad696e942f5aba23c957a7423d0de66612/naturalstories_RTS"
-_CORRECTED = "208ee6c451f3827734d5b2de32b91e2cf3bd76aa177c412cb426373fa7d50b22"
-_ORIGINAL = "5138ec9ebe86c500ba59fe7f497b71c6321af4288f74ff6a734ff6da529460ab"
-_KNOWN: dict[str, Alignment] = {_CORRECTED: "corrected", _ORIGINAL: "original"}
-NATURAL_STORIES = Dataset(
-    name="natural-stories",
-    title="the Natural Stories corpus",
-    folder="reading/natural-stories",
-    licence="CC BY-NC-SA 4.0 (non-commercial use).",
-    citation="Futrell, Gibson, Tily, Blank, Vishnevetsky, Piantadosi & Fedorenko (2021). "
-    "The Natural Stories corpus. Language Resources and Evaluation 55(1), 63-77.",
-    resources=(
-        Resource(
-            "all_stories.tok",
-            f"{_ADDRESS}/all_stories.tok",
-            "0e4e9bd4708aaa01d8bea342696bb83cedff679c09184545483f6f3f4ba8aca3",
-        ),
-        Resource(
-            "processed_RTs.tsv",
-            f"{_ADDRESS}/processed_RTs.tsv",
-            _CORRECTED,
-            (("data_natural_spr.tsv", _ORIGINAL),),
-        ),
-    ),
-)
+NATURAL_STORIES = dataset("natural-stories")
+_TIMES = NATURAL_STORIES.resource("processed_RTs.tsv")
+_KNOWN: dict[str, Alignment] = {_TIMES.sha256: "corrected", dict(_TIMES.others)["data_natural_spr.tsv"]: "original"}
 _QUESTIONS = 6
-# The authors keep 100 < RT < 3000, from readers with five or six answers right.
-_EXCLUDE = {"min_duration": 101, "max_duration": 2999, "min_accuracy": 0.8}
 
 
 class NaturalStories(Reader):
@@ -68,7 +45,7 @@ class NaturalStories(Reader):
         )
         words = complete_words(listed, "en", tokens.path)
         path = NATURAL_STORIES.get("processed_RTs.tsv", self.path)
-        readings, trials = split_trials(_read_times(path), ["accuracy"], path)
+        readings, trials = split_trials(_read_times(path, self.headers), ["accuracy"], path)
         rows = match_rows(readings, words, WORD_KEY, path, tokens.path.name)
         readings = readings.drop(columns="word")
         alignment = self.alignment or _KNOWN.get(content_digest(path)) or infer_alignment(readings, words, rows, path)
@@ -83,28 +60,26 @@ class NaturalStories(Reader):
             path,
             words=words,
             trials=trials,
-            exclude=_EXCLUDE,
             dropped=(
                 ("key press after the story's last word", int(beyond.sum())),
                 ("story 3, words 229 to 231, where a blank was shown", int((blank & ~beyond).sum())),
             ),
-            citation=NATURAL_STORIES.citation,
-            licence=NATURAL_STORIES.licence,
             notes=(note,),
         )
 
 
-def _read_times(path: Path) -> pd.DataFrame:
-    source = read_source(path, ["item", "RT", "word", "correct"])
+def _read_times(path: Path, headers: dict[str, tuple[str, ...]]) -> pd.DataFrame:
+    source = read_source(path, [header for known in headers.values() for header in known])
+    header = {name: next(filter(source.find, known), known[-1]) for name, known in headers.items()}
     return pd.DataFrame(
         {
-            "participant": source.labels("subj" if source.find("subj") else "WorkerId"),
-            "text_id": source.labels("item"),
+            "participant": source.labels(header["participant"]),
+            "text_id": source.labels(header["text_id"]),
             "trial": "1",
-            "position": source.integers("word_n" if source.find("word_n") else "zone"),
-            "word": source.labels("word"),
-            "reading_time": source.numbers("RT"),
-            "accuracy": source.numbers("correct") / _QUESTIONS,
+            "position": source.integers(header["position"]),
+            "word": source.labels(header["word"]),
+            "reading_time": source.numbers(header["reading_time"]),
+            "accuracy": source.numbers(header["accuracy"]) / _QUESTIONS,
         }
     )
 

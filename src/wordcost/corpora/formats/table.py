@@ -22,7 +22,7 @@ _LABELS: dict[str, Read] = dict.fromkeys(("participant", "text_id", "trial", "it
 _TRIAL_NUMBERS: dict[str, Read] = {
     "presentation_order": Source.numbers,
     "accuracy": Source.numbers,
-    "blink": Source.flags,
+    "blink": Source.blinks,
 }
 
 
@@ -30,7 +30,6 @@ class NamedColumns(Reader, TableOptions):
     """`columns` maps wordcost's names to the table's own. A format's `headers` are tried for the rest, in order."""
 
     roles: ClassVar[dict[str, Read]]
-    headers: ClassVar[dict[str, tuple[str, ...]]] = {}
     language: str
     columns: dict[str, str] = {}
     texts: ExistingPath | None = None
@@ -111,7 +110,8 @@ class TableReader(NamedColumns):
     def load(self) -> Corpus:
         """Read and check the table."""
         source = self.open(self.path)
-        readings = self.named(source, ("participant", "text_id", "position", *["word"] * (self.texts is None)))
+        keys = ("participant", "text_id", "position")
+        readings = self.named(source, keys if self.texts else (*keys, "word"))
         readings["position"] += 1 - self.first_position
         return assemble(
             self.adjust(readings, source), self.path, words=self.read_texts(), language=self.language, **self.details()

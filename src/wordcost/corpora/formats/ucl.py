@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from wordcost.catalogue.downloads import Dataset, Resource
+from wordcost.catalogue.definitions import dataset
 from wordcost.core.keys import check_key
 from wordcost.core.options import ExistingPath
 from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations, split_trials
@@ -14,30 +14,7 @@ from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import complete_words, split_words
 from wordcost.files.source import read_source
 
-_ARCHIVE = "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0313-y/MediaObjects/13428_2012_313_MOESM1_ESM.zip"
-_CHECKSUMS = {
-    "stimuli.txt": "fedf4067d6f03cf90eb90b473d2cb3ab8337f596eaec44f4cc6d60539200250f",
-    "eyetracking.RT.txt": "350dee6598b18271a0bdd8cd2fda0b7ca11b205d306f43ce3319bc2df61ab42e",
-    "eyetracking.fix.txt": "987ff895d00e30429cefc54067dd8ccc4e59f4617cd38d1b7ccd4eb79a6afaab",
-    "selfpacedreading.RT.txt": "3e198836132653675a155bdce2e6f94873ede9f1771765458d127c48abb58ff9",
-    "selfpacedreading.subj.txt": "a3f43a6343c66524d07d8a383b43c844d770882db76d22c670fb0611c542a16c",
-}
-UCL = Dataset(
-    name="ucl",
-    title="the UCL corpus",
-    folder="reading/ucl",
-    licence="None stated. Released openly with the article; do not redistribute.",
-    citation="Frank, Fernandez Monsalve, Thompson & Vigliocco (2013). Reading time data for evaluating "
-    "broad-coverage models of English sentence processing. Behavior Research Methods 45, 1182-1190.",
-    resources=tuple(Resource(name, _ARCHIVE, sha256) for name, sha256 in _CHECKSUMS.items()),
-)
-_EYE_MEASURES = {
-    "first_fixation": "RTfirstfix",
-    "first_pass": "RTfirstpass",
-    "right_bounded": "RTrightbound",
-    "go_past": "RTgopast",
-}
-_EXCLUDE = {"sentence_first": True, "sentence_last": True, "punctuation": ",'"}
+UCL = dataset("ucl")
 # What the self-paced readers saw, where it is not what stimuli.txt has.
 _TYPOS = {("43", 1): "Sott", ("269", 15): "that", ("337", 3): "Margeret"}
 
@@ -49,13 +26,12 @@ class UclEyeTracking(Reader):
 
     def load(self) -> Corpus:
         """Read and check the corpus."""
-        corpus = _load(self.path, "eyetracking.RT.txt", _EYE_MEASURES, {}, exclude=_EXCLUDE)
+        corpus = _load(self.path, "eyetracking.RT.txt", self.headers, {})
         if UCL.find("eyetracking.fix.txt", self.path) is None:
             return corpus
         path = UCL.get("eyetracking.fix.txt", self.path)
-        return replace(
-            corpus, fixations=assemble_fixations([(_fixations(path, corpus.words), path)], corpus.words).fixations
-        )
+        fixated = assemble_fixations([(_fixations(path, corpus.words), path)], corpus.words)
+        return replace(corpus, fixations=fixated.fixations, faults=(*corpus.faults, *fixated.faults))
 
 
 class UclFixations(Reader):
@@ -66,8 +42,7 @@ class UclFixations(Reader):
     def load(self) -> Corpus:
         """Read and check the fixations."""
         words = _words(self.path.parent, {}) if UCL.find("stimuli.txt", self.path.parent) else None
-        details = {"exclude": _EXCLUDE, "citation": UCL.citation, "licence": UCL.licence}
-        return assemble_fixations([(_fixations(self.path, words), self.path)], words, **details)
+        return assemble_fixations([(_fixations(self.path, words), self.path)], words)
 
 
 def _fixations(path: Path, words: pd.DataFrame | None) -> pd.DataFrame:
@@ -80,7 +55,7 @@ def _fixations(path: Path, words: pd.DataFrame | None) -> pd.DataFrame:
             "duration": source.numbers("fix_duration"),
             "position": source.numbers("word_pos"),
             "word": source.text("word"),
-            "blink": source.flags("blink"),
+            "blink": source.blinks("blink"),
         }
     )
     return fixations if words is None else fixations.assign(character=source.numbers("letter_pos") - 1)
@@ -107,10 +82,9 @@ class UclSelfPaced(Reader):
         return _load(
             self.path,
             "selfpacedreading.RT.txt",
-            {"reading_time": "RT"},
+            self.headers,
             _TYPOS,
             participants=participants,
-            exclude=_EXCLUDE | {"min_duration": 100, "max_duration": 3000},
             notes=(note,),
         )
 
@@ -118,7 +92,7 @@ class UclSelfPaced(Reader):
 def _load(
     folder: Path | None,
     name: str,
-    measures: dict[str, str],
+    measures: dict[str, tuple[str, ...]],
     typos: dict[tuple[str, int], str],
     **details: Any,
 ) -> Corpus:
@@ -133,7 +107,7 @@ def _load(
             "presentation_order": source.integers("sent_pos"),
             "accuracy": source.text("correct").map({"c": 1.0, "e": 0.0}).astype(float),
         }
-        | {measure: source.numbers(header) for measure, header in measures.items()}
+        | {measure: source.numbers(header) for measure, (header, *_) in measures.items()}
     )
     readings, trials = split_trials(readings, ["presentation_order", "accuracy"], source.path)
     words = _words(folder, typos)
@@ -143,8 +117,6 @@ def _load(
         source.path,
         words=words,
         trials=trials,
-        citation=UCL.citation,
-        licence=UCL.licence,
         **details,
     )
 
