@@ -25,7 +25,12 @@ _COMPUTED = ("start", "end", "language", "sentence_position")
 def split_words(
     texts: str | Sequence[str] | Mapping[str, str], *, language: str = "en", sentence_per_line: bool = False
 ) -> pd.DataFrame:
-    """One row for each displayed word. In a single string, a blank line separates texts.
+    """One row for each displayed word. Punctuation stays with its word.
+
+    Args:
+        texts: One string, in which a blank line separates texts; a list of texts; or texts by their `text_id`.
+        language: The text's language, as a code such as `en` or `fr`.
+        sentence_per_line: Whether each line is one sentence, whatever its punctuation.
 
     >>> split_words("It rained. We left.")[["position", "word", "sentence"]].values.tolist()
     [[1, 'It', 1], [2, 'rained.', 1], [3, 'We', 2], [4, 'left.', 2]]
@@ -130,7 +135,16 @@ def read_words(
 ) -> pd.DataFrame:
     """Read plain text, a table of `text_id`, `position` and `word`, or a table of `text_id` and `text`.
 
-    A table's other columns are kept. `region_mark` divides running text into numbered segments.
+    Args:
+        path: The file. A table's other columns are kept.
+        language: The text's language, as a code such as `en` or `fr`.
+        sentence_per_line: Whether each line is one sentence, whatever its punctuation.
+        encoding: The file's encoding, if it is not UTF-8.
+        region_mark: A string, such as `/`, that divides running text into numbered segments.
+
+    >>> _ = Path("items.txt").write_text("The dog / barked.", encoding="utf-8")
+    >>> read_words("items.txt", region_mark="/")[["word", "segment"]].values.tolist()
+    [['The', 1], ['dog', 1], ['barked.', 2]]
     """
     path = Path(path)
     if not _is_table(path, encoding):

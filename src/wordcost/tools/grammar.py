@@ -39,7 +39,24 @@ def train_grammar(
     traces: bool = False,
     encoding: str | None = None,
 ) -> None:
-    """Estimate a grammar from treebank files, folders or archives, or from `masc`, `gum` or `sequoia`, and save it."""
+    """Estimate a probabilistic context-free grammar from a treebank, by relative frequency, and save it.
+
+    Args:
+        treebanks: Files, folders or archives of trees; or `masc`, `gum` or `sequoia`, which are downloaded.
+        out: The file to write, which is compressed if its name ends in `.gz`.
+        language: `en` or `fr`. By default it is read off the trees' labels.
+        terminals: Whether the grammar predicts `words` or `tags`.
+        parent: Whether each phrase is marked with its parent's label.
+        markov: If given, each child depends on only so many of the sisters before it.
+        functions: Whether function tags are kept, as in `NP-SBJ`.
+        traces: Whether empty elements are kept, as empty rules.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    >>> _ = Path("trees.mrg").write_text("(S (NP (PRP It)) (VP (VBD fell)))", encoding="utf-8")
+    >>> train_grammar(["trees.mrg"], "tiny.pcfg")
+    >>> "S -> NP VP" in Path("tiny.pcfg").read_text(encoding="utf-8")
+    True
+    """
     keys = {"terminals": terminals, "parent": parent, "markov": markov, "functions": functions, "traces": traces}
     settings = parse_options(PcfgPredictor, {"treebank": treebanks} | keys)
     check_output(Path(out), [Path(one) for one in settings.treebank], SUFFIXES)
@@ -53,9 +70,23 @@ def train_grammar(
 def explain_word(
     words: pd.DataFrame, position: int, *, text_id: str | None = None, top: int = 5, **keys: Any
 ) -> pd.DataFrame:
-    """The `top` partial analyses just before a word and just after it. `keys` are those of a `pcfg` predictor.
+    """The most probable partial analyses just before a word and just after it.
 
     `probability` is each analysis's share of its prefix's probability.
+
+    Args:
+        words: A word table, as `split_words` and `read_words` give.
+        position: The word's place in its text, from 1.
+        text_id: Which text; by default the first.
+        top: How many analyses to give on each side of the word.
+        **keys: The keys of a `pcfg` predictor, such as `grammar`.
+
+    >>> from wordcost import split_words
+    >>> rules = ["S -> A 'bark' [0.75] | B 'bite' [0.25]", "A -> 'dogs' [1]", "B -> 'dogs' [1]"]
+    >>> _ = Path("toy.pcfg").write_text("\\n".join(rules), encoding="utf-8")
+    >>> analyses = explain_word(split_words("dogs bite"), 2, grammar="toy.pcfg")
+    >>> analyses[["word", "probability"]].round(2).values.tolist()
+    [['dogs', 0.75], ['dogs', 0.25], ['bite', 1.0]]
     """
     predictor, words = parse_options(PcfgPredictor, keys), complete_words(words, "en", "the words")
     predictor.prepare(words)

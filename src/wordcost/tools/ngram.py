@@ -20,7 +20,21 @@ def train_ngram(
     sentence_per_line: bool = False,
     encoding: str | None = None,
 ) -> None:
-    """Estimate an interpolated modified Kneser-Ney model from text files, and save it as an ARPA file."""
+    """Estimate an interpolated modified Kneser-Ney model from text files, and save it as an ARPA file.
+
+    Args:
+        files: The training text: plain text, or tables of words.
+        out: The file to write, which is compressed if its name ends in `.gz`.
+        language: The text's language, as a code such as `en` or `fr`.
+        order: The n, from 1 to 6.
+        sentence_per_line: Whether each line is one sentence, whatever its punctuation.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    >>> _ = Path("training.txt").write_text("The dog barked. The cat left.", encoding="utf-8")
+    >>> train_ngram(["training.txt"], "bigrams.arpa", order=2)
+    >>> "ngram 2=8" in Path("bigrams.arpa").read_text(encoding="utf-8")
+    True
+    """
     paths = [Path(file) for file in as_list(files)]
     check_output(Path(out), paths)
     sentences = read_sentences(paths, language, sentence_per_line, encoding)

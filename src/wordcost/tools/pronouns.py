@@ -86,7 +86,20 @@ def _predictor(keys: dict[str, Any]) -> AnaphoraPredictor:
 def pronoun_costs(
     text: Name | pd.DataFrame, *, language: str = "en", encoding: str | None = None, **keys: Any
 ) -> pd.DataFrame:
-    """One row for each referring third-person pronoun. `keys` are those of an `anaphora` predictor."""
+    """One row for each referring third-person pronoun, with its costs and its likeliest antecedent.
+
+    Args:
+        text: A file of text, of words or of annotated documents; a public corpus's name; or a word table.
+        language: `en` or `fr`.
+        encoding: The file's encoding, if it is not UTF-8.
+        **keys: The keys of an `anaphora` predictor, such as `model` or `incremental`.
+
+    >>> from wordcost.demo.example import MATERIAL
+    >>> stories = MATERIAL / "coreference-en.conllu"
+    >>> costs = pronoun_costs(stories)
+    >>> bool(costs["pair_cost"].dropna().between(0, 1).all())
+    True
+    """
     predictor = _predictor(keys)
     with _without_collection():
         return predictor.table(*_texts(text, predictor, language, encoding)).reset_index(drop=True)
@@ -123,7 +136,22 @@ def explain_pronoun(
     encoding: str | None = None,
     **keys: Any,
 ) -> Explanation:
-    """The pronoun at a word's position, or else the text's hardest. The text is the first, unless one is named."""
+    """One pronoun's costs, and its candidates under both resolvers.
+
+    Args:
+        text: A file of text, of words or of annotated documents; a public corpus's name; or a word table.
+        position: The place of the pronoun's word, from 1. By default, the pronoun with the highest entropy.
+        text_id: Which text; by default the first.
+        language: `en` or `fr`.
+        encoding: The file's encoding, if it is not UTF-8.
+        **keys: The keys of an `anaphora` predictor, such as `model` or `incremental`.
+
+    >>> from wordcost.demo.example import MATERIAL
+    >>> stories = MATERIAL / "coreference-en.conllu"
+    >>> explanation = explain_pronoun(stories)
+    >>> explanation.costs["entropy"] > 0, len(explanation.candidates) > 1
+    (True, True)
+    """
     predictor = _predictor(keys)
     words, documents = _texts(text, predictor, language, encoding)
     text_id = next(iter(documents)) if text_id is None else str(text_id)
@@ -161,7 +189,24 @@ def train_anaphora(
     skip: Sequence[str] = (),
     encoding: str | None = None,
 ) -> None:
-    """Estimate both resolvers from documents with gold chains, less those named in `skip`, and save them."""
+    """Estimate both resolvers from documents with gold chains, and save them.
+
+    Args:
+        files: Files, folders or archives with gold chains, or the names of public corpora.
+        out: The model file to write.
+        language: `en` or `fr`.
+        window: How many of the latest entities the entity model weighs.
+        without: Groups of features to switch off, such as `syntax`.
+        causality: A table of `verb` and `bias`, in place of the shipped norms of implicit causality.
+        skip: The names of documents to leave out.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    >>> from wordcost.demo.example import MATERIAL
+    >>> stories = MATERIAL / "coreference-en.conllu"
+    >>> train_anaphora([stories], "pronouns.json", skip=["1"])
+    >>> Path("pronouns.json").exists()
+    True
+    """
     settings = _predictor({"window": window, "without": without, "causality": causality})
     corpora = list(map(corpus_named, as_list(files)))
     check_output(Path(out), [Path(corpus) for corpus in corpora])
@@ -191,7 +236,26 @@ def evaluate_anaphora(
     folds: int | None = None,
     encoding: str | None = None,
 ) -> dict[str, Any]:
-    """Score a model against gold chains; or with `folds`, models trained on the other documents of `files`."""
+    """Score a resolver against gold chains.
+
+    Args:
+        files: Files, folders or archives with gold chains, or the names of public corpora.
+        language: `en` or `fr`.
+        model: A file that `train_anaphora` wrote; by default the shipped model.
+        resolver: Which of the two to score: `entity` or `pair`.
+        gold_chains: Whether earlier mentions are grouped by the gold chains, and not by the resolver's own choices.
+        incremental: Whether the resolver sees only the text up to each pronoun.
+        raw: Whether mentions are detected in the raw text, and not taken from the annotation.
+        without: Groups of features to switch off, such as `syntax`.
+        causality: A table of `verb` and `bias`, in place of the shipped norms of implicit causality.
+        folds: If given, cross-validate: each fold is scored by a model trained on the other documents.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    >>> from wordcost.demo.example import MATERIAL
+    >>> stories = MATERIAL / "coreference-en.conllu"
+    >>> evaluate_anaphora([stories])["accuracy"] > 0.5
+    True
+    """
     parse_options(_Scoring, {"resolver": resolver, "folds": folds})
     keys = {"model": model, "chains": "gold" if gold_chains else "own", "incremental": incremental, "without": without}
     reader = _predictor(keys | {"causality": causality}).resolver(language)

@@ -21,7 +21,21 @@ def train_vectors(
     sentence_per_line: bool = False,
     encoding: str | None = None,
 ) -> None:
-    """Estimate word vectors from the neighbours of each word in text files, and save them."""
+    """Estimate word vectors from the neighbours of each word in text files, and save them.
+
+    Args:
+        files: The training text: plain text, or tables of words.
+        out: The file to write, which is compressed if its name ends in `.gz`.
+        language: The text's language, as a code such as `en` or `fr`.
+        dimensions: How many of the commonest words count as contexts.
+        sentence_per_line: Whether each line is one sentence, whatever its punctuation.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    >>> _ = Path("training.txt").write_text("The dog barked. The cat left.", encoding="utf-8")
+    >>> train_vectors(["training.txt"], "vectors.txt", dimensions=3)
+    >>> "5 3" in Path("vectors.txt").read_text(encoding="utf-8").splitlines()
+    True
+    """
     paths = [Path(file) for file in as_list(files)]
     check_output(Path(out), paths)
     sentences = read_sentences(paths, language, sentence_per_line, encoding)
