@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from wordcost.annotation.trees import Sentence, Tree
 from wordcost.core.errors import InputError
+from wordcost.core.languages import ENGLISH, any_of
+from wordcost.core.text import plain_marks
 
 ROOT, EMPTY = "ROOT", "-NONE-"
 COMPOUND_PARTS = (".first", ".next")
@@ -15,7 +17,7 @@ _MARKUP = ("CODE", "SU")
 # Quotes and # mean something else in a grammar file.
 _RENAMED = {"``": "-LQ-", "''": "-RQ-", "#": "-POUND-"}
 _FRENCH_LABELS = {"SENT", "VN", "PONCT"}
-_JOINS_LEFT = re.compile(r"n['’]t|['’](?:s|re|ve|m|ll|d)|-\w.*|[^\w\s(\[{«“‘`$£€]+", re.IGNORECASE)
+_JOINS_LEFT = re.compile(rf"{any_of(ENGLISH.contractions)}|-\w.*|[^\w\s(\[{{«“‘`$£€]+", re.IGNORECASE)
 
 
 def language_of(sentences: Sequence[Sentence]) -> str:
@@ -43,7 +45,7 @@ def clean_tree(sentence: Sentence, language: str, *, functions: bool = False, tr
         if label in _MARKUP or (label == "." and tree.word in ("/", "/-")):
             return []
         if label == EMPTY:
-            return [Tree(EMPTY)] * traces
+            return [Tree(EMPTY)] if traces else []
         if tree.word is None:
             children = tuple(kept for child in tree.children for kept in clean(child))
             return list(children) if label in _ROOTS or not children else [Tree(label, children)]
@@ -76,7 +78,7 @@ def _compound(tag: str, word: str) -> list[Tree]:
     """The parts of `parce_que` get tags of their own, so that the parser expects the rest."""
     first, *others = re.split(r"(?<=[^_])_(?=[^_])| ", word)
     if not others:
-        return [Tree(tag, word=word)] * bool(word)
+        return [Tree(tag, word=word)] if word else []
     opening, later = (tag + part for part in COMPOUND_PARTS)
     return [Tree(f"MW{tag}", (Tree(opening, word=first), *(Tree(later, word=one) for one in others)))]
 
@@ -88,9 +90,9 @@ def displayed_words(tree: Tree) -> list[str]:
     for node in nodes(tree):
         if node.word:
             opens = node.label == "-LQ-" or node.word in tuple("([{«“‘$£€")
-            if words and (joins_next or (_JOINS_LEFT.fullmatch(node.word) and not opens)):
+            if words and (joins_next or (_JOINS_LEFT.fullmatch(plain_marks(node.word)) and not opens)):
                 words[-1] += node.word
             else:
                 words.append(node.word)
-            joins_next = opens or node.label == "HYPH" or bool(re.fullmatch(r"\w+['’-]", node.word))
+            joins_next = opens or node.label == "HYPH" or bool(re.fullmatch(r"\w+['-]", plain_marks(node.word)))
     return words

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wordcost.core.languages import ENGLISH, any_of
+from wordcost.core.text import plain_marks
+
 # A longer sentence is read in pieces, so that time stays linear in a text without full stops.
 MAX_SENTENCE = 300
-_JOINS_LEFT = re.compile(r"[.,)\]…]+|-[^\W\d].*|['’](s|re|ve|ll|d|m)|n['’]t", re.IGNORECASE)
-_JOINS_RIGHT = re.compile(r"[(\[]|[^\W\d]+['’]")
+_JOINS_LEFT = re.compile(rf"[.,)\]…]+|-[^\W\d].*|{any_of(ENGLISH.contractions)}", re.IGNORECASE)
+_JOINS_RIGHT = re.compile(r"[(\[]|[^\W\d]+'")
 
 
 class Token(NamedTuple):
@@ -95,7 +98,8 @@ class Draft:
     def write(self, form: str, space: bool | None = None) -> tuple[int, int]:
         """Add to the text and return the offsets. Where the file does not tell of a space before, the forms do."""
         if space is None:
-            space = not (_JOINS_LEFT.fullmatch(form) or (self.pieces and _JOINS_RIGHT.fullmatch(self.pieces[-1])))
+            before = plain_marks(self.pieces[-1]) if self.pieces else ""
+            space = not (_JOINS_LEFT.fullmatch(plain_marks(form)) or _JOINS_RIGHT.fullmatch(before))
         if self.pieces and space:
             self.pieces.append(" ")
             self.length += 1

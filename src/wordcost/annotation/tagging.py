@@ -11,11 +11,16 @@ from typing import Any
 from wordcost.annotation.dependencies import universal
 from wordcost.annotation.documents import Document, Token, Utterance, in_pieces
 from wordcost.core.errors import UnavailableError, require_extra
-from wordcost.core.text import Span, number_sentences, word_spans
+from wordcost.core.languages import language_of
+from wordcost.core.text import Span, fold, number_sentences, plain_marks, word_spans
 
 MODELS = {"en": "en_core_web_md", "fr": "fr_core_news_md"}
-# The models learnt from straight apostrophes and quotation marks.
-_PLAIN = str.maketrans("’ʼ‘“”", "'''\"\"")
+_QUOTES = str.maketrans("‘“”", '\'""')
+
+
+def _plain(text: str) -> str:
+    """The models learnt from plain apostrophes, hyphens and quotation marks."""
+    return plain_marks(text).translate(_QUOTES)
 
 
 def require_tagger(language: str) -> None:
@@ -46,11 +51,11 @@ def parse_spans(text: str, spans: Sequence[Span], language: str) -> list[Utteran
     for start, end in spans:
         places = [
             (start + token.idx, start + token.idx + len(token))
-            for token in tokenise(text[start:end].translate(_PLAIN))
+            for token in tokenise(_plain(text[start:end]))
             if not token.is_space
         ]
         # The tokeniser splits an elided word from its apostrophe when nothing follows.
-        if language == "fr" and len(places) > 1 and text[places[-2][0] : end].translate(_PLAIN).lower() == "l'":
+        if len(places) > 1 and fold(text[places[-2][0] : end]) in language_of(language).elisions:
             places[-2:] = [(places[-2][0], end)]
         sentences.append(Utterance(tuple(Token(text[low:high], low, high) for low, high in places)))
     return list(_parse(list(in_pieces(sentences)), language))
@@ -96,5 +101,5 @@ def _docs(sentences: Iterable[Utterance], vocabulary: Any) -> Iterator[Any]:
     for sentence in sentences:
         tokens = sentence.tokens
         spaces = [after.start > token.end for token, after in pairwise(tokens)]
-        words = [token.form.translate(_PLAIN) for token in tokens]
+        words = [_plain(token.form) for token in tokens]
         yield Doc(vocabulary, words=words, spaces=[*spaces, False], sent_starts=[True, *[False] * len(spaces)])

@@ -8,23 +8,25 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from wordcost.core.errors import warn
+from wordcost.core.languages import Language, language_of
 
 Span = tuple[int, int]
 
 # French sets these marks off by a space, but they are no more words than a comma is.
 _WORD = re.compile(r"(?:[«‹]\s+)*\S+(?:\s+[»›!?;:][»›!?;:.,…)\]”\"]*(?!\S))*")
-_STOP = re.compile(r"[.!?…][\s'\"’”»›)\]]*$")
+_CLOSING = "'\"”»›)] "
 _OPENING = "'\"‘“«‹([—–- "
-_TITLES = {
-    "en": "mr mrs ms dr prof st jr sr vs cf fig mt gen col capt lt sgt rev e.g i.e",
-    "fr": "m mm mme mlle dr pr st ste cf fig p pp av bd env ex j.-c",
-}
-_APOSTROPHES = str.maketrans("’ʼ", "''")
+_PLAIN_MARKS = str.maketrans(dict.fromkeys(Language.apostrophes, "'") | dict.fromkeys(Language.hyphens, "-"))
 
 
 def plain_spaces(text: str) -> str:
     """Turn every run of line wraps, tabs and no-break spaces into one space; drop invisible breaks."""
     return " ".join(re.sub("[\u00ad\u200b\u2060]", "", unicodedata.normalize("NFC", text)).split())
+
+
+def plain_marks(text: str) -> str:
+    """The text with one shape of apostrophe and one of hyphen. Every character keeps its offset."""
+    return text.translate(_PLAIN_MARKS)
 
 
 def word_spans(text: str) -> list[Span]:
@@ -37,33 +39,29 @@ def word_spans(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
-def is_title_or_initial(stem: str, language: str) -> bool:
-    """Whether a full stop after this belongs to it, and ends no sentence."""
-    return stem.lower() in _TITLES.get(language, "").split() or (len(stem) == 1 and stem.isupper() and stem != "I")
-
-
 def number_sentences(words: Sequence[str], language: str) -> list[int]:
     """Each word's sentence, from 1. One ends at a stop before a capital, unless after a title or initial.
 
     >>> number_sentences(["Dr.", "Lee", "left.", "'Why?'", "she", "asked."], "en")
     [1, 1, 1, 2, 2, 2]
     """
+    rules, words = language_of(language), [plain_marks(word) for word in words]
     numbers = [1] if words else []
     for i in range(1, len(words)):
         # A straight quote on its own may close the sentence before it.
         before = "".join(words[max(i - 2, 0) : i] if words[i - 1] in ("'", '"') else words[i - 1]).lstrip(_OPENING)
-        abbreviated = before.endswith(".") and is_title_or_initial(before[:-1], language)
+        abbreviated = before.endswith(".") and rules.is_title_or_initial(before[:-1])
         # The words after this one have no say, so that incremental measures stay so.
         letter = words[i].lstrip(_OPENING)[:1]
         opens = letter.isupper() or letter.isdigit() or (not letter and words[i][0] not in "'\"")
-        starts = bool(_STOP.search(before)) and not abbreviated and opens
+        starts = before.rstrip(_CLOSING).endswith(tuple(rules.stops)) and not abbreviated and opens
         numbers.append(numbers[-1] + starts)
     return numbers
 
 
 def fold(text: str) -> str:
-    """Lower case, with one kind of apostrophe."""
-    return text.translate(_APOSTROPHES).lower()
+    """Lower case, with one shape of apostrophe and one of hyphen."""
+    return plain_marks(text).lower()
 
 
 def bare(word: str) -> str:
@@ -77,8 +75,8 @@ def bare(word: str) -> str:
 
 
 def same_spelling(one: str, other: str) -> bool:
-    """Whether two words differ in nothing but the shape of their spaces and apostrophes."""
-    return plain_spaces(one).translate(_APOSTROPHES) == plain_spaces(other).translate(_APOSTROPHES)
+    """Whether two words differ in nothing but the shape of their spaces, apostrophes and hyphens."""
+    return plain_marks(plain_spaces(one)) == plain_marks(plain_spaces(other))
 
 
 def sentence_mark(words: Iterable[str]) -> str:

@@ -5,27 +5,31 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from wordcost.core.errors import warn
-from wordcost.core.text import bare, fold, warn_if_seen
+from wordcost.core.languages import any_of, language_of
+from wordcost.core.text import bare, fold, plain_marks, warn_if_seen
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 TOKENISATION = "lower-case-punctuation-apart"
 Gram = tuple[str, ...]
-_TOKEN = r"\w+(?:['-]\w+)*|[^\w\s]"
-_ELISION = r"(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)'(?=\w)|"
 
 
 def tokenise(word: str, language: str | None) -> list[str]:
-    """A displayed word's tokens, punctuation and French elisions apart, in the case given.
+    """A displayed word's tokens, punctuation and elisions apart, in the case given.
 
     >>> tokenise("l'été,", "fr"), tokenise("don't!", "en")
     (["l'", 'été', ','], ["don't", '!'])
     """
-    return re.findall(_ELISION * (language == "fr") + _TOKEN, word.replace("’", "'"), flags=re.IGNORECASE)
+    return _token_pattern(language or "").findall(plain_marks(word))
+
+
+@cache
+def _token_pattern(language: str) -> re.Pattern[str]:
+    return re.compile(rf"{any_of(language_of(language).elisions)}(?=\w)|\w+(?:['-]\w+)*|[^\w\s]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)

@@ -23,7 +23,7 @@ def load_pretrained(version: ModelVersion, *, causal: bool) -> tuple[Any, Any]:
     if version.is_local or not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
     loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModel
-    remedy = f"Use a {'causal ' * causal}language model that transformers supports without code of its own."
+    remedy = f"Use a {'causal ' if causal else ''}language model that transformers supports without code of its own."
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(version.name, **options)
         model, report = loader.from_pretrained(version.name, dtype=torch.float32, output_loading_info=True, **options)

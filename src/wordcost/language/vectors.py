@@ -61,7 +61,8 @@ def read_vectors(path: Path, wanted: Container[str]) -> Vectors:
             vector = _vector(numbers, size, path, number, first=n_rows == 1)
             if vector.any() and key in wanted and (key not in found or (word == key and key not in exact)):
                 found[key] = vector
-                exact.update([key] * (word == key))
+                if word == key:
+                    exact.add(key)
     if not n_rows or declared not in (None, n_rows):
         cause = f"The file has {n_rows:,} vectors" + (f", and says that it has {declared:,}." if declared else ".")
         raise InputError(cause, remedy="Copy the whole file again.", path=path)

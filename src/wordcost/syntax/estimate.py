@@ -59,7 +59,7 @@ def estimate_grammar(sentences: Sequence[Sentence], options: Estimation, languag
     rules += [Rule(tag, (Terminal(tag),), 1.0) for tag in lexicon] if over_tags else emissions
     marks = frozenset(sentence_mark(node.word or "" for node in nodes(tree)) for tree in trees)
     fingerprint = digest("\n".join(f"{n.label} {n.word} {len(n.children)}" for tree in trees for n in nodes(tree)))
-    return Grammar(checked_rules(rules), emissions * over_tags, language, fingerprint, marks)
+    return Grammar(checked_rules(rules), emissions if over_tags else [], language, fingerprint, marks)
 
 
 def _tag(label: str, phrases: set[str]) -> str:

@@ -93,7 +93,7 @@ def _reachable(by_left: dict[str, list[Rule]], path: Path | None) -> list[str]:
     if unused := [left for left in by_left if left not in found]:
         warn(
             f"The grammar's start symbol, {order[0]} (the left side of its first rule), never leads to "
-            f"{', '.join(unused[:10])}{', ...' * (len(unused) > 10)}. Their rules are not used."
+            f"{', '.join(unused[:10])}{', ...' if len(unused) > 10 else ''}. Their rules are not used."
         )
     return [left for left in by_left if left in found]
 

@@ -3,26 +3,26 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from wordcost.core.text import bare, is_title_or_initial
+from wordcost.core.languages import ENGLISH, Language, any_of
+from wordcost.core.text import bare, plain_marks
 from wordcost.syntax.lexicon import word_classes
 
 QUOTE = '"'
 _SHAPES = {"…": "...", "—": "--", "–": "--", **dict.fromkeys(["``", "''", *"“”«»‹›„`‘"], QUOTE)}
-_JOINERS = str.maketrans("’ʼ‑‐", "''--")
 _MARK = r"\.{2,}|-{2,}|``|''|\S"
 # Marks that separate tokens even with no space around them. Digits keep theirs: 1,000 and 9/11.
 _INNER = re.compile(r"(\.{2,}|-{2,}|[…—–()\[\]«»“”\"!?; ]|(?<![0-9])[,/:]|[,/:](?![0-9]))")
-_ENGLISH = re.compile(r"(.+?)(n't|'(?:s|re|ve|m|ll|d)|(?<=^can)not|(?<=^gon)na|(?<=^wan)na)", re.IGNORECASE)
-_ELISION = re.compile(r"([cdjlmnst]'|(?:jus|lors|puis|quoi|quel)?qu'|aujourd')(.+)", re.IGNORECASE)
-_CLITIC = re.compile(
-    r"(.+?)((?:-t)?-(?:ils?|elles?|on|je|tu|nous|vous|ce|moi|toi|lui|leur|les?|la|y|en|ci|là))", re.IGNORECASE
-)
+# The Penn Treebank's cuts, which also serve a language that declares no enclitics.
+_PENN = re.compile(rf"(.+?)({any_of(ENGLISH.contractions)}|(?<=^can)not|(?<=^gon)na|(?<=^wan)na)", re.IGNORECASE)
+# French treebanks cut these as they do an elision, unless the grammar has the whole word.
+_FUSED = ("quelqu'", "aujourd'")
 
 
 def one_shape(token: str, before: str) -> str:
     """A token with one shape for quotes, dashes and apostrophes. After an s, a lone apostrophe may be a possessive."""
-    token = _SHAPES.get(token, token).translate(_JOINERS)
+    token = plain_marks(_SHAPES.get(token, token))
     return QUOTE if token == "'" and not before.lower().endswith("s") else token
 
 
@@ -31,7 +31,7 @@ class Tokeniser:
     """`known` holds the terminals. A grammar that wordcost did not estimate is `bare`: it may lack punctuation."""
 
     known: Container[str]
-    language: str
+    language: Language
     bare: bool
     hyphens_apart: bool = False
 
@@ -50,11 +50,11 @@ class Tokeniser:
         return next((spelling for spelling in spellings if spelling in self.known), None)
 
     def _tokens(self, word: str) -> Iterator[str]:
-        for part in _INNER.split(word.translate(_JOINERS)):
+        for part in _INNER.split(plain_marks(word)):
             core = bare(part)
             head, _, tail = part.partition(core) if core else (part, "", "")
             abbreviated = tail.startswith(".") and self._is_abbreviation(core)
-            if abbreviated or (tail.startswith(("'", "-")) and self.language == "fr" and self._find(core + tail[0])):
+            if abbreviated or (tail.startswith(("'", "-")) and self.language.elisions and self._find(core + tail[0])):
                 core, tail = core + tail[0], tail[1:]
             yield from (self._mark(mark, "") for mark in re.findall(_MARK, head))
             yield from self._split(core) if core else ()
@@ -65,17 +65,27 @@ class Tokeniser:
         if self._find(f"{core}.") and (core == "etc" or not self._find(core)):
             return True
         return not self.bare and (
-            is_title_or_initial(core, self.language) or bool(re.fullmatch(r"([^\W\d]\.)+[^\W\d]", core))
+            self.language.is_title_or_initial(core) or bool(re.fullmatch(r"([^\W\d]\.)+[^\W\d]", core))
         )
 
     def _mark(self, mark: str, before: str) -> str:
         return mark if self.bare and mark in self.known else one_shape(mark, before)
 
+    @cached_property
+    def _elision(self) -> re.Pattern[str]:
+        return re.compile(f"({any_of(self.language.elisions + _FUSED)})(.+)", re.IGNORECASE)
+
+    @cached_property
+    def _enclitic(self) -> re.Pattern[str]:
+        if not self.language.enclitics:
+            return _PENN
+        return re.compile(f"(.+?)((?:-t)?-{any_of(self.language.enclitics)})", re.IGNORECASE)
+
     def _split(self, core: str) -> list[str]:
-        if self._find(core) and (self.bare or self.language != "en" or not _ENGLISH.fullmatch(core)):
+        if self._find(core) and (self.bare or not self.language.contractions or not _PENN.fullmatch(core)):
             return [core]
-        if self.language == "fr" and (found := _ELISION.fullmatch(core)):
+        if self.language.elisions and (found := self._elision.fullmatch(core)):
             return [found[1], *self._split(found[2])]
-        if found := (_CLITIC if self.language == "fr" else _ENGLISH).fullmatch(core):
+        if found := self._enclitic.fullmatch(core):
             return [*self._split(found[1]), found[2]]
         return re.findall("[^-]+|-", core) if self.hyphens_apart else [core]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from wordcost.annotation.cleaning import clean_label
 from wordcost.core.errors import InputError, warn
+from wordcost.core.languages import language_of
 from wordcost.syntax.grammar import Grammar
 from wordcost.syntax.network import Choices
 from wordcost.syntax.parser import Prefixes, PrefixParser
@@ -39,7 +40,9 @@ class WordParser:
             self.lexicon = defaultdict(list)
             for rule in grammar.emissions:
                 self.lexicon[rule.word or ""].append((index[rule.left], rule.probability))
-        tokeniser = Tokeniser(self.lexicon, language, grammar.language is None, "HYPH" in self.parser.network.names)
+        tokeniser = Tokeniser(
+            self.lexicon, language_of(language), grammar.language is None, "HYPH" in self.parser.network.names
+        )
         self.tokens = cache(str.split if tagged else tokeniser.split)
         self.terminals = cache(
             lambda word: [(self._tag if tagged else tokeniser.terminal)(token) for token in self.tokens(word)]
@@ -75,7 +78,7 @@ class WordParser:
                 f"{values['surprisal'].isna().sum():,} of {len(values):,} words, in {len(failures):,} of "
                 f"{len(sentences):,} sentences, have no value from the grammar, which gives none from a word that it "
                 "cannot parse to the end of the sentence.",
-                quoting="; ".join([*failures[:_NAMED], *["..."] * (len(failures) > _NAMED)]) + ".",
+                quoting="; ".join(failures[:_NAMED]) + ("; ...." if len(failures) > _NAMED else "."),
             )
         return values
 

@@ -115,11 +115,13 @@ class Site:
                     features.append(f"agreement: closest agreeing {name}")
             after.append(features)
         none = [NO_ANTECEDENT, f"syntax: no antecedent for a {self.role}", f"syntax: no antecedent after {self.before}"]
-        none += ["agreement: nothing agrees"] * (not n_agreeing)
+        if not n_agreeing:
+            none.append("agreement: nothing agrees")
         if self.parse.complete and self.governor >= 0:
             below = {self.parse.relations[child] for child in self.parse.children[self.governor]}
             none += [f"syntax: no antecedent, verb has {one}" for one in ("cop", "ccomp", "csubj") if one in below]
-            none += ["syntax: no antecedent, expletive"] * (self.parse.relations[self.phrase.head] == "expl")
+            if self.parse.relations[self.phrase.head] == "expl":
+                none.append("syntax: no antecedent, expletive")
         return [*before, none[:1]], [*after, none[1:]]
 
     def _context(self, entity: Entity, rank: int) -> list[str]:
@@ -152,7 +154,8 @@ class Site:
         if key not in forward:
             return ["centering: not in the last sentence"]
         features = [f"centering: forward centre {min(forward.index(key) + 1, 4)}"]
-        features += ["centering: backward centre"] * (key == backward)
+        if key == backward:
+            features.append("centering: backward centre")
         centre = next(other for other in forward if other == key or other in self.taken_up)
         first = self.memory.current[0][1] if self.memory.current else key
         if centre == backward or backward is None:
@@ -178,7 +181,8 @@ class Site:
         agrees = "differs" not in (gender, number) and entity.last.form != "speaker"
         if number == "differs":
             features.append(f"agreement: number differs, {entity.kind}")
-            features += [f"agreement: number differs, {entity.last.form}"] * (not used)
+            if not used:
+                features.append(f"agreement: number differs, {entity.last.form}")
         if gender == "differs" and not used:
             features.append(GENDER_CLASH)
         if used:
@@ -194,10 +198,13 @@ class Site:
             agrees = agrees and (is_person if self.pronoun.referent == "singular" else entity.kind != "person")
         if agrees and entity.last.pronoun:
             features += _AGREEING_BACK(phrase.sentence - entity.last.sentence)
-            features += ["agreement: the very same pronoun"] * (entity.last.pronoun == self.pronoun)
+            if entity.last.pronoun == self.pronoun:
+                features.append("agreement: the very same pronoun")
         if self.personal:
             features.append(f"agreement: a person's verb, {'one who acts' if entity.acts else entity.kind}")
-        return [*features, *["agreement: all agrees"] * agrees], agrees
+        if agrees:
+            features.append("agreement: all agrees")
+        return features, agrees
 
     def _relation(self, entity: Entity) -> list[str]:
         phrase, features = self.phrase, []

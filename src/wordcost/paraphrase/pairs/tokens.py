@@ -8,33 +8,12 @@ import simplemma
 import Stemmer
 
 from wordcost.core.errors import InputError, suggest
-from wordcost.core.text import fold
+from wordcost.core.languages import any_of, language_of
+from wordcost.core.text import fold, plain_marks
 
 Tokens = tuple[str, ...]
 LANGUAGES = ("en", "fr")
 _COMMON = r"(?:[^\W\d_]\.){2,}|\d+(?:[.,:]\d+)+|\.\.\.|--"
-_ELIDED = r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)['’ʼ]"
-_ENCLITIC = r"-(?:t-)?(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|les?|la|y|en|là|ci)\b(?!-\w{4})"
-_WHOLE = r"aujourd['’ʼ]hui|quelqu['’ʼ]une?|presqu['’ʼ]îles?|prud['’ʼ]hom\w+|rendez-vous|garde-à-vous"
-_PATTERNS = {
-    "en": rf"{_COMMON}|\w+(?=n['’ʼ]t\b)|n['’ʼ]t\b|['’ʼ](?:s|re|ve|ll|d|m)\b|o['’ʼ]\w+|\w+(?:-\w+)*|\S",
-    "fr": rf"{_COMMON}|{_WHOLE}|{_ELIDED}|{_ENCLITIC}|\w+(?:(?!{_ENCLITIC})-\w+)*|\S",
-}
-_TOKEN = {language: re.compile(pattern, re.IGNORECASE) for language, pattern in _PATTERNS.items()}
-_CONTRACTED = {
-    "en": {"n't": "not", "'re": "be", "'m": "be", "'ve": "have", "'ll": "will", "ca": "can", "wo": "will", "'s": "'s"},
-    "fr": {
-        "l'": "le",
-        "d'": "de",
-        "qu'": "que",
-        "n'": "ne",
-        "j'": "je",
-        "c'": "ce",
-        "s'": "se",
-        "m'": "me",
-        "t'": "te",
-    },
-}
 
 
 def check_language(language: str) -> str:
@@ -52,7 +31,26 @@ def tokenise(text: str, language: str) -> Tokens:
     >>> tokenise("L'a-t-il vu, ce rendez-vous ?", "fr")
     ("L'", 'a', '-t-il', 'vu', ',', 'ce', 'rendez-vous', '?')
     """
-    return tuple(_TOKEN[language].findall(text))
+    return tuple(text[match.start() : match.end()] for match in _token_pattern(language).finditer(plain_marks(text)))
+
+
+@cache
+def _token_pattern(code: str) -> re.Pattern[str]:
+    language = language_of(code)
+    # Stored links count tokens with -leur left on its verb.
+    enclitic = rf"-(?:t-)?{any_of(tuple(form for form in language.enclitics if form != 'leur'))}\b(?!-\w{{4}})"
+    negation = any_of(tuple(form for form in language.contractions if not form.startswith("'")))
+    choices = [
+        _COMMON,
+        rf"\w+(?={negation}\b)",
+        rf"{any_of(language.contractions)}\b",
+        *language.unbroken,
+        any_of(language.elisions),
+        enclitic,
+        rf"\w+(?:(?!{enclitic})-\w+)*",
+        r"\S",
+    ]
+    return re.compile("|".join(choices), re.IGNORECASE)
 
 
 def folded(tokens: Sequence[str]) -> Tokens:
@@ -74,7 +72,10 @@ def stem(word: str, language: str) -> str:
 @lru_cache(2**18)
 def lemma(word: str, language: str) -> str:
     """The dictionary form of a lower-case word, out of context."""
-    found = _CONTRACTED[language].get(word) or fold(simplemma.lemmatize(word, language))
+    rules = language_of(language)
+    if word in rules.contractions and word.endswith("s"):
+        return word  # It may be is, has or a possessive.
+    found = dict(rules.full_forms).get(word) or fold(simplemma.lemmatize(word, language))
     return word if " " in found else found
 
 

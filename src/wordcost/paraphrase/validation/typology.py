@@ -66,7 +66,7 @@ def _respelt(short: Tokens, long: Tokens) -> bool:
         return True
     if len(long) > 1 and one in ("".join(w[0] for w in long), "".join(w[0] for w in long if len(w) > 3)):
         return len(one) > 1
-    return len(one) > 4 and one == re.sub("(?<=i)s(?=[eai])|(?<=o)u(?=r)", lambda m: "z" * (m[0] == "s"), other)
+    return len(one) > 4 and one == re.sub("(?<=i)s(?=[eai])|(?<=o)u(?=r)", lambda m: "z" if m[0] == "s" else "", other)
 
 
 def _within(short: Tokens, long: Tokens) -> bool:
