@@ -5,8 +5,8 @@ import pytest
 from helpers import MATERIAL, quiet
 
 import wordcost
-from wordcost.predictors.predictor import declared
 from wordcost.predictors.registry import parse_predictor
+from wordcost.predictors.scoring import declared
 
 TEXTS = {
     "en": "The miller's cat didn't go out. — \" She saw Mr. Lee at the door of the mill. \" It rained.",
@@ -29,7 +29,7 @@ def sections(language):
 @pytest.mark.parametrize("language", TEXTS)
 def test_later_words_change_nothing(language):
     own = sections(language)
-    columns = [column for name in own for column in declared(name, parse_predictor(name, own[name]))]
+    columns = [column for name in own for column in declared(name, parse_predictor(name, own[name])).values()]
     assert all(column.incremental for column in columns)
     names = [*(column.name for column in columns), "length", "log_frequency", "sentence_position"]
     words = wordcost.split_words(TEXTS[language], language=language)["word"].tolist()

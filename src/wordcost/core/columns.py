@@ -71,11 +71,3 @@ class Variable(NamedTuple):
     def name(self) -> str:
         """What it is called in formulas and in the analysis table."""
         return f"{'prev' if self.lag > 0 else 'next'}{abs(self.lag)}_{self.column}" if self.lag else self.column
-
-
-def lag_of(name: str) -> tuple[str, int]:
-    return Variable.named(name)
-
-
-def lag_name(column: str, back: int) -> str:
-    return Variable(column, back).name

@@ -59,6 +59,17 @@ def noting() -> Iterator[list[str]]:
         _notes.reset(token)
 
 
+@contextmanager
+def muted() -> Iterator[None]:
+    """Neither show nor keep the warnings given inside the block."""
+    token = _notes.set(())
+    try:
+        with warnings.catch_warnings(action="ignore", category=WordcostWarning):
+            yield
+    finally:
+        _notes.reset(token)
+
+
 def warn(message: str, *, quoting: str = "") -> None:
     """Warn the user, on standard error. What is `quoting` a corpus's text follows there, and stays out of reports."""
     for notes in _notes.get():

@@ -18,7 +18,3 @@ class Ledger:
     def add(self, reason: str, rows: int) -> "Ledger":
         """This ledger with one more line, unless no row left."""
         return Ledger(self.n_rows_read, (*self.entries, (reason, int(rows)))) if rows else self
-
-    def to_list(self) -> list[dict[str, object]]:
-        """The lines as `{"reason", "rows"}`."""
-        return [{"reason": reason, "rows": rows} for reason, rows in self.entries]

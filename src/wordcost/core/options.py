@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from types import UnionType
@@ -61,7 +62,7 @@ def parse_options(
         # A misspelt key is both unknown and missing; unknown is the one that helps.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
     place = list(map(str, error["loc"]))
-    while place and (inner := _section_type(kind, place[0])) and (len(place) > 1 or error["type"] == "value_error"):
+    while place and (inner := section_type(kind, place[0])) and (len(place) > 1 or error["type"] == "value_error"):
         kind, keys, also = inner, (*keys, place.pop(0)), ()
     key, section = "".join(place[:1]), f" in [{'.'.join(keys)}]" if keys else ""
     if error["type"] == "extra_forbidden":
@@ -77,7 +78,7 @@ def parse_options(
     raise OptionError(cause, remedy=remedy, keys=(*keys, key) if key else keys)
 
 
-def _section_type(kind: type[Options], key: str) -> Any:
+def section_type(kind: type[Options], key: str) -> Any:
     """The settings that a key holds, if it is a table of its own."""
     annotation = kind.model_fields[key].annotation if key in kind.model_fields else None
     choices = get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
@@ -104,13 +105,27 @@ def options_of(function: Callable[..., Any], base: type[T], *, skip: int = 0) ->
     """Settings made from a user's function: one key for each parameter. One annotated `Path` is a file."""
     fields: dict[str, Any] = {
         parameter.name: (
-            ExistingPath if parameter.annotation in (Path, "Path", "pathlib.Path") else Any,
+            _key_type(parameter.annotation),
             ... if parameter.default is parameter.empty else parameter.default,
         )
         for parameter in list(inspect.signature(function).parameters.values())[skip:]
         if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }
     return create_model(base.__name__, __base__=base, **fields)
+
+
+def _key_type(annotation: object) -> Any:
+    if annotation in (Path, "Path", "pathlib.Path"):
+        return ExistingPath
+    return Annotated[Any, AfterValidator(_found_beside)] if re.search(r"\bPath\b", str(annotation)) else Any
+
+
+def _found_beside(value: Any, info: ValidationInfo) -> Any:
+    """For `Path | None`, `list[Path]` and the like: the files beside the study, and anything else as it is."""
+    if isinstance(value, list | tuple):
+        return [_found_beside(one, info) for one in value]
+    places = (in_folder(value, info), Path(value)) if value and isinstance(value, str | Path) else ()
+    return next(filter(os.path.exists, places), value)
 
 
 def as_list(value: Any) -> Any:

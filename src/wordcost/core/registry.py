@@ -1,5 +1,6 @@
 """Things that a study names: wordcost's own, those of installed plug-ins, and those that a script registers."""
 
+import importlib
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -64,3 +65,12 @@ class Registry(Mapping[str, T]):
             raise UnavailableError(cause, remedy=remedy) from error
         if entry.name not in self._loaded:
             raise UnavailableError(f"The plug-in {entry.value} did not register {entry.name!r}.", remedy=remedy)
+
+
+def subclasses_in(package: str, base: type[T]) -> list[type[T]]:
+    """The classes of a kind that a package's modules define."""
+    names = [f"{package}.{found.name}" for found in pkgutil.iter_modules(importlib.import_module(package).__path__)]
+    members = [(name, one) for name in names for one in vars(importlib.import_module(name)).values()]
+    return [
+        one for name, one in members if isinstance(one, type) and one.__module__ == name and base in one.__mro__[1:]
+    ]

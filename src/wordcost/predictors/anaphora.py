@@ -1,7 +1,7 @@
 """The cost of resolving each pronoun, from the mention-pair model and the entity model."""
 
 from collections.abc import Iterator
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
@@ -41,6 +41,8 @@ FIELDS = [*WORD_KEY, "word", "pronoun", *MEASURES, "antecedent", "probability"]
 class AnaphoraPredictor(CoreferencePredictor):
     """`without` switches groups of features off. `language_model` holds the keys of a language-model predictor."""
 
+    method_phrase: ClassVar[str] = "a model of pronoun resolution"
+    method_citations: ClassVar[tuple[str, ...]] = ("seminck2016", "soon2001", "luo2004")
     incremental: bool = True
     without: Annotated[list[Group], BeforeValidator(as_list)] = []
     window: int | None = Field(None, ge=1, le=MAX_WINDOW)

@@ -1,6 +1,7 @@
 """The cost of new discourse entities (Dubey, Keller & Sturt 2013), alone and added to syntactic surprisal."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import pandas as pd
 from pydantic import Field
@@ -24,6 +25,8 @@ _COLUMNS = [
 class DiscoursePredictor(CoreferencePredictor):
     """`syntax` holds the keys of a `pcfg` predictor."""
 
+    method_phrase: ClassVar[str] = "a model of discourse entities"
+    method_citations: ClassVar[tuple[str, ...]] = ("dubey2013",)
     concentration: float = Field(1.0, gt=0, le=1e6)
     syntax: PcfgPredictor | None = None
 
@@ -31,7 +34,7 @@ class DiscoursePredictor(CoreferencePredictor):
         """None is incremental: heads are found in the parse of the whole sentence."""
         description = "The grammar's surprisal of the word, plus that of a phrase's being new or old."
         integrated = replace(_COLUMNS[-1], name="integrated_surprisal", description=description, applies=None)
-        return [*_COLUMNS, *[integrated] * bool(self.syntax)]
+        return [*_COLUMNS, integrated] if self.syntax else _COLUMNS
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files."""

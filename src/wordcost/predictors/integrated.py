@@ -1,6 +1,7 @@
 """One surprisal from an n-gram model, word vectors and a grammar (Mitchell, Lapata, Demberg & Keller 2010)."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,8 @@ from wordcost.predictors.semantic import SemanticPredictor
 class IntegratedPredictor(Predictor):
     """Each part has the keys of its own kind of predictor. `weight` is the grammar's share of the mixture."""
 
+    method_phrase: ClassVar[str] = "a model that integrates syntax and semantics"
+    method_citations: ClassVar[tuple[str, ...]] = ("mitchell2010",)
     ngram: NgramPredictor
     semantic: SemanticPredictor
     syntax: PcfgPredictor

@@ -1,7 +1,10 @@
 """Surprisal and entropy from a causal neural language model."""
 
+import re
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 from pydantic import Field, field_validator
@@ -10,12 +13,20 @@ from wordcost.core.columns import Column
 from wordcost.core.keys import WORD_KEY
 from wordcost.language.hub import ModelName, ModelVersion, resolve_model
 from wordcost.language.windows import Context
-from wordcost.predictors.predictor import Predictor
+from wordcost.predictors.predictor import Method, Predictor, Versions
+
+_CORRECTION = ("pimentel2024", "oh2024")
+
+
+def model_citations(model: object) -> list[str]:
+    """What to cite for a model on the hub, where wordcost knows."""
+    return ["radford2019"] if re.fullmatch("(openai-community/)?gpt2(-medium|-large|-xl)?", str(model)) else []
 
 
 class LanguageModelPredictor(Predictor):
     """`model` is a name on the Hugging Face hub, or a folder."""
 
+    method_phrase: ClassVar[str] = "a causal neural language model"
     model: ModelName
     revision: str | None = None
     context: Context = "text"
@@ -56,6 +67,14 @@ class LanguageModelPredictor(Predictor):
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The model's revision."""
         return self._version.record
+
+    def cited_works(self, columns: Collection[str]) -> list[str]:
+        """The correction's, and the model's if it is known."""
+        return [*(_CORRECTION if self.boundary_correction else ()), *model_citations(self.model)]
+
+    def describe_method(self, columns: Collection[str], versions: Versions) -> Method:
+        """With the model's exact revision."""
+        return replace(super().describe_method(columns, versions), revision=next(iter(versions.values()), None))
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Score every text."""

@@ -1,6 +1,7 @@
 """Surprisal from an n-gram model, saved or trained on the spot."""
 
-from typing import Self
+from collections.abc import Collection
+from typing import Any, ClassVar, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -20,6 +21,7 @@ from wordcost.predictors.training import TrainingText, check_language
 class NgramPredictor(Predictor, TrainingText):
     """`model` is an ARPA file; or there is text to train on, and `order` is the n."""
 
+    method_phrase: ClassVar[str] = "an n-gram language model"
     model: ExistingPath | None = None
     order: int = Field(3, ge=1, le=MAX_ORDER)
 
@@ -47,6 +49,14 @@ class NgramPredictor(Predictor, TrainingText):
         model = read_arpa(self.model)
         check_language(words, model.language, "n-gram model", self.model)
         return model
+
+    def cited_works(self, columns: Collection[str]) -> list[str]:
+        """The smoothing's too, if the model is trained here."""
+        return [*([] if self.model else ["chen1998"]), *super().cited_works(columns)]
+
+    def given_settings(self) -> dict[str, Any]:
+        """The order is always stated, if the model is trained here."""
+        return super().given_settings() | ({} if self.model else {"order": self.order})
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Score every sentence."""

@@ -1,10 +1,10 @@
 """The user's own values: columns and cloze counts by position, and norms by spelling."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from wordcost.core.columns import Column, Combine
 from wordcost.core.errors import warn
@@ -14,6 +14,8 @@ from wordcost.core.text import bare, fold
 from wordcost.files.options import TableOptions
 from wordcost.files.source import Source
 from wordcost.predictors.predictor import Predictor
+
+_RULES: dict[str | None, Combine] = {"length": "sum", "log_frequency": "mean"}
 
 
 class _FromFile(Predictor, TableOptions):
@@ -62,6 +64,9 @@ class _Values(_FromFile):
     unit: str = ""
     description: str = ""
     combine: Combine = "sum"
+    label: str = ""
+    type: Literal["number", "factor"] = "number"
+    replaces: Literal["length", "log_frequency"] | None = None
 
     @field_validator("values")
     @classmethod
@@ -70,14 +75,42 @@ class _Values(_FromFile):
             raise ValueError("text_id, position and word identify a row, and are not values.")
         return list(dict.fromkeys(values))
 
+    @model_validator(mode="after")
+    def _one_value(self) -> Self:
+        if (self.replaces or self.label) and len(self.values) > 1:
+            raise ValueError("With replaces or label, values names one column.")
+        if self.replaces and self.type == "factor":
+            raise ValueError(f"A factor cannot replace {self.replaces}.")
+        return self
+
+    def replaced_columns(self) -> dict[str, str]:
+        """Length or frequency, if the user's values stand for it."""
+        return {self.replaces: self.values[0]} if self.replaces else {}
+
     def column(self, name: str, *, incremental: bool) -> Column:
-        description = self.description or f"{name} from {self.path.name}."
-        return Column(name=name, unit=self.unit, description=description, combine=self.combine, incremental=incremental)
+        """By default a replacement combines like the original, and a factor by its anchor."""
+        usual: Combine = "anchor" if self.type == "factor" else _RULES.get(self.replaces, self.combine)
+        return Column(
+            name=name,
+            unit=self.unit,
+            description=self.description or f"{name} from {self.path.name}.",
+            combine=self.combine if "combine" in self.model_fields_set else usual,
+            incremental=incremental,
+            label=self.label,
+            type=self.type,
+        )
+
+    def read_values(self, source: Source) -> dict[str, pd.Series]:
+        """An empty cell is missing."""
+        if self.type == "factor":
+            return {name: source.text(name).mask(source.text(name) == "") for name in self.values}
+        return {name: source.numbers(name) for name in self.values}
 
 
 class TablePredictor(_Values):
     """Values computed elsewhere, with one row for each `text_id` and `position`."""
 
+    method_phrase: ClassVar[str] = "a table of values for each word"
     incremental: bool = False
 
     def declare(self) -> list[Column]:
@@ -87,16 +120,23 @@ class TablePredictor(_Values):
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Read the file and check it against the text."""
         source = self.open()
-        return self.by_position(source, words, {name: source.numbers(name) for name in self.values})
+        return self.by_position(source, words, self.read_values(source))
 
 
 class NormsPredictor(_Values):
     """Norms looked up by word, in lower case and without outer punctuation."""
 
+    method_phrase: ClassVar[str] = "a table of lexical norms"
     roles: ClassVar[tuple[str, ...]] = ("word",)
     combine: Combine = "mean"
     duplicates: Literal["refuse", "sum", "mean", "max", "first"] = "refuse"
     default: float | None = None
+
+    @model_validator(mode="after")
+    def _levels_do_not_add_up(self) -> Self:
+        if self.type == "factor" and (self.duplicates not in ("refuse", "first") or self.default is not None):
+            raise ValueError('A factor has no default, and its duplicates are "refuse" or "first".')
+        return self
 
     def declare(self) -> list[Column]:
         """The chosen columns."""
@@ -105,7 +145,7 @@ class NormsPredictor(_Values):
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Look every word up, and report how many were found."""
         source = self.read(self.path, [self.header("word"), *self.values])
-        norms = pd.DataFrame({name: source.numbers(name) for name in self.values})
+        norms = pd.DataFrame(self.read_values(source))
         norms = norms.assign(word=source.text(self.header("word")).map(fold)).query("word != ''")
         spellings = words["word"].map(lambda word: bare(fold(word)))
         norms = norms[norms["word"].isin(spellings)]
@@ -136,6 +176,7 @@ class NormsPredictor(_Values):
 class ClozePredictor(_FromFile):
     """For each word, how many people guessed it (`count`) of how many who tried (`total`)."""
 
+    method_phrase: ClassVar[str] = "cloze responses"
     roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word", "count", "total")
     smoothing: float = Field(0.5, gt=0)
 

@@ -1,7 +1,7 @@
 """Lexical variation: how many other ways there were to put each word, from counts of rewordings."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ _MEASURES: dict[str, tuple[str, Combine, str]] = {
 class ParaphrasePredictor(Predictor):
     """Counts come from sentence `pairs`, from saved `counts`, and from the bilingual corpora among the resources."""
 
+    method_phrase: ClassVar[str] = "automatically acquired paraphrases"
+    method_citations: ClassVar[tuple[str, ...]] = ("bouamor2012",)
     pairs: Annotated[list[ExistingPath], BeforeValidator(as_list)] = []
     counts: Annotated[list[ExistingPath], BeforeValidator(as_list)] = []
     model: ExistingPath | None = None

@@ -1,7 +1,8 @@
 """Exact surprisal and entropy from a probabilistic context-free grammar, saved or estimated on the spot."""
 
+from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import pandas as pd
 from pydantic import model_validator
@@ -32,11 +33,16 @@ _COLUMNS = {
     "lexical_surprisal": "The part of the grammar's surprisal that is due to the word itself, given its possible tags.",
     "unknown": "1 if the grammar reads the word as a class of unknown words.",
 }
+_DEFINED_IN = dict.fromkeys(["entropy", "entropy_reduction", "entropy_change"], "hale2006") | dict.fromkeys(
+    ["syntactic_surprisal", "lexical_surprisal"], "roark2009"
+)
 
 
 class PcfgPredictor(Predictor, Estimation):
     """`grammar` is a file; or `treebank` names trees. `tags` is a column of the word table that holds terminals."""
 
+    method_phrase: ClassVar[str] = "the prefix probabilities of a probabilistic context-free grammar"
+    method_citations: ClassVar[tuple[str, ...]] = ("hale2001", "stolcke1995")
     grammar: ExistingPath | None = None
     treebank: Treebanks = []
     tags: str | None = None
@@ -56,7 +62,7 @@ class PcfgPredictor(Predictor, Estimation):
 
     def declare(self) -> list[Column]:
         """Tags that the user gives may have been chosen with the following words in sight."""
-        given = " Over tags that were given, which may depend on later words." * bool(self.tags)
+        given = " Over tags that were given, which may depend on later words." if self.tags else ""
         return [
             Column(
                 name=name,
@@ -70,11 +76,19 @@ class PcfgPredictor(Predictor, Estimation):
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files."""
-        if self.tags and self.tags not in words:
-            raise InputError(f"The words have no column {self.tags!r}.", remedy=suggest(self.tags, words.columns))
-        check_filled(words, [self.tags or "word"], "the words")
+        check_filled(words.filter(self.word_columns(words)), [self.tags or "word"], "the words")
         check_language(words, self.loaded.language, "grammar", self.grammar)
         return {self.grammar.name: digest_file(self.grammar)} if self.grammar else treebank_versions(self.treebank)
+
+    def word_columns(self, words: pd.DataFrame) -> list[str]:
+        """The tags too."""
+        if self.tags and self.tags not in words:
+            raise InputError(f"The words have no column {self.tags!r}.", remedy=suggest(self.tags, words.columns))
+        return list(dict.fromkeys([*super().word_columns(words), self.tags or "word"]))
+
+    def cited_works(self, columns: Collection[str]) -> list[str]:
+        """Those that define the measures that were used."""
+        return [*super().cited_works(columns), *(key for name, key in _DEFINED_IN.items() if name in columns)]
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Parse every sentence."""

@@ -45,7 +45,7 @@ def surprisals(
         nouns = [(int(i), noun) for i in np.argsort(-one.probabilities[:-1]) if (noun := entities[i].noun)]
         for i, noun in nouns[:N_CANDIDATES] if len(nouns) > 1 and (incremental or after) else ():
             lead = " ".join([*before, _description(document.text, noun, pronoun, language)])
-            joint = " " * document.text[end : end + 1].isspace()
+            joint = " " if document.text[end : end + 1].isspace() else ""
             texts[f"{number} {i}"] = f"{lead}{joint}{after}"
             scored[f"{number} {i}"] = len(lead) - 1 if incremental else len(lead)
     bits: list[dict[int, float]] = [{} for _ in pronouns]
@@ -66,4 +66,4 @@ def _description(text: str, noun: Phrase, pronoun: Phrase, language: str) -> str
     is_possessive = pronoun.form == "possessive" or pronoun.role == "possessor"
     if text[pronoun.offsets[0]].isupper():
         description = description[:1].upper() + description[1:]
-    return description + "'s" * is_possessive
+    return f"{description}'s" if is_possessive else description

@@ -1,24 +1,60 @@
-"""What every predictor is, and the checks that its values pass on their way to the word table."""
+"""What every predictor is: its columns, what it needs, how it is described, and what its values depend on."""
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
 
+from wordcost.catalogue.definitions import cited_as
 from wordcost.core.columns import Column
-from wordcost.core.errors import InputError
-from wordcost.core.keys import WORD_KEY, check_key, match_rows
+from wordcost.core.fingerprints import code_fingerprint, content_fingerprint, table_digest
+from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import Options
+from wordcost.core.storage import digest
+
+_TEXT_COLUMNS = [*WORD_KEY, "word", "start", "end", "sentence", "sentence_position", "language"]
+# The checksums or revisions of a predictor's inputs, by name.
+Versions = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Method:
+    """What the methods say: that the values came from `source`, with these `settings`, citing these BibTeX keys."""
+
+    source: str
+    citations: list[str] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    revision: str | None = None
 
 
 class Predictor(Options):
-    """The keys of a `[predictors.NAME]` section."""
+    """The keys of a `[predictors.NAME]` section.
+
+    The keys of a user's own predictor become fields beside these members, so their names are long.
+    """
+
+    method_phrase: ClassVar[str]
+    method_citations: ClassVar[tuple[str, ...]] = ()
 
     def declare(self) -> list[Column]:
         """Its columns, before the section's name is put in front of theirs."""
         raise NotImplementedError
 
-    def prepare(self, words: pd.DataFrame) -> dict[str, str] | None:
+    def needed_columns(self) -> list[str]:
+        """The columns of other predictors that `compute` finds on the word table."""
+        return []
+
+    def replaced_columns(self) -> dict[str, str]:
+        """Each built-in column that one of its own replaces."""
+        return {}
+
+    def word_columns(self, words: pd.DataFrame) -> list[str]:
+        """The columns of the word table that it is given, and so the only ones that its values can depend on."""
+        parts = [part for part in dict(self).values() if isinstance(part, Predictor)]
+        return list(dict.fromkeys([*_TEXT_COLUMNS, *(name for part in parts for name in part.word_columns(words))]))
+
+    def prepare(self, words: pd.DataFrame) -> Versions | None:
         """Make every quick check. Returns the versions of its inputs if its values are worth caching."""
         self.compute(words)
         return None
@@ -27,39 +63,27 @@ class Predictor(Options):
         """A table of `text_id`, `position` and its columns."""
         raise NotImplementedError
 
+    def value_fingerprint(self, words: pd.DataFrame, versions: Versions) -> str:
+        """A checksum of its code, its settings, its inputs and the words that it reads."""
+        settings = content_fingerprint([self, versions, repr(self.declare())])
+        return digest(self.code_fingerprint(), settings, table_digest(words))
 
-def declared(name: str, predictor: Predictor) -> list[Column]:
-    """A predictor's columns under their full names, as in `gpt2_surprisal`."""
-    return [
-        replace(column, name=f"{name}_{column.name}", applies=column.applies and f"{name}_{column.applies}")
-        for column in predictor.declare()
-    ]
+    def code_fingerprint(self) -> str:
+        """A checksum of the code that it can run."""
+        return code_fingerprint(type(self).__module__)
 
+    def cited_works(self, columns: Collection[str]) -> list[str]:
+        """The works behind these of its columns, behind the public resources that it names, and behind its parts."""
+        values = [one for value in dict(self).values() for one in (value if isinstance(value, list) else [value])]
+        resources = filter(None, (cited_as(value) for value in values if isinstance(value, str)))
+        parts = [key for part in values if isinstance(part, Predictor) for key in part.cited_works(())]
+        return [*self.method_citations, *(key for _, keys in resources for key in keys), *parts]
 
-def checked_values(name: str, predictor: Predictor, words: pd.DataFrame) -> pd.DataFrame:
-    """Compute a predictor and join it to the words by key. The result is in the words' order."""
-    values, where = predictor.compute(words.copy()), f"the predictor {name!r}"
-    if not isinstance(values, pd.DataFrame):
-        raise InputError("It returned no table.", remedy="Return text_id, position and its columns.", path=where)
-    check_key(values, WORD_KEY, where)
-    rows = match_rows(values, words, WORD_KEY, where, "the corpus")
-    joined = {}
-    for column in predictor.declare():
-        if column.name not in values or not pd.api.types.is_numeric_dtype(values[column.name]):
-            raise InputError(
-                f"It gave no numbers called {column.name!r}.",
-                remedy="Return every declared column.",
-                path=where,
-            )
-        joined[column.name] = np.full(len(words), np.nan)
-        joined[column.name][rows] = values[column.name].to_numpy(dtype=float, na_value=np.nan)
-        if np.isinf(joined[column.name]).any():
-            raise InputError(
-                f"{column.name} is infinite for some words.",
-                remedy="Smooth it, or leave them missing.",
-                path=where,
-            )
-    for column in predictor.declare():
-        if column.applies:
-            joined[column.name][joined[column.applies] == 0] = 0
-    return pd.DataFrame(joined, index=words.index).add_prefix(f"{name}_")
+    def describe_method(self, columns: Collection[str], versions: Versions) -> Method:
+        """Only the settings that the study gave are stated, since a default may not apply."""
+        return Method(self.method_phrase, list(dict.fromkeys(self.cited_works(columns))), self.given_settings())
+
+    def given_settings(self) -> dict[str, Any]:
+        """The settings that the study gave, and those of its parts."""
+        given = {key: value for key, value in self if key in self.model_fields_set}
+        return {key: value.given_settings() if isinstance(value, Predictor) else value for key, value in given.items()}

@@ -1,7 +1,8 @@
 """Semantic distance: how far a word's vector lies from its context's."""
 
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,9 @@ from wordcost.language.cooccurrence import MAX_DIMENSIONS, estimate_vectors
 from wordcost.language.hub import ModelName, resolve_model
 from wordcost.language.ngram import tokenise
 from wordcost.language.vectors import Vectors, read_vectors
+from wordcost.predictors.language_model import model_citations
 from wordcost.predictors.lexical import commonest_words
-from wordcost.predictors.predictor import Predictor
+from wordcost.predictors.predictor import Method, Predictor, Versions
 from wordcost.predictors.training import TrainingText, check_language
 
 DIMENSIONS = 500
@@ -34,6 +36,8 @@ _CONTEXTS = {
 class SemanticPredictor(Predictor, TrainingText):
     """Vectors come from a file, from a neural `model`'s input embeddings, or from counts on training text."""
 
+    method_phrase: ClassVar[str] = "word vectors composed over the context"
+    method_citations: ClassVar[tuple[str, ...]] = ("mitchell2010",)
     vectors: ExistingPath | None = None
     model: ModelName | None = None
     revision: str | None = None
@@ -94,6 +98,15 @@ class SemanticPredictor(Predictor, TrainingText):
         from wordcost.language.pretrained import input_embeddings
 
         return input_embeddings(version, sorted(wanted))
+
+    def cited_works(self, columns: Collection[str]) -> list[str]:
+        """The neural model's too."""
+        return [*super().cited_works(columns), *model_citations(self.model)]
+
+    def describe_method(self, columns: Collection[str], versions: Versions) -> Method:
+        """With the neural model's exact revision."""
+        revision = next(iter(versions.values()), None) if self.model else None
+        return replace(super().describe_method(columns, versions), revision=revision)
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Compose every sentence."""
