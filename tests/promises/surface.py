@@ -13,6 +13,7 @@ from wordcost.corpora.registry import CATALOGUE, READERS
 from wordcost.gaze.conventions import Conventions
 from wordcost.gaze.registry import KINDS as REGIONS
 from wordcost.predictors.registry import KINDS as PREDICTORS
+from wordcost.study.checks.check import every_check
 from wordcost.study.spec.settings import AnalysisOptions, Exclusions, Robustness, StudyOptions
 
 REQUIRED = "<required>"
@@ -78,9 +79,10 @@ def study_keys():
         "fixations": Conventions,
     }
     kinds = {"corpora": READERS, "predictors": PREDICTORS, "regions": REGIONS}
-    return {name: _keys(kind) for name, kind in sections.items()} | {
-        section: {name: _keys(known[name]) for name in known} for section, known in kinds.items()
-    }
+    keys = {name: _keys(kind) for name, kind in sections.items()}
+    for check in every_check():
+        keys["analysis"] |= _keys(check)
+    return keys | {section: {name: _keys(known[name]) for name in known} for section, known in kinds.items()}
 
 
 def surface():

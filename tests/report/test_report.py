@@ -20,7 +20,8 @@ from markdown_it import MarkdownIt
 
 import wordcost
 from wordcost import StudyError
-from wordcost.predictors.registry import _BUILT_IN
+from wordcost.corpora.registry import CATALOGUE
+from wordcost.predictors.registry import KINDS, parse_predictor
 from wordcost.report.formats import latex, markdown
 from wordcost.report.sections import answer
 from wordcost.report.sections.cautions import cautions
@@ -43,7 +44,7 @@ def awkward(tmp_path_factory):
 
 def said(folder, table=None, **analysis):
     result = wordcost.run(small_study(folder, table, **{"baseline": RANDOM, "spillover": 0} | analysis)).analyses[0]
-    return result, answer.verdict(result.to_dict()), answer.findings(result.to_dict())
+    return result, answer.verdict(result._record), answer.findings(result._record)
 
 
 def test_the_report_opens_with_the_winner_its_margin_and_its_effect(tmp_path):
@@ -65,20 +66,21 @@ def test_a_lower_aic_that_its_test_does_not_confirm_is_no_win(awkward):
     def verdict(p, gap):
         ranking = [("b", 0), ("a", gap), ("baseline", 50)]
         tests = [("a", "baseline", 1e-9), ("b", "a", p)]
+        record = awkward.analyses[0]._record
+        row, test = record.comparison[0], record.tests[0]
         return answer.verdict(
-            {
-                "comparison": [{"name": name, "aic": delta, "delta_aic": delta} for name, delta in ranking],
-                "tests": [
-                    {"model": one, "larger": one, "against": other, "p_holm": p, "aic_gain": 1}
-                    for one, other, p in tests
-                ],
-            }
+            record.changed(
+                comparison=[row.changed(name=name, aic=delta, delta_aic=delta) for name, delta in ranking],
+                tests=[test.changed(model=one, larger=one, against=other, p_holm=p) for one, other, p in tests],
+                paired_models=[],
+                rivals=[],
+            )
         )
 
     assert verdict(0.01, 9) == "“b” fits best: its AIC is 9.0 below that of “a” and 50.0 below the baseline's."
     assert verdict(0.06, 9).endswith("but is not reliably better than “a”.")
     assert verdict(0.04, 1.9).startswith("“b” and “a” fit about equally well")
-    assert "With only 8 participants" in " ".join(cautions(awkward.analyses[0].to_dict()))
+    assert "With only 8 participants" in " ".join(cautions(awkward.analyses[0]._record))
 
 
 def test_a_ranking_without_slopes_is_not_passed_off_as_a_test(tmp_path):
@@ -96,7 +98,7 @@ def test_a_slope_that_only_one_model_has_is_shared_or_warned_of(tmp_path):
 
 
 def test_too_few_held_out_units_are_not_called_a_failure(tmp_path):
-    told = " ".join(cautions(said(tmp_path, models={"long": "+ length"}, held_out=True)[0].to_dict()))
+    told = " ".join(cautions(said(tmp_path, models={"long": "+ length"}, held_out=True)[0]._record))
     assert "too few held-out units" in told
     assert "do not confirm" not in told
 
@@ -228,21 +230,23 @@ def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
 
 
 def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
-    assert set(references.PREDICTORS) >= _BUILT_IN
-    source = "".join(
-        (ROOT / "src/wordcost/report" / name).read_text("utf-8")
-        for name in ("references.py", "methods.py", "materials.py")
-    )
-    assert set(re.findall(r'"([a-z]+[0-9]{4}|ivchenko)"', source)) == set(references._entries())
-    grammar = {"kind": "pcfg", "settings": {"treebank": ["masc", "gum.txt"]}}
-    assert references.for_predictor(grammar, ["_entropy_reduction"]) == [
+    assert all(KINDS[kind].method_phrase for kind in KINDS.built_in)
+    package = ROOT / "src/wordcost"
+    files = [*package.glob("predictors/*.py"), *package.glob("report/*/*.py"), *package.glob("catalogue/**/*.toml")]
+    source = "".join(path.read_text("utf-8") for path in files)
+    assert set(re.findall(r'"([a-z]+[0-9]{4}|ivchenko)"', source)) - set(CATALOGUE) == set(references._entries())
+    grammar = {"treebank": ["masc", MATERIAL / "trees-en.mrg"]}
+    cited = parse_predictor("g", grammar | {"kind": "pcfg"}).describe_method(["entropy_reduction"], {}).citations
+    assert sorted(cited) == ["hale2001", "hale2006", "ide2010", "stolcke1995"]
+    text = {"train": MATERIAL / "texts-en.txt"}
+    mixture = parse_predictor("m", {"kind": "integrated", "syntax": grammar, "ngram": text, "semantic": text})
+    assert mixture.describe_method([], {}).citations == [
+        "mitchell2010",
+        "chen1998",
         "hale2001",
         "stolcke1995",
-        "hale2006",
         "ide2010",
     ]
-    mixture = {"kind": "integrated", "settings": {"syntax": grammar["settings"]}}
-    assert references.for_predictor(mixture, []) == ["mitchell2010", "hale2001", "stolcke1995", "ide2010"]
 
 
 def test_without_show_text_no_output_holds_a_word_or_a_participant(tmp_path):

@@ -89,7 +89,7 @@ def edit(path, old, new):
             'where.participant = "P1"',
             "participant is never 'P1'. Did you mean 'p1'?",
         ),
-        ("study.toml", "format = 1", "format = 2", "line 1: This study has format 2"),
+        ("study.toml", "format = 1", "format = 3", "line 1: This study has format 3"),
         ("study.toml", "own.csv", "onw.csv", "There is no such file. Did you mean 'own.csv'?"),
         ("own.csv", ",v", ",w", "own.csv: There is no column 'v'"),
         ("own.csv", "ferry", "fairy", "own.csv, line 3: The text differs at text_id 1, position 2"),
@@ -159,7 +159,7 @@ def test_a_killed_run_leaves_earlier_results_whole_and_resumes(folder, monkeypat
     edit(folder / "study.toml", 'kind = "slow"', 'kind = "slow"\nfactor = -3')
     assert subprocess.run([sys.executable, "-c", KILLED, folder / "study.toml"], capture_output=True).returncode == 9
     assert outputs() == before
-    monkeypatch.setattr("wordcost.study.stages.cache.load_engine", None)
+    monkeypatch.setattr("wordcost.study.stages.engine.load_engine", None)
     wordcost.run(folder / "study.toml")
     assert calls == [1]
     assert outputs().keys() == before.keys()

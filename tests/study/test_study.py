@@ -1,6 +1,7 @@
 """The join, the ledger, and the models that a study fits."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,13 @@ def test_slopes_go_into_every_model_and_their_absence_is_flagged(tmp_path):
     options = {"baseline": "(1 | participant)", "models": {"long": "+ length", "old": "+ age"}}
     with pytest.warns(WordcostWarning) as caught:
         analysed(tmp_path, table, **options)
-    assert sum("no intercept by region" in str(w.message) or "no slope by" in str(w.message) for w in caught) == 2
+    told = re.findall(r"The model '(\w+)' has no ([a-z ]+?)(?: for|,)", " ".join(str(w.message) for w in caught))
+    assert sorted(told) == [
+        ("long", "intercept by region"),
+        ("long", "intercept by word type"),
+        ("long", "slope by participant"),
+        ("old", "slope by region"),
+    ]
     fits = analysed(tmp_path, table, **options, participant_slopes=True).fits
     assert {fit.formula.split(" + ", 1)[1].split("(")[1] for fit in fits.values()} == {
         "1 + length + prev1_length | participant)"

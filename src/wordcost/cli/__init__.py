@@ -20,7 +20,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_ANALYSING = (studies.demo, studies.init, studies.run, models.fit, words.score, words.explain, gaze.measures)
+_ANALYSING = (
+    studies.demo,
+    studies.init,
+    studies.run,
+    studies.report,
+    models.fit,
+    words.score,
+    words.explain,
+    gaze.measures,
+)
 for command in (*_ANALYSING, training.grammar, training.ngram, training.vectors):
     app.command()(command)
 app.add_typer(anaphora.app, name="anaphora")

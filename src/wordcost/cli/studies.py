@@ -1,4 +1,4 @@
-"""`demo`, `init` and `run`."""
+"""`demo`, `init`, `run` and `report`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -28,8 +28,21 @@ def run(
     out: Annotated[Path | None, Option(help="The folder for the results, in place of the study's own.")] = None,
     jobs: Annotated[int, Option(help="How many fits to run at once; -1 for one on each core.")] = 1,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")] = None,
+    report: Annotated[bool, Option(help="Write the report too, or only store the results.")] = True,
 ) -> None:
     """Run a study, and write its report, results, figures and tables."""
     from wordcost.study import pipeline
 
-    print(pipeline.run(study, out=out, jobs=jobs, scheduler=scheduler))
+    print(pipeline.run(study, out=out, jobs=jobs, scheduler=scheduler, report=report))
+
+
+def report(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where a run stored its results.")],
+    jobs: Annotated[int, Option(help="How many figures to draw at once; -1 for one on each core.")] = 1,
+) -> None:
+    """Write the report, figures and tables from stored results."""
+    from wordcost.study.results import Results
+
+    results = Results.load(folder)
+    results.write_report(jobs=jobs)
+    print(f"Report: {results.folder / 'report.html'}")

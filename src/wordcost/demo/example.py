@@ -13,9 +13,8 @@ from wordcost.core.keys import WORD_KEY
 from wordcost.core.storage import writing
 from wordcost.corpora.words import read_words
 from wordcost.demo.readers import PLANTED, simulate_readers
-from wordcost.predictors.lexical import lexical_values
-from wordcost.predictors.predictor import checked_values
 from wordcost.predictors.registry import parse_predictor
+from wordcost.predictors.scoring import Scorer
 from wordcost.study.pipeline import run
 from wordcost.study.results import Results
 
@@ -48,10 +47,8 @@ def write_example(folder: Path, *, families: bool = False) -> Path:
         _write(folder / sections["random"]["path"], noise.to_csv(index=False, lineterminator="\n"))
         # The run itself gives the same warnings, under the corpus that they are about.
         with warnings.catch_warnings(action="ignore", category=WordcostWarning):
-            values = [
-                checked_values(name, parse_predictor(name, keys, folder), words) for name, keys in sections.items()
-            ]
-            readers = simulate_readers(words.join([lexical_values(words), *values]), _READERS, random)
+            scorer = Scorer(words, {name: parse_predictor(name, keys, folder) for name, keys in sections.items()})
+            readers = simulate_readers(scorer.everything(), _READERS, random)
         _write(folder / corpus["path"], readers.to_csv(index=False, lineterminator="\n"))
     _write(folder / "study.toml", study)
     return folder / "study.toml"
@@ -70,7 +67,9 @@ def run_demo(out: Path) -> Results:
 def recovery(results: Results) -> pd.DataFrame:
     """Each planted effect beside its estimate in the model that has them all."""
     tables = [
-        analysis.fits["with noise"].fixed.assign(analysis=analysis.id, planted=lambda table: table["term"].map(PLANTED))
+        analysis.tested_fits["with noise"].fixed.assign(
+            analysis=analysis.id, planted=lambda table: table["term"].map(PLANTED)
+        )
         for analysis in results.analyses
     ]
     return pd.concat(tables).dropna(subset="planted")[["analysis", "term", "planted", "estimate", "lower", "upper"]]

@@ -8,16 +8,16 @@ import pandas as pd
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, locate
-from wordcost.core.measures import MEASURES, OCULOMOTOR
+from wordcost.core.measures import KNOWN_MEASURES, MEASURES, OCULOMOTOR
 from wordcost.corpora.corpus import Corpus
 from wordcost.gaze.anchored import WordRegions
+from wordcost.gaze.combining import combine_words
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions
 from wordcost.gaze.regions import Regions
 from wordcost.gaze.registry import parse_regions
 from wordcost.gaze.scanpath import Scanpaths, expand_ranges
 
 MAX_READINGS = 50_000_000
-SUMMABLE = ("total", "n_fixations", "reading_time")
 # Each reading's row in its region table.
 REGION_ROW = "region_row"
 
@@ -144,14 +144,20 @@ class FromWords:
         complete = np.bincount(owner, found < 0, len(row)) == 0
         for name in readings.columns.intersection([*MEASURES, *OCULOMOTOR, "blink"]):
             values = readings[name].to_numpy(dtype=float)[found]
-            if (sizes == 1).all() or name in (*SUMMABLE, "blink"):
-                # A word that was never fixated adds nothing to a total, but a lost key press leaves a gap.
-                sums = np.bincount(owner, np.nan_to_num(values) if name == "total" else values, len(row))
-                result[name] = np.where(
-                    complete & ((sums > 0) | (name != "total")),
-                    np.minimum(sums, 1) if name == "blink" else sums,
-                    np.nan,
+            known = KNOWN_MEASURES.get(name)
+            if (
+                rule := "first"
+                if (sizes == 1).all()
+                else known.combine
+                if known
+                else "any"
+                if name == "blink"
+                else None
+            ):
+                combined = combine_words(
+                    values, sizes, rule, absent_is_zero=bool(known and known.absent_is_zero and rule == "sum")
                 )
+                result[name] = np.where(complete, combined, np.nan)
             else:
                 del result[name]
         return result
@@ -174,7 +180,17 @@ def measurer(corpus: Corpus, options: Mapping[str, Any]) -> FromFixations | From
 def measures(
     corpus: Corpus | pd.DataFrame, *, regions: Mapping[str, Any] | str | None = None, **fixations: Any
 ) -> pd.DataFrame:
-    """One row for each trial and word, or region. `regions` and the other keywords are as in a study."""
+    """One row for each trial and word, or region.
+
+    Args:
+        corpus: A corpus, or a table of fixations with `participant`, `text_id`, `position` and `duration`.
+        regions: A kind of region, or the keys of a study's `[regions.NAME]` section. By default, the words.
+        **fixations: The keys of a study's `[fixations]` section.
+
+    >>> fixations = pd.DataFrame({"participant": "p", "text_id": "t", "position": [1, 2, 1]})
+    >>> measures(fixations.assign(duration=[200, 180, 90]))[["first_pass", "go_past", "total"]].values.tolist()
+    [[200.0, 200.0, 290.0], [180.0, 270.0, 180.0]]
+    """
     corpus = Corpus.from_tables(fixations=corpus) if isinstance(corpus, pd.DataFrame) else corpus
     regions = {"kind": regions} if isinstance(regions, str) else regions
     options = WordRegions() if regions is None else parse_regions("regions", regions)

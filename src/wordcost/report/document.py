@@ -2,98 +2,97 @@
 
 import base64
 import json
+import pkgutil
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from wordcost.core.parallel import spread
-from wordcost.core.storage import writing
+from wordcost.core.cache import remember_bytes
+from wordcost.core.execution import Execution
+from wordcost.core.fingerprints import code_fingerprint
+from wordcost.core.storage import digest
 from wordcost.files.export import write_csv
 from wordcost.report.formats import latex, markdown
-from wordcost.report.formats.page import report_page
+from wordcost.report.formats.page import Image, report_page
+from wordcost.report.sections.figures import draw, figure_names, fingerprint
 from wordcost.report.sections.methods import methods
 from wordcost.report.sections.tables import caption, tables
 from wordcost.report.style import references
-from wordcost.report.style.prose import cited, prose
-from wordcost.report.style.wording import Fields
+from wordcost.report.style.prose import Paragraph, cited, prose
+from wordcost.report.style.table import Table
+from wordcost.results.study import Formats, Part, StudyRecord
 
 MANIFEST_FORMAT = 1
-_RECORDED = ("name", "reader", "files", "tables", "fixations", "regions", "predictors", "inputs")
+_RECORDED = {"name", "reader", "files", "tables", "fixations", "regions", "predictors", "inputs"}
 # A point of a figure is this many pixels of the page, which makes its text about as large as a table's.
 _PIXELS = 1.75
+_WORD = "wordcost.report.formats.word"
 
 
-def write_report(
-    results: Fields, folder: Path, *, figure_formats: Sequence[str], table_formats: Sequence[str], jobs: int
-) -> None:
-    """The page, the figures and tables in these formats, the methods and the manifest."""
-    parts = [*results["analyses"], *results["robustness"]]
-    images = write_figures(parts, folder / "figures", figure_formats, jobs)
-    _write_tables(parts, folder / "tables", table_formats)
-    _write_methods(results, folder / "methods", table_formats)
-    manifest = {"format": MANIFEST_FORMAT} | {key: results[key] for key in ("study", "seed", "versions")}
-    manifest["corpora"] = [{key: corpus[key] for key in _RECORDED} for corpus in results["corpora"]]
+def write_report(results: StudyRecord, formats: Formats, folder: Path, execution: Execution) -> None:
+    """The page, the figures and tables in these formats, and the methods."""
+    parts, paragraphs = results.parts(), methods(results)
+    by_part = {part.id: tables(part) for part in parts}
+    images = write_figures(parts, folder / "figures", formats.figures, execution)
+    _write_tables(
+        [(part, *named) for part in parts for named in by_part[part.id].items()], folder / "tables", formats.tables
+    )
+    _write_methods(paragraphs, folder / "methods", formats.tables)
+    _write(folder / "report.html", report_page(results, by_part, images, paragraphs))
+
+
+def write_manifest(results: StudyRecord, folder: Path) -> None:
+    """The checksums, revisions and seed."""
+    manifest = {"format": MANIFEST_FORMAT} | results.model_dump(include={"study", "seed", "versions"})
+    manifest["corpora"] = [corpus.model_dump(include=_RECORDED) for corpus in results.corpora]
     _write(folder / "manifest.json", json.dumps(manifest, indent=1, ensure_ascii=False) + "\n")
-    _write(folder / "report.html", report_page(results, images))
 
 
 def _write(path: Path, content: str | bytes) -> None:
-    with writing(path) as scratch:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def write_figures(
-    parts: list[Fields], folder: Path, formats: Sequence[str], jobs: int
-) -> dict[tuple[str, str], Fields]:
+    parts: list[Part], folder: Path, formats: Sequence[str], execution: Execution
+) -> dict[tuple[str, str], Image]:
     """Returns what the page needs of each, by its part's id and its name."""
-    from wordcost.report.sections.figures import draw, makers
-
-    tasks, images = [(part, name) for part in parts for name in makers(part)], {}
-    for (part, name), drawn in zip(
-        tasks, spread(partial(draw, ["svg", *formats]), tasks, jobs, "Figures"), strict=True
-    ):
-        if drawn:
-            text, files = drawn
-            for suffix in formats:
-                _write(folder / f"{part['id']}-{name}.{suffix}", files[suffix])
+    keys = {part.id: fingerprint(part) for part in parts}
+    tasks, images = [(part, name, keys[part.id]) for part in parts for name in figure_names(part)], {}
+    drawn = execution.map(partial(draw, list(dict.fromkeys(["svg", *formats]))), tasks, "Figures")
+    for (part, name, _), files in zip(tasks, drawn, strict=True):
+        for suffix in formats if files else ():
+            _write(folder / f"{part.id}-{name}.{suffix}", files[suffix])
+        if files:
             width = round(_PIXELS * float(re.findall(rb'width="([0-9.]+)pt"', files["svg"])[0]))
-            images[part["id"], name] = {
-                "data": base64.b64encode(files["svg"]).decode(),
-                "caption": text,
-                "width": width,
-            }
+            images[part.id, name] = Image(base64.b64encode(files["svg"]).decode(), files["caption"].decode(), width)
     return images
 
 
-def _write_tables(parts: list[Fields], folder: Path, formats: Sequence[str]) -> None:
+def _write_tables(every: list[tuple[Part, str, Table]], folder: Path, formats: Sequence[str]) -> None:
     captioned, floats = [], []
-    for part in parts:
-        for name, table in tables(part).items():
-            stem, title = f"{part['id']}-{name}", caption(table, part)
-            captioned.append((title, table))
-            if "csv" in formats and table.records:
-                label = {"simulated": True} if part["simulated"] else {}
-                write_csv(pd.DataFrame(table.records).assign(**label), folder / f"{stem}.csv")
-            if "md" in formats:
-                _write(folder / f"{stem}.md", markdown.table(table, title))
-            if "tex" in formats:
-                fragment = latex.table(table, title, stem)
-                _write(folder / f"{stem}.tex", fragment)
-                floats.append(fragment)
+    for part, name, table in every:
+        stem, title = f"{part.id}-{name}", caption(table, part)
+        captioned.append((title, replace(table, records=())))
+        if "csv" in formats and table.records:
+            label = {"simulated": True} if part.simulated else {}
+            write_csv(pd.DataFrame([vars(record) | label for record in table.records]), folder / f"{stem}.csv")
+        if "md" in formats:
+            _write(folder / f"{stem}.md", markdown.table(table, title))
+        if "tex" in formats:
+            floats.append(latex.table(table, title, stem))
+            _write(folder / f"{stem}.tex", floats[-1])
     if floats:
         _write(folder / "tables.tex", latex.collection(floats))
     if "docx" in formats:
-        from wordcost.report.formats import word
-
-        with writing(folder / "tables.docx") as path:
-            word.write_tables(captioned, path)
+        _write(folder / "tables.docx", _word_file("of_tables", captioned))
 
 
-def _write_methods(results: Fields, folder: Path, formats: Sequence[str]) -> None:
-    paragraphs = methods(results)
+def _write_methods(paragraphs: list[Paragraph], folder: Path, formats: Sequence[str]) -> None:
     keys = cited(paragraphs)
     sections = {"Methods": list(map(prose, paragraphs)), "References": list(map(references.in_full, keys))}
     _write(folder / "references.bib", references.bibtex(keys))
@@ -101,7 +100,12 @@ def _write_methods(results: Fields, folder: Path, formats: Sequence[str]) -> Non
     if "tex" in formats:
         _write(folder / "methods.tex", latex.article([prose(one, latex.breakable, latex.cite) for one in paragraphs]))
     if "docx" in formats:
-        from wordcost.report.formats import word
+        _write(folder / "methods.docx", _word_file("of_text", sections))
 
-        with writing(folder / "methods.docx") as path:
-            word.write_text(sections, path)
+
+def _word_file(function: str, content: object) -> bytes:
+    """Cached like a figure, since python-docx is slow to load."""
+    key = digest(code_fingerprint(_WORD), function, repr(content))
+    return remember_bytes("figures", key, lambda: {"docx": pkgutil.resolve_name(f"{_WORD}:{function}")(content)})[
+        "docx"
+    ]

@@ -1,24 +1,21 @@
 """Running a study: every check first, then the slow work, then the outputs."""
 
-import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from wordcost.core.cluster import connecting
 from wordcost.core.errors import StudyError
-from wordcost.core.parallel import check_jobs
+from wordcost.core.execution import Execution
 from wordcost.core.storage import digest_file
-from wordcost.models.inference.comparison import holm
-from wordcost.study.output.provenance import software
-from wordcost.study.output.writing import check_folder, write_outputs
-from wordcost.study.results import Results
+from wordcost.results.study import Formats, StudyFile, StudyRecord
+from wordcost.study.output.provenance import describe_corpus, software
+from wordcost.study.output.rows import FreshContents
+from wordcost.study.output.writing import check_folder
+from wordcost.study.results import Analysis, Results
 from wordcost.study.spec.file import load_study
+from wordcost.study.stages.analyses import run_analyses
 from wordcost.study.stages.corpus_run import CorpusRun
-
-log = logging.getLogger("wordcost")
-RESULTS_FORMAT = 1
 
 
 def run(
@@ -27,47 +24,54 @@ def run(
     out: str | os.PathLike[str] | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    report: bool = True,
 ) -> Results:
-    """Run a study file, or the same settings as a dictionary, and write its report to `out` or the study's `output`.
+    """Run a study, and write its results and its report.
 
-    Fits run in `jobs` processes, or on the Dask cluster whose address is `scheduler`.
+    Args:
+        study: The path of a study file, or the same settings as a dictionary.
+        out: The folder to write to, in place of the study's `output`.
+        jobs: How many processes to use; -1 for one on each core.
+        scheduler: The address of a Dask cluster to run the fits on.
+        report: With False, only the results are stored. `Results.write_report` can add the report later.
+
+    >>> import pandas as pd
+    >>> words = "A long extraordinary day ended".split()
+    >>> rows = [(p, "t", i, w, 200 + 9 * len(w) + (i * p * 7) % 23) for p in range(9) for i, w in enumerate(words, 1)]
+    >>> columns = ["participant", "text_id", "position", "word", "reading_time"]
+    >>> pd.DataFrame(rows, columns=columns).to_csv("simulated.csv", index=False)
+    >>> corpus = {"path": "simulated.csv", "language": "en", "simulated": True}
+    >>> analysis = {"baseline": "(1 | participant)", "models": {"long": "+ length"}, "spillover": 0}
+    >>> results = run({"format": 2, "corpora": {"lab": corpus}, "analysis": analysis}, report=False)
+    >>> results.analyses[0].effects["estimate"].round().tolist()
+    [9.0]
     """
     loaded = load_study(study)
-    folder, options = loaded.output if out is None else Path(out), loaded.options
-    path = loaded.origin.path
-    source = {"name": path.name, "sha256": digest_file(path)} if path else None
-    check_jobs(jobs)
+    folder, options, path = loaded.output if out is None else Path(out), loaded.options, loaded.origin.path
+    source = StudyFile(name=path.name, sha256=digest_file(path)) if path else None
+    local = Execution(jobs)
     check_folder(folder)
     runs = [CorpusRun(section, loaded) for section in loaded.sections]
-    ids = [name.casefold() for one in runs for name in one.ids]
+    ids = [planned.id.casefold() for one in runs for planned in one.analyses]
     if len(set(ids)) < len(ids):
         cause = f"Two analyses would both be filed as {max(ids, key=ids.count)}."
         raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=path)
-    with connecting(scheduler):
-        analyses = [analysis for one in runs for analysis in one.analyses(jobs)]
-        curves = [curve for one in runs for curve in one.curves(jobs)]
-    _correct([analysis._fields for analysis in analyses])
-    fields = {"format": RESULTS_FORMAT, "title": options.title, "description": options.description}
-    details = {
-        "seed": options.seed,
-        "versions": software(loaded),
-        "study": source,
-        "corpora": [one.describe() for one in runs],
-        "robustness": curves,
-    }
-    results = Results(analyses, folder, fields | details)
-    log.info("Writing the report")
-    write_outputs(results, options, jobs)
+    with local.on(scheduler) as execution:
+        finished, failures = run_analyses(runs, options, execution)
+        curves = [curve for one in runs for curve in one.curves(execution)]
+    record = StudyRecord(
+        title=options.title,
+        description=options.description,
+        seed=options.seed,
+        versions=software(loaded),
+        study=source,
+        corpora=[describe_corpus(one) for one in runs],
+        robustness=curves,
+        analyses=[one.record for one in finished],
+        failures=failures,
+        formats=Formats(figures=options.figure_formats, tables=options.table_formats, rows=options.show_text),
+    )
+    contents = [FreshContents(one.fitted.rows, one.words, one.fitted.fits, one.fitted.reported) for one in finished]
+    results = Results(list(map(Analysis, record.analyses, contents)), folder, record)
+    results._write(local, report=report)
     return results
-
-
-def _correct(analyses: list[dict[str, Any]]) -> None:
-    """Holm's correction over the whole study, for each kind of test."""
-    for kind in ("tests", "held_out", "unique_contributions", "linearity"):
-        rows = [row for analysis in analyses for row in analysis[kind] if row["p_value"] is not None]
-        for row, corrected in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
-            row["p_holm"] = float(corrected)
-    for analysis in analyses:
-        corrected = {(row["model"], row["against"]): row["p_holm"] for row in analysis["tests"]}
-        for row in analysis["comparison"]:
-            row["p_holm"] = corrected.get((row["name"], row["against"]))

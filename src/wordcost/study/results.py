@@ -1,5 +1,7 @@
 """What a study gives back to Python. Drawing is imported on first use, since plotnine is slow to load."""
 
+import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +10,16 @@ from typing import Any
 import pandas as pd
 
 from wordcost.core.errors import StudyError, suggest
+from wordcost.core.execution import Execution
 from wordcost.models.fit.result import Fit
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.record import frame
+from wordcost.results.study import FILE_NAME, StudyRecord
+from wordcost.study.output.loading import read_results
+from wordcost.study.output.rows import Contents, StoredContents, write_rows
+from wordcost.study.output.writing import replace_outputs
 
+log = logging.getLogger("wordcost")
 MAX_SHADED_WORDS = 800
 _SHOWN = [
     "name",
@@ -27,123 +37,185 @@ _SHOWN = [
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
-    """`table` holds the rows that were used, and `fits` the models by name. `to_dict` is its part of results.json."""
+    """One corpus, region set and measure of a study's `Results`."""
 
-    table: pd.DataFrame
-    fits: dict[str, Fit]
-    _fields: dict[str, Any]
-    _words: pd.DataFrame
+    _record: AnalysisRecord
+    _contents: Contents
 
     @property
     def id(self) -> str:
         """Corpus, region set and measure, as in `ucl-word-first_pass`."""
-        return self._fields["id"]
+        return self._record.id
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The rows that were used."""
+        return self._contents.rows
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        """The models by name, as they are ranked: without the slopes that a single test adds."""
+        return self._contents.fits
+
+    @property
+    def tested_fits(self) -> dict[str, Fit]:
+        """The models by name, as their effects are reported: with their own test's slopes, and by REML if asked."""
+        return self._contents.reported
 
     @property
     def comparison(self) -> pd.DataFrame:
         """One row for each model, tested against its reference."""
-        return pd.DataFrame(self._fields["comparison"])
+        return frame(self._record.comparison)
 
     @property
     def effects(self) -> pd.DataFrame:
-        """Each tested predictor's effect, summed with its spill-over."""
-        return pd.DataFrame(self._fields["effects"])
+        """Each tested predictor's slope, summed with its spill-over."""
+        return frame(self._record.effects)
 
     @property
     def ledger(self) -> pd.DataFrame:
         """The excluded rows by reason."""
-        return pd.DataFrame(self._fields["ledger"], columns=["reason", "rows"])
+        return frame(self._record.ledger, ["reason", "rows"])
 
     @property
     def figures(self) -> dict[str, Any]:
         """Each figure of its report, by name, as a plotnine `ggplot`."""
         from wordcost.report.sections.figures import figures
 
-        return {name: figure.plot for name, figure in figures(self.to_dict()).items()}
+        return {name: figure.plot for name, figure in figures(self._record).items()}
 
     def plot_text(self, predictor: str, *, text_id: str | None = None) -> Any:
-        """A `ggplot` of a text, by default the first, with each word shaded by any predictor."""
-        from wordcost.report.sections.figures import labelled
+        """A `ggplot` of a text, with each word shaded.
+
+        Args:
+            predictor: Any numeric column of the words.
+            text_id: The text; by default the first.
+        """
         from wordcost.report.sections.word_figures import shaded_text
+        from wordcost.report.style.figure import labelled
 
         words = self._text(text_id, [predictor]).head(MAX_SHADED_WORDS)
-        return labelled(shaded_text(self._fields, words, predictor), self._fields).plot
+        return labelled(shaded_text(self._record, words, predictor), simulated=self._record.simulated).plot
 
     def plot_sentence(self, predictors: Sequence[str], *, text_id: str | None = None, sentence: int = 1) -> Any:
-        """A `ggplot` of one sentence's mean measure, word by word, above these predictors."""
-        from wordcost.report.sections.figures import labelled
+        """A `ggplot` of one sentence's mean measure, word by word.
+
+        Args:
+            predictors: The columns to draw below it.
+            text_id: The text; by default the first.
+            sentence: Its number in the text, from 1.
+        """
         from wordcost.report.sections.word_figures import sentence_profile
+        from wordcost.report.style.figure import labelled
 
         names = [predictors] if isinstance(predictors, str) else list(dict.fromkeys(predictors))
         words = self._text(text_id, names)
         if not (chosen := words["sentence"] == sentence).any():
             numbers = f"{words['sentence'].min()} to {words['sentence'].max()}"
             raise StudyError(f"This text has no sentence {sentence!r}.", remedy=f"Give a number from {numbers}.")
-        return labelled(sentence_profile(self._fields, words[chosen], names), self._fields).plot
+        return labelled(sentence_profile(self._record, words[chosen], names), simulated=self._record.simulated).plot
 
     def _text(self, text_id: str | None, columns: list[str]) -> pd.DataFrame:
-        known, texts = list(self._words.select_dtypes("number")), self._words["text_id"].astype("str")
+        words = self._contents.words
+        known, texts = list(words.select_dtypes("number")), words["text_id"].astype("str")
         for name in columns:
             if name not in known:
                 raise StudyError(f"The words have no values of {name!r}.", remedy=suggest(name, known))
         chosen = texts == (texts.iloc[0] if text_id is None else str(text_id))
         if not chosen.any():
             raise StudyError(f"There is no text {text_id!r}.", remedy=suggest(str(text_id), texts.unique()))
-        return self._words[chosen]
+        return words[chosen]
 
     def to_dict(self) -> dict[str, Any]:
-        """Every number of this analysis."""
-        return self._fields | {"models": [{"name": name} | fit.to_dict() for name, fit in self.fits.items()]}
+        """Its part of results.json."""
+        return self._record.model_dump()
 
     def _repr_html_(self) -> str:
         from wordcost.report.formats.page import notebook_view
 
-        return notebook_view({"analyses": [self.to_dict()], "corpora": [], "robustness": []})
+        return notebook_view([self._record])
 
     def __repr__(self) -> str:
+        record = self._record
         shown = self.comparison[_SHOWN].astype({"df": "Int64", "chi_square": float, "p_holm": float})
         table = shown.assign(against=shown["against"].fillna("")).to_string(
             index=False, na_rep="", float_format="{:.2f}".format, formatters={"p_holm": "{:.2g}".format}
         )
-        label = " (simulated data)" * self._fields["simulated"]
-        return (
-            f"{self.id}{label}: "
-            f"{len(self.table):,} of {self._fields['n_rows_read']:,} rows\n{table.replace('<NA>', '    ')}"
-        )
+        label = " (simulated data)" if record.simulated else ""
+        return f"{self.id}{label}: {record.n_rows:,} of {record.n_rows_read:,} rows\n{table.replace('<NA>', '    ')}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
-    """A finished study: its `analyses`, and the `folder` that its report is in."""
+    """A finished study, from `run` or `Results.load`: its `analyses`, and the `folder` that it is stored in."""
 
     analyses: list[Analysis]
     folder: Path
-    _fields: dict[str, Any]
+    _record: StudyRecord
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> "Results":
+        """The results that a run stored. An analysis's `fits` are fitted again to its stored rows when first used.
+
+        Args:
+            folder: The run's folder, or the results.json in it.
+        """
+        path = Path(folder) / FILE_NAME if Path(folder).is_dir() else Path(folder)
+        record = read_results(path)
+        return cls([Analysis(one, StoredContents(one, path.parent)) for one in record.analyses], path.parent, record)
+
+    def write_report(self, *, jobs: int = 1) -> None:
+        """Write the report, figures, tables and methods into `folder`, from the results alone.
+
+        Args:
+            jobs: How many processes draw the figures; -1 for one on each core.
+        """
+        self._write(Execution(jobs), report=True)
+
+    def _write(self, execution: Execution, *, report: bool) -> None:
+        from wordcost.report import document
+
+        formats = self._record.formats
+        assert formats
+
+        def write(staging: Path) -> None:
+            document.write_manifest(self._record, staging)
+            for analysis in self.analyses if formats.rows else ():
+                write_rows(analysis._record, analysis._contents, staging, formats.tables if report else None)
+            if report:
+                log.info("Writing the report")
+                document.write_report(self._record, formats, staging, execution)
+
+        replace_outputs(self.folder, self._record, write)
 
     @property
     def robustness(self) -> pd.DataFrame:
         """One row for each specification of each curve."""
-        labels = ("id", "corpus", "model", "against", "column")
-        curves = self._fields["robustness"]
-        return pd.DataFrame([{key: c[key] for key in labels} | row for c in curves for row in c["specifications"]])
+        labels = {"id", "corpus", "model", "against", "column"}
+        curves = self._record.robustness
+        return pd.DataFrame(
+            [c.model_dump(include=labels) | row.model_dump() for c in curves for row in c.specifications]
+        )
 
     @property
     def figures(self) -> dict[str, Any]:
         """Every figure, under the name of its file, as a plotnine `ggplot`."""
         from wordcost.report.sections.figures import figures
 
-        fields = self.to_dict()
-        parts = [*fields["analyses"], *fields["robustness"]]
-        return {f"{part['id']}-{name}": figure.plot for part in parts for name, figure in figures(part).items()}
+        parts = self._record.parts()
+        return {f"{part.id}-{name}": figure.plot for part in parts for name, figure in figures(part).items()}
 
     def to_dict(self) -> dict[str, Any]:
-        """The content of results.json."""
-        return self._fields | {"analyses": [analysis.to_dict() for analysis in self.analyses]}
+        """The content of results.json, less its list of files."""
+        return self._record.model_dump(exclude={"files"})
 
     def _repr_html_(self) -> str:
         from wordcost.report.formats.page import notebook_view
 
-        return notebook_view(self.to_dict())
+        return notebook_view(self._record.analyses, self._record.corpora, self._record.robustness)
 
     def __repr__(self) -> str:
-        return "\n\n".join([*map(repr, self.analyses), f"Report: {self.folder / 'report.html'}"])
+        failures = [f"{failure.id} could not be analysed. {failure.error}" for failure in self._record.failures]
+        page = self.folder / "report.html"
+        place = f"Report: {page}" if page.exists() else f"Results: {self.folder / FILE_NAME}"
+        return "\n\n".join([*map(repr, self.analyses), *failures, place])

@@ -100,7 +100,9 @@ def test_the_laplace_gradient_is_the_derivative(storage, random):
 def test_pooled_levels_give_the_sums_of_the_levels_themselves(monkeypatch, theta):
     table = crossed(0, 60, 600, keep=1)
     table = table[table["participant"] <= table["item"] % 60]
-    model = Model(table, parse_formula("y ~ x + (1 | item) + (x | participant)"), family=FAMILIES["gaussian"], reml=False)
+    model = Model(
+        table, parse_formula("y ~ x + (1 | item) + (x | participant)"), family=FAMILIES["gaussian"], reml=False
+    )
     arranged, lambdas = layout.Layout(model.design.blocks, len(table)), [np.array([[theta]]), np.eye(2)]
     pooled = products.cross_products(arranged, model.design.X)
     assert pooled.couplings[0].basis.shape[1] < 30

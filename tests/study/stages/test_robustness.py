@@ -13,9 +13,9 @@ from helpers import MATERIAL, quiet, readings, small_study
 
 import wordcost
 from wordcost import StudyError, UnavailableError
+from wordcost.core.execution import Execution
 from wordcost.core.progress import track
 from wordcost.report.sections import answer
-from wordcost.study.stages import robustness
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]
 NGRAMS = {
@@ -67,7 +67,7 @@ def test_every_combination_gives_what_it_would_as_a_study_of_its_own(tmp_path):
         )
     response = alone.fits["seen"].predict() + alone.fits["seen"].residuals()
     assert found.loc[key, "standardised"] == pytest.approx(effect["per_sd"] / response.std())
-    sentence = answer.robustness(results.to_dict()["robustness"][0])
+    sentence = answer.robustness(results._record.robustness[0])
     assert f"in {(found['aic_gain'] > 0).sum()} of 32 specifications" in sentence
     assert f"includes zero in {(found['lower'] * found['upper'] < 0).sum()}." in sentence
 
@@ -77,7 +77,10 @@ def test_a_specification_that_cannot_be_fitted_is_counted_and_the_others_stand(t
     results = wordcost.run(study(tmp_path, alternatives, models={"kinds": "+ factor(length > 4)"}))
     (curve,) = results.to_dict()["robustness"]
     assert [row["error"] and row["error"][:6] for row in curve["specifications"]] == ["No row", None]
-    assert (curve["column"], answer.robustness(curve)[-32:]) == (None, "Of all 2, 1 could not be fitted.")
+    assert (curve["column"], answer.robustness(results._record.robustness[0])[-32:]) == (
+        None,
+        "Of all 2, 1 could not be fitted.",
+    )
     assert len(results.figures["lab-robustness-1-curve"].data) == 1
 
 
@@ -94,7 +97,7 @@ def test_a_specification_that_cannot_be_fitted_is_counted_and_the_others_stand(t
     ],
 )
 def test_a_wrong_alternative_is_refused_before_any_fit(tmp_path, monkeypatch, alternatives, message):
-    monkeypatch.setattr("wordcost.study.stages.corpus_run.analyse", None)
+    monkeypatch.setattr("wordcost.study.pipeline.run_analyses", None)
     with pytest.raises(StudyError, match=message):
         wordcost.run(study(tmp_path, alternatives))
 
@@ -126,8 +129,13 @@ def numbers(folder, monkeypatch, *, kill=False, **how):
     checks = {"held_out": True, "folds": 2, "bootstrap": True, "simulations": 4, "participant_slopes": "per_comparison"}
     with monkeypatch.context() as patch:
         if kill:
-            spread = robustness.spread
-            patch.setattr(robustness, "spread", lambda work, *rest: spread(Dying(work, folder / "died"), *rest))
+            plain = Execution.map
+
+            def dying(execution, work, items, description):
+                is_chosen = description == "Specifications"
+                return plain(execution, Dying(work, folder / "died") if is_chosen else work, items, description)
+
+            patch.setattr(Execution, "map", dying)
         found = untimed(wordcost.run(study(folder, alternatives, **checks), **how).to_dict())
     assert (folder / "died").exists() == kill
     as_written = found["robustness"][0]["specifications"][0]

@@ -25,7 +25,12 @@ def check_engine(engine: str) -> None:
             raise UnavailableError("The pymer4 engine cannot find R on the PATH.", remedy=advice)
 
 
+def engine_module(engine: str) -> str:
+    """The name of the engine's module."""
+    check_engine(engine)
+    return f"{__name__}.{_MODULES[engine]}"
+
+
 def load_engine(engine: str) -> Estimator:
     """The function that fits on this engine."""
-    check_engine(engine)
-    return importlib.import_module(f"{__name__}.{_MODULES[engine]}").estimate
+    return importlib.import_module(engine_module(engine)).estimate

@@ -15,7 +15,10 @@ SINGULAR_TOLERANCE = 1e-4
 
 @dataclass(frozen=True)
 class Problem:
-    """A model as numbers. Without `inference`, an engine may leave out degrees of freedom."""
+    """A model as numbers. Without `inference`, an engine may leave out degrees of freedom.
+
+    The native engine gives up after `time_limit` seconds.
+    """
 
     y: np.ndarray
     X: np.ndarray
@@ -23,6 +26,7 @@ class Problem:
     family: Family
     reml: bool
     inference: bool = True
+    time_limit: float | None = None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from wordcost.models.fit.result import Fit, Fitted, random_tables
 from wordcost.models.fit.rows import Table, complete_rows
 from wordcost.models.fit.signature import Signature
 from wordcost.models.fit.simplify import next_step
+from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.terms import Formula, parse_formula
 
 
@@ -86,6 +87,8 @@ class Fitter:
                 rows,
                 model.coder,
                 kept,
+                fixed["term"].tolist(),
+                [term_text(formula.fixed.terms[t]) if (t := model.design.terms[i]) >= 0 else None for i in kept],
                 model.scaling.aliases(model.design.X),
                 estimate,
                 Signature.of(model),

@@ -1,6 +1,7 @@
 """A fitted model: the one result type of all engines."""
 
 import html
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,8 @@ class Fitted:
     rows: pd.DataFrame
     coder: Coder
     kept: list[int]
+    names: list[str]
+    sources: list[str | None]
     aliases: np.ndarray
     estimate: Estimate
     signature: Signature
@@ -49,6 +52,16 @@ class Fitted:
         """What gives the effects of its terms."""
         scale = self.family.link.unit or str(self.formula.response)
         return Grid(self.coder, self.rows, self.kept, self.aliases, self.estimate, scale)
+
+    def modes_of(self, effect: Effect, group: str) -> dict[str, float]:
+        """How far each level of a group lies from an effect's first value, by the conditional modes of its slopes."""
+        weights, found = dict(zip(self.names, effect._weights[0], strict=True)), Counter[str]()
+        for (own, names, levels), modes in zip(self.blocks, self.estimate.modes, strict=True):
+            if own == group:
+                found.update(
+                    dict(zip((level[0] for level in levels), modes @ [weights.get(n, 0) for n in names], strict=True))
+                )
+        return dict(found)
 
 
 def linear_predictor(

@@ -108,6 +108,13 @@ def parse_expression(text: str) -> Node:
     return _Parser(text).whole()
 
 
+def parse_change(text: str) -> Node:
+    """Read what starts with + or -, such as `- a:b + c`, as if it followed a 1."""
+    parser = _Parser(text)
+    parser.tokens.insert(0, ("number", "1"))
+    return parser.whole()
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text, self.at, self.terms = text, 0, 0

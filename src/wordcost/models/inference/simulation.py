@@ -17,6 +17,7 @@ from wordcost.models.fit.model import Model
 from wordcost.models.fit.result import Fit, random_tables, rebuild
 from wordcost.models.formula.design import Design, parents
 from wordcost.models.inference.comparison import likelihood_ratio
+from wordcost.models.inference.wald import f_test
 
 MAX_SIMULATIONS = 100_000
 
@@ -61,23 +62,25 @@ def _truth(fit: Fit, model: Model) -> _Truth:
     return _Truth(model.design, fit._fitted.kept, fit._fitted.estimate, fit._fitted.family)
 
 
-def _refit(truth: _Truth, models: list[Model], engine: str, seed: np.random.SeedSequence) -> list[Estimate]:
+def _refit(
+    truth: _Truth, models: list[Model], engine: str, inference: bool, seed: np.random.SeedSequence
+) -> list[Estimate]:
     y = truth.draw(np.random.default_rng(seed))
     try:
-        return [replace(model.estimate(load_engine(engine), y, inference=False)[0], modes=[]) for model in models]
+        return [replace(model.estimate(load_engine(engine), y, inference=inference)[0], modes=[]) for model in models]
     except ModelError:
         return []
 
 
 def _simulate(
-    truth: _Truth, models: list[Model], engine: str, n: int, seed: int, execution: Execution
+    truth: _Truth, models: list[Model], engine: str, n: int, seed: int, execution: Execution, *, inference: bool = False
 ) -> list[list[Estimate]]:
     """Each simulation has its own stream of random numbers, so where it runs cannot change the result."""
     if not 2 <= n <= MAX_SIMULATIONS:
         raise ModelError(f"{n} simulations cannot be run.", remedy=f"Ask for 2 to {MAX_SIMULATIONS:,}.")
     check_seed(seed)
     results = execution.map(
-        partial(_refit, truth, models, engine), np.random.SeedSequence(seed).spawn(n), "Simulations"
+        partial(_refit, truth, models, engine, inference), np.random.SeedSequence(seed).spawn(n), "Simulations"
     )
     usable = [fits for fits in results if fits and all(estimate.converged for estimate in fits)]
     if len(usable) < n / 2:
@@ -188,9 +191,16 @@ def power(
 
 
 def simulated_p_values(
-    fit: Fit, effects: Mapping[str, float], levels: Mapping[str, int], n: int, seed: int, execution: Execution
+    fit: Fit,
+    effects: Mapping[str, float],
+    levels: Mapping[str, int],
+    n: int,
+    seed: int,
+    execution: Execution,
+    *,
+    reml: bool = False,
 ) -> np.ndarray:
-    """Those of the test of these coefficients, in responses simulated with them."""
+    """Those of the test of these coefficients, in responses simulated with them. With `reml` it is the F test."""
     terms = list(fit.fixed["term"])
     if not effects:
         raise ModelError("Power needs an effect.", remedy='Write {"surprisal": 2.0}.')
@@ -199,11 +209,15 @@ def simulated_p_values(
     rows = fitted.rows
     for column, count in levels.items():
         rows = _resize(rows, fit, column, count)
-    large = Model(rows, fitted.formula, family=fitted.family, reml=False, coder=fitted.coder.with_new_groups())
+    large = Model(rows, fitted.formula, family=fitted.family, reml=reml, coder=fitted.coder.with_new_groups())
     if large.scaling.kept != fitted.kept:
         raise ModelError("With so few levels, some coefficient cannot be estimated.", remedy="Ask for more levels.")
     beta = np.array([effects.get(term, value) for term, value in zip(terms, fitted.estimate.beta, strict=True)])
     truth = replace(_truth(fit, large), estimate=replace(fitted.estimate, beta=beta))
+    if reml:
+        tested = np.eye(len(terms))[[term in effects for term in terms]]
+        refits = _simulate(truth, [large], fit.engine, n, seed, execution, inference=True)
+        return np.array([f_test(estimate, tested)[2] for (estimate,) in refits])
     statistics = _statistics(_simulate(truth, [large.without(effects), large], fit.engine, n, seed, execution))
     return special.chdtrc(len(effects), statistics)
 

@@ -131,7 +131,7 @@ def cite(keys: tuple[str, ...]) -> str:
 
 def collection(floats: list[str]) -> str:
     """A document of tables. TeX can hold back only so many floats, so every few start a page."""
-    return _document("booktabs", [one + r"\clearpage" * (i % 6 == 0) for i, one in enumerate(floats, 1)])
+    return _document("booktabs", [one if i % 6 else one + r"\clearpage" for i, one in enumerate(floats, 1)])
 
 
 def article(paragraphs: list[str]) -> str:

@@ -1,54 +1,79 @@
 """The HTML of a report, and of results in a notebook."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import jinja2
 
+from wordcost.report.checks.section import sections_of
 from wordcost.report.sections import answer, cautions, tables
-from wordcost.report.sections.methods import methods
 from wordcost.report.style import references, wording
-from wordcost.report.style.prose import cited, prose
-from wordcost.report.style.wording import Fields
+from wordcost.report.style.prose import Paragraph, cited, prose
+from wordcost.report.style.table import Table
+from wordcost.results.analysis import AnalysisRecord, Sample
+from wordcost.results.corpus import CorpusRecord
+from wordcost.results.curves import Curve
+from wordcost.results.study import StudyRecord
+
+
+@dataclass(frozen=True)
+class Image:
+    """A figure as base-64 SVG, with its width in pixels."""
+
+    data: str
+    caption: str
+    width: int
+
+
+@dataclass(frozen=True)
+class Shades:
+    """A predictor's range over the sample, and each word's place in that, from 0 to 1."""
+
+    name: str
+    low: float
+    high: float
+    places: list[float | None]
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("wordcost.report.formats"),
+        loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {
-        "answer": answer,
-        "cautions": cautions,
-        "tables": tables,
-        "wording": wording,
-        "shades": _shades,
-    }
+    environment.globals |= {"answer": answer, "cautions": cautions, "tables": tables, "wording": wording}
+    environment.globals |= {"shades": _shades, "sections_of": sections_of}
     return environment
 
 
-def report_page(results: Fields, images: dict[tuple[str, str], Fields]) -> str:
+def report_page(
+    results: StudyRecord,
+    by_part: Mapping[str, dict[str, Table]],
+    images: dict[tuple[str, str], Image],
+    methods: list[Paragraph],
+) -> str:
     """One file that holds its own styles and figures, has no script, and needs no network."""
-    paragraphs = methods(results)
-    text = {"methods": list(map(prose, paragraphs)), "references": list(map(references.in_full, cited(paragraphs)))}
-    return _environment().get_template("report.html").render(results | text | {"images": images})
+    text = {"methods": list(map(prose, methods)), "references": list(map(references.in_full, cited(methods)))}
+    return _environment().get_template("report.html").render(dict(results) | text, by_part=by_part, images=images)
 
 
-def notebook_view(results: Fields) -> str:
+def notebook_view(
+    analyses: list[AnalysisRecord], corpora: Sequence[CorpusRecord] = (), curves: Sequence[Curve] = ()
+) -> str:
     """The answer and the main tables."""
-    return _environment().get_template("notebook.html").render(results)
+    return _environment().get_template("notebook.html").render(analyses=analyses, corpora=corpora, robustness=curves)
 
 
-def _shades(sample: Fields) -> list[Fields]:
-    """For each predictor, its range over the sample and each word's place in that, from 0 to 1."""
+def _shades(sample: Sample) -> list[Shades]:
     found = []
-    for name in sample["shaded"]:
-        values = [word[name] for word in sample["text"]]
+    for name in sample.shaded:
+        values = [None if (value := word[name]) is None else float(value) for word in sample.text]
         if known := [value for value in values if value is not None]:
             low, high = min(known), max(known)
             places = [None if value is None else round((value - low) / (high - low or 1), 2) for value in values]
-            found.append({"name": name, "low": low, "high": high, "places": places})
+            found.append(Shades(name, low, high, places))
     return found

@@ -14,28 +14,29 @@ import pyarrow as pa
 from pyarrow import csv
 
 from wordcost.core.storage import writing
+from wordcost.models.families import family_named
 from wordcost.models.fit.rows import needed_columns
 from wordcost.models.formula.algebra import Terms
 from wordcost.models.formula.contrasts import level_name
 from wordcost.models.formula.expression import Node
 from wordcost.models.formula.functions import FUNCTIONS
 from wordcost.models.formula.terms import Formula, parse_formula
-from wordcost.report.style.wording import Fields, every_fit
+from wordcost.results.analysis import AnalysisRecord
 
 _RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*)?|column[0-9]+")
 
 
-def write_refit(analysis: Fields, rows: pd.DataFrame, folder: Path) -> None:
+def write_refit(analysis: AnalysisRecord, rows: pd.DataFrame, folder: Path) -> None:
     """Write `ID.R` and `ID.tsv.gz`, which holds the models' columns with every digit."""
-    fits = every_fit(analysis)
-    formulas = [parse_formula(fit["formula"]) for _, fit in fits]
+    fits = analysis.every_fit()
+    formulas = [parse_formula(fit.formula) for _, fit in fits]
     names = {
         name: name if re.fullmatch(r"[A-Za-z][A-Za-z0-9_.]*", name) and not _RESERVED.fullmatch(name) else f"column{i}"
         for i, name in enumerate(needed_columns(formulas), 1)
     }
     table = pa.table({safe: _for_r(rows[name]) for name, safe in names.items()})
     with (
-        writing(folder / f"{analysis['id']}.tsv.gz") as path,
+        writing(folder / f"{analysis.id}.tsv.gz") as path,
         path.open("wb") as file,
         gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed,
     ):
@@ -44,20 +45,21 @@ def write_refit(analysis: Fields, rows: pd.DataFrame, folder: Path) -> None:
     types = ",\n".join(f'  {safe} = "{_type(rows[name])}"' for name, safe in names.items())
     models = [
         f"  list(name = {_string(name)}, "
-        f"wordcost = {fit['log_likelihood']!r},\n       formula = {_formula(formula, names)})"
+        f"wordcost = {fit.log_likelihood!r}, reml = {level_name(fit.reml)},\n"
+        f"       formula = {_formula(formula, names)})"
         for (name, fit), formula in zip(fits, formulas, strict=True)
     ]
     lines = [
         "# Refits the models of one wordcost analysis in lme4, and compares the log-likelihoods.",
-        *["# The data are simulated."] * analysis["simulated"],
+        *(["# The data are simulated."] if analysis.simulated else []),
         *renamed,
-        f"file <- {_string(analysis['id'] + '.tsv.gz')}",
+        f"file <- {_string(analysis.id + '.tsv.gz')}",
         f"types <- c(\n{types}\n)",
-        f"logistic <- {level_name(analysis['family'] == 'binomial')}",
+        f"family <- {'NULL' if family_named(analysis.family).is_linear else _string(analysis.family)}",
         "models <- list(\n" + ",\n".join(models) + "\n)\n",
         (resources.files(__package__) / "templates" / "refit.R").read_text("utf-8"),
     ]
-    with writing(folder / f"{analysis['id']}.R") as path:
+    with writing(folder / f"{analysis.id}.R") as path:
         path.write_text("\n".join(lines), "utf-8")
 
 

@@ -1,7 +1,7 @@
 """Tables and text as Word files."""
 
+import io
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -18,17 +18,17 @@ _PAGE, _CHARACTER, _MARGINS = 9638, 86, 140
 _RULE = 'w:val="single" w:sz="{}" w:color="000000"'
 
 
-def write_text(sections: dict[str, list[str]], path: Path) -> None:
+def of_text(sections: dict[str, list[str]]) -> bytes:
     """Paragraphs under their headings."""
     document = _document()
     for title, paragraphs in sections.items():
         document.add_heading(title, 1)
         for text in paragraphs:
             document.add_paragraph(printable(text))
-    document.save(str(path))
+    return _saved(document)
 
 
-def write_tables(captioned: Iterable[tuple[str, Table]], path: Path) -> None:
+def of_tables(captioned: Iterable[tuple[str, Table]]) -> bytes:
     """Numbered tables with three rules each, as journals set them."""
     document = _document()
     for number, (caption, table) in enumerate(captioned, 1):
@@ -38,7 +38,12 @@ def write_tables(captioned: Iterable[tuple[str, Table]], path: Path) -> None:
         above.paragraph_format.keep_with_next = True
         above._p.addnext(parse_xml(_table(table)))
         document.add_paragraph().add_run(printable(table.note)).font.size = Pt(9)
-    document.save(str(path))
+    return _saved(document)
+
+
+def _saved(document: Any) -> bytes:
+    document.save(stream := io.BytesIO())
+    return stream.getvalue()
 
 
 def _document() -> Any:
@@ -61,7 +66,7 @@ def _table(table: Table) -> str:
         widths[: table.n_text] = [int(room * width / sum(wanted)) for width in wanted]
 
     def row(cells: list[str], *, header: bool = False) -> str:
-        rule = f"<w:tcBorders><w:bottom {_RULE.format(4)}/></w:tcBorders>" * header
+        rule = f"<w:tcBorders><w:bottom {_RULE.format(4)}/></w:tcBorders>" if header else ""
         parts = [
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule}</w:tcPr><w:p><w:pPr>'
             f'<w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/>'
@@ -69,7 +74,7 @@ def _table(table: Table) -> str:
             f'<w:r><w:rPr><w:sz w:val="17"/></w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
             for i, (text, width) in enumerate(zip(cells, widths, strict=True))
         ]
-        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{''.join(parts)}</w:tr>"
+        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(parts)}</w:tr>"
 
     margins = "".join(f'<w:{side} w:w="{_MARGINS // 2}" w:type="dxa"/>' for side in ("left", "right"))
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)

@@ -6,24 +6,26 @@ from mizani.breaks import breaks_extended
 
 from wordcost.report.style.figure import Figure
 from wordcost.report.style.theme import BLUE, GREY, RED, literal, theme
-from wordcost.report.style.wording import ALPHA, CHOICES, Fields, named, number
+from wordcost.report.style.wording import ALPHA, CHOICES, named, number
+from wordcost.results.curves import Curve
+from wordcost.results.record import frame
 
 # The height of the estimates, in rows of the grid below them.
 _CURVE = 13
 _ROW_INCHES = 0.145
 
 
-def specification_curve(curve: Fields) -> Figure | None:
+def specification_curve(curve: Curve) -> Figure | None:
     """Estimates in rising order, above a grid that marks each one's choices.
 
     Both parts share one panel, in units of the grid's rows, so that the figure is one `ggplot`.
     """
-    value = "standardised" if curve["column"] else "aic_gain"
-    table = pd.DataFrame([row for row in curve["specifications"] if row[value] is not None])
+    value = "standardised" if curve.column else "aic_gain"
+    table = frame([row for row in curve.specifications if getattr(row, value) is not None])
     if table.empty:
         return None
     table = table.sort_values(value, ignore_index=True).assign(x=range(1, len(table) + 1))
-    ends = [f"{value}_lower", f"{value}_upper"] if curve["column"] else [value, value]
+    ends = [f"{value}_lower", f"{value}_upper"] if curve.column else [value, value]
     low, high = min(table[ends[0]].min(), 0), max(table[ends[1]].max(), 0)
     scale = _CURVE / (high - low or 1)
     below = table["p_value"].astype(float) < ALPHA
@@ -34,12 +36,12 @@ def specification_curve(curve: Fields) -> Figure | None:
     marks, y = [], -1.5
     for key, choice in CHOICES.items():
         if table[key].nunique() > 1:
-            for level in dict.fromkeys(row[key] for row in curve["specifications"]):
+            for level in dict.fromkeys(getattr(row, key) for row in curve.specifications):
                 labels[y] = f"{choice}: {literal(level, 26, 1)}"
                 marks.append(table.loc[table[key] == level, ["x", "test"]].assign(y=y))
                 y -= 1
             y -= 0.5
-    what = f"Standardised effect of {curve['column']}" if curve["column"] else "AIC gain"
+    what = f"Standardised effect of {curve.column}" if curve.column else "AIC gain"
     size = min(max(110 / len(table), 0.3), 1.5)
     plot = (
         p9.ggplot(table, p9.aes("x", "y", color="test", shape="test"))
@@ -68,6 +70,6 @@ def specification_curve(curve: Fields) -> Figure | None:
     above = "in SD of the response for one SD of the predictor, spill-over included, with its 95% interval"
     return Figure(
         plot,
-        f"Above: each specification's {'effect, ' + above if curve['column'] else 'gain in AIC'}. Below: its choices. "
-        f"The p-values are those of {named(curve['model'])} against {named(curve['against'])}, not corrected.",
+        f"Above: each specification's {'effect, ' + above if curve.column else 'gain in AIC'}. Below: its choices. "
+        f"The p-values are those of {named(curve.model)} against {named(curve.against)}, not corrected.",
     )

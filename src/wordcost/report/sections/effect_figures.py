@@ -1,26 +1,31 @@
 """Figures of the tested predictors: the size, shape and timing of their effects, and who shows them."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import pandas as pd
 import plotnine as p9
 
 from wordcost.report.style.figure import Figure, few_breaks, forest, zero_line
 from wordcost.report.style.theme import BLUE, DOUBLE, GREY, PALETTE, SINGLE, SKY, literal, rows, theme
-from wordcost.report.style.wording import Fields, fit_of, flagged, listed, measure_name, response_unit, with_unit
+from wordcost.report.style.wording import flagged, label_of, listed, response_unit, with_unit
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.effects import OfPredictor
+from wordcost.results.record import frame
 
 _MOST_PREDICTORS = 24
 
 
-def effects(analysis: Fields) -> Figure | None:
+def effects(analysis: AnalysisRecord) -> Figure | None:
     """All the tested effects on one scale."""
-    found = [row for row in analysis["effects"] if row["lower"] is not None]
+    found = [row for row in analysis.effects if row.lower is not None]
     if len(found) < 2:
         return None
-    table, times = pd.DataFrame(found), Counter(row["predictor"] for row in found)
+    table, times = frame(found), Counter(row.predictor for row in found)
     labels = [
         flagged(
-            row["predictor"] + f" in {row['model']}" * (times[row["predictor"]] > 1), fit_of(analysis, row["model"])
+            label_of(row.predictor, analysis) + (f" in {row.model}" if times[row.predictor] > 1 else ""),
+            analysis.fit_of(row.model),
         )
         for row in found
     ]
@@ -32,9 +37,9 @@ def effects(analysis: Fields) -> Figure | None:
     )
 
 
-def partial_effects(analysis: Fields) -> Figure | None:
+def partial_effects(analysis: AnalysisRecord) -> Figure | None:
     """Each slope over the data that it summarises."""
-    table, names = _by_predictor(analysis, "partial_effects")
+    table, names = _by_predictor(analysis, analysis.partial_effects)
     if not names:
         return None
     columns = min(len(names), 3 if len(names) < 10 else 4)
@@ -51,7 +56,7 @@ def partial_effects(analysis: Fields) -> Figure | None:
         + few_breaks(4)
         + p9.labs(
             x="Value on the word or region itself",
-            y=literal(f"{measure_name(analysis['measure'])} ({response_unit(analysis)})", 28),
+            y=literal(f"{analysis.measure_label} ({response_unit(analysis)})", 28),
         )
         + theme(0.95 + height * -(-len(names) // columns), DOUBLE if columns > 1 else SINGLE)
         + p9.theme(panel_spacing_x=0.025)
@@ -63,9 +68,9 @@ def partial_effects(analysis: Fields) -> Figure | None:
     return Figure(plot, f"{caption} {_source(analysis, table)}")
 
 
-def spillover(analysis: Fields) -> Figure | None:
+def spillover(analysis: AnalysisRecord) -> Figure | None:
     """Each effect on the word itself and on those that follow."""
-    table, names = _by_predictor(analysis, "spillover")
+    table, names = _by_predictor(analysis, analysis.spillover)
     if not names or not table["lag"].any():
         return None
     lags = sorted(table["lag"].unique())
@@ -80,16 +85,18 @@ def spillover(analysis: Fields) -> Figure | None:
         + few_breaks()
         + p9.labs(x=_axis(analysis), color="Words later", shape="Words later")
         + p9.guides(color=p9.guide_legend(nrow=1))
-        + rows(names, least=0.08 + 0.11 * len(lags), extra=0.95, wide=len(lags) > 3)
+        + rows(
+            [label_of(name, analysis) for name in names], least=0.08 + 0.11 * len(lags), extra=0.95, wide=len(lags) > 3
+        )
     )
     return Figure(
         plot, f"A word's effect on itself (0) and on later words, with 95% intervals. {_source(analysis, table)}"
     )
 
 
-def participants(analysis: Fields) -> Figure | None:
+def participants(analysis: AnalysisRecord) -> Figure | None:
     """Whether most readers show an effect, or a few carry it."""
-    table, names = _by_predictor(analysis, "participant_effects")
+    table, names = _by_predictor(analysis, analysis.participant_effects)
     if not names:
         return None
     groups, estimate = table.groupby("y")["estimate"], table["estimate"] * table["sd"]
@@ -106,7 +113,7 @@ def participants(analysis: Fields) -> Figure | None:
         + p9.geom_point(size=0.9, stroke=0)
         + few_breaks()
         + p9.labs(x=_axis(analysis))
-        + rows(names, least=min(max(4.5 / len(names), 0.33), 0.9))
+        + rows([label_of(name, analysis) for name in names], least=min(max(4.5 / len(names), 0.33), 0.9))
     )
     caption = (
         "Each participant's own effect with its spill-over, by least squares once the model's other effects are taken "
@@ -115,22 +122,23 @@ def participants(analysis: Fields) -> Figure | None:
     return Figure(plot, f"{caption} {_source(analysis, table)}")
 
 
-def _axis(analysis: Fields) -> str:
+def _axis(analysis: AnalysisRecord) -> str:
     return f"Effect of one SD ({response_unit(analysis)})"
 
 
-def _by_predictor(analysis: Fields, key: str) -> tuple[pd.DataFrame, list[str]]:
-    """A list of details with each predictor's row `y`, its `sd` and its `total` effect, and the predictors in order."""
-    names = list(dict.fromkeys(row["predictor"] for row in analysis[key]))[:_MOST_PREDICTORS]
-    totals = {
-        (row["model"], row["predictor"]): {"sd": row["sd"], "total": row["estimate"]} for row in analysis["effects"]
-    }
-    found = [row for row in analysis[key] if row["predictor"] in names]
-    places = [{"y": -names.index(row["predictor"])} | totals[row["model"], row["predictor"]] for row in found]
-    return pd.DataFrame([row | place for row, place in zip(found, places, strict=True)]), names
+def _by_predictor(analysis: AnalysisRecord, details: Sequence[OfPredictor]) -> tuple[pd.DataFrame, list[str]]:
+    """Some details with each predictor's row `y`, its `sd` and its `total` effect; and the predictors in order."""
+    names = list(dict.fromkeys(row.predictor for row in details))[:_MOST_PREDICTORS]
+    shown, slopes = (
+        [row for row in details if row.predictor in names],
+        {(s.model, s.predictor): s for s in analysis.effects},
+    )
+    own = [slopes[row.model, row.predictor] for row in shown]
+    y = [-names.index(row.predictor) for row in shown]
+    return frame(shown).assign(y=y, sd=[slope.sd for slope in own], total=[slope.estimate for slope in own]), names
 
 
-def _source(analysis: Fields, table: pd.DataFrame) -> str:
-    models = listed(flagged(name, fit_of(analysis, name)) for name in table["model"].unique())
-    left_out = len({row["predictor"] for row in analysis["effects"]}) > _MOST_PREDICTORS
-    return f"From the first model that tests each: {models}." + f" Only {_MOST_PREDICTORS} are shown." * left_out
+def _source(analysis: AnalysisRecord, table: pd.DataFrame) -> str:
+    models = listed(flagged(name, analysis.fit_of(name)) for name in table["model"].unique())
+    are_all = len({row.predictor for row in analysis.effects}) <= _MOST_PREDICTORS
+    return f"From the first model that tests each: {models}.{'' if are_all else f' Only {_MOST_PREDICTORS} are shown.'}"

@@ -1,48 +1,81 @@
-"""Every figure of a report, by name."""
+"""Every figure of a report, by name. Nothing here loads plotnine until a figure is made."""
 
-from collections.abc import Callable, Sequence
+import pkgutil
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
-import plotnine as p9
+from wordcost.core.cache import remember_bytes
+from wordcost.core.fingerprints import code_fingerprint, library_versions
+from wordcost.core.storage import digest
+from wordcost.report.checks.section import every_section, sections_of
+from wordcost.results.curves import Curve
+from wordcost.results.study import Part
 
-from wordcost.report.sections import effect_figures, model_figures, word_figures
-from wordcost.report.sections.curve_figure import specification_curve
-from wordcost.report.style.figure import Figure
-from wordcost.report.style.theme import render
-from wordcost.report.style.wording import Fields
+if TYPE_CHECKING:
+    from wordcost.report.style.figure import Figure
 
-Maker = Callable[[Fields], Figure | None]
-_OF_AN_ANALYSIS: dict[str, Maker] = {
-    "aic": model_figures.aic,
-    "held_out": model_figures.held_out,
-    "effects": effect_figures.effects,
-    "partial_effects": effect_figures.partial_effects,
-    "spillover": effect_figures.spillover,
-    "participants": effect_figures.participants,
-    "coefficients": model_figures.coefficients,
-    "correlations": model_figures.correlations,
-    "residuals": model_figures.residuals,
-    "profile": word_figures.profile,
-    "text": word_figures.text,
+_MAKERS = {
+    name: f"{__package__}.{maker}"
+    for name, maker in {
+        "aic": "model_figures:aic",
+        "effects": "effect_figures:effects",
+        "partial_effects": "effect_figures:partial_effects",
+        "spillover": "effect_figures:spillover",
+        "participants": "effect_figures:participants",
+        "terms": "term_figure:terms",
+        "coefficients": "model_figures:coefficients",
+        "correlations": "model_figures:correlations",
+        "residuals": "model_figures:residuals",
+        "profile": "word_figures:profile",
+        "text": "word_figures:text",
+        "curve": "curve_figure:specification_curve",
+    }.items()
 }
+_TIMINGS = {key: {"__all__": {"seconds"}} for key in ("models", "paired_models", "reml_models")}
 
 
-def makers(part: Fields) -> dict[str, Maker]:
-    """What can be drawn of an analysis, or of a specification curve."""
-    return {"curve": specification_curve} if "specifications" in part else _OF_AN_ANALYSIS
+def figure_names(part: Part) -> list[str]:
+    """What may be drawn of an analysis, or of a specification curve."""
+    if isinstance(part, Curve):
+        return ["curve"]
+    return [*(name for name in _MAKERS if name != "curve"), *(section.name for section, _ in sections_of(part))]
 
 
-def labelled(figure: Figure, part: Fields) -> Figure:
-    """A figure may travel without its report, so it says itself that its data are simulated."""
-    return Figure(figure.plot + p9.labs(caption="Simulated data"), figure.caption) if part["simulated"] else figure
+def make_figure(part: Part, name: str) -> "Figure | None":
+    """One figure, if there are numbers for it."""
+    from wordcost.report.style.figure import labelled
+
+    if name in _MAKERS or isinstance(part, Curve):
+        figure = pkgutil.resolve_name(_MAKERS[name])(part)
+    else:
+        figure = next(section.figure(rows, part) for section, rows in sections_of(part) if section.name == name)
+    return figure and labelled(figure, simulated=part.simulated)
 
 
-def figures(part: Fields) -> dict[str, Figure]:
+def figures(part: Part) -> dict[str, "Figure"]:
     """Every figure that it has the numbers for."""
-    return {name: labelled(figure, part) for name, make in makers(part).items() if (figure := make(part))}
+    return {name: figure for name in figure_names(part) if (figure := make_figure(part, name))}
 
 
-def draw(formats: Sequence[str], task: tuple[Fields, str]) -> tuple[str, dict[str, bytes]] | None:
-    """The caption and the files of one figure."""
-    part, name = task
-    figure = makers(part)[name](part)
-    return (figure.caption, render(labelled(figure, part).plot, formats)) if figure else None
+def fingerprint(part: Part) -> str:
+    """A checksum of a part's numbers, and of all that draws them."""
+    modules = {
+        *(maker.partition(":")[0] for maker in _MAKERS.values()),
+        *(type(one).__module__ for one in every_section()),
+    }
+    drawing = code_fingerprint(__name__, *sorted(modules)), repr(library_versions(["matplotlib"]))
+    return digest(*drawing, part.model_dump_json(exclude=_TIMINGS))
+
+
+def draw(formats: Sequence[str], task: tuple[Part, str, str]) -> dict[str, bytes]:
+    """A figure's `caption` and its file in each format, given its part, its name and the part's fingerprint."""
+    part, name, key = task
+    return remember_bytes("figures", digest(key, name, *sorted(formats)), partial(_drawn, part, name, formats))
+
+
+def _drawn(part: Part, name: str, formats: Sequence[str]) -> dict[str, bytes]:
+    from wordcost.report.style.theme import render
+
+    figure = make_figure(part, name)
+    return {"caption": figure.caption.encode()} | render(figure.plot, formats) if figure else {}

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 
-from wordcost.core.columns import lag_of
+from wordcost.catalogue.definitions import cited_as
+from wordcost.core.columns import Variable
+from wordcost.core.languages import language_of
 from wordcost.models.formula.terms import parse_formula
-from wordcost.report.style import references
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.wording import Fields, counted, listed
+from wordcost.report.style.wording import counted, listed
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.corpus import ColumnRecord, CorpusRecord, MethodRecord
+from wordcost.results.curves import Curve
+from wordcost.results.record import Settings
 
-_LANGUAGES = {"en": "English", "fr": "French", "da": "Danish"}
 # A column's definition and a model's exact revision are given in their place.
-_LEFT_OUT = ("description", "unit", "revision")
+_LEFT_OUT = ("description", "unit", "label", "revision")
 
 
-def _settings(settings: Fields) -> str:
+def _settings(settings: Settings) -> str:
     return f", with {shown}" if (shown := _shown(settings)) else ""
 
 
@@ -29,58 +33,52 @@ def _shown(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
 
 
-def describe_corpus(corpus: Fields) -> Iterator[Sentence]:
+def describe_corpus(corpus: CorpusRecord) -> Iterator[Sentence]:
     """Its source and size, and how its measures and regions were made."""
-    title, *keys = references.CORPORA.get(corpus["reader"], (f"the corpus “{corpus['name']}”",))
-    source = f" ({corpus['citation'].rstrip('.')})" if corpus["citation"] and not keys else ""
-    yield Sentence(f"We analysed {title}{source}" + f", here called “{corpus['name']}”" * bool(keys), *keys)
-    languages = listed(_LANGUAGES.get(language, language) for language in corpus["languages"])
+    title, keys = cited_as(corpus.reader or "") or (f"the corpus “{corpus.name}”", ())
+    source = f" ({corpus.citation.rstrip('.')})" if corpus.citation else ""
+    yield Sentence(f"We analysed {title}{f', here called “{corpus.name}”' if keys else source}", *keys)
+    languages = listed(language_of(code).name for code in corpus.languages)
     yield Sentence(
-        f"It has {counted(corpus['n_participants'], 'simulated ' * corpus['simulated'] + 'participant')} and "
-        f"{counted(corpus['n_texts'], 'text')} in {languages}, with {counted(corpus['n_words'], 'word')} in all"
+        f"It has {counted(corpus.n_participants, 'simulated participant' if corpus.simulated else 'participant')} and "
+        f"{counted(corpus.n_texts, 'text')} in {languages}, with {counted(corpus.n_words, 'word')} in all"
     )
-    if corpus["fixations"]:
-        yield Sentence(f"Reading measures were computed from the fixations{_settings(corpus['fixations'])}")
-    for name, regions in corpus["regions"].items():
-        yield Sentence(f"The regions “{name}” were of the kind {regions['kind']}{_settings(regions['settings'])}")
+    if corpus.fixations:
+        yield Sentence(f"Reading measures were computed from the fixations{_settings(corpus.fixations)}")
+    for name, regions in corpus.regions.items():
+        yield Sentence(f"The regions “{name}” were of the kind {regions.kind}{_settings(regions.settings)}")
 
 
-def describe_predictors(corpus: Fields, analyses: list[Fields], curves: list[Fields]) -> Iterator[Sentence]:
+def describe_predictors(
+    corpus: CorpusRecord, analyses: list[AnalysisRecord], curves: list[Curve]
+) -> Iterator[Sentence]:
     """Those that a model used, or that stood in for one in a specification."""
-    formulas = [parse_formula(fit["formula"]) for analysis in analyses for fit in analysis["models"]]
-    written = {name for formula in formulas for name in formula.predictors}
-    used = {lag_of(name)[0] for name in written}
-    standing_in = {row["predictor"] for curve in curves for row in curve["specifications"]}
-    columns = {column["name"]: column for column in corpus["columns"]}
-
-    def definition(name: str, *keys: str) -> Sentence:
-        unit, description = columns[name]["unit"], columns[name]["description"]
-        return Sentence(
-            name + f" (unit: {unit})" * bool(unit) + (f": {description}" if description else " was used"), *keys
-        )
-
-    declared = {name for predictor in corpus["predictors"].values() for name in predictor["columns"]}
-    if built_in := [name for name in columns if name in used - declared]:
+    formulas = [parse_formula(fit.formula) for analysis in analyses for fit in analysis.models]
+    variables = {Variable.named(name) for formula in formulas for name in formula.predictors}
+    used = {column.name: column for column in corpus.columns if any(one.column == column.name for one in variables)}
+    standing_in = {row.predictor for curve in curves for row in curve.specifications}
+    declared = {name for predictor in corpus.predictors.values() for name in predictor.columns}
+    if built_in := [column for name, column in used.items() if name not in declared]:
         yield Sentence("The predictors were defined as follows")
-        yield from (definition(name, *["speer2022"] * (name == "log_frequency")) for name in built_in)
-    for name, predictor in corpus["predictors"].items():
-        own = [column for column in predictor["columns"] if column in used]
-        if own or name in standing_in:
-            yield _method(name, predictor, own, corpus["inputs"].get(name, {}))
-            yield from map(definition, own)
-    if any(lag_of(name)[1] for name in written):
+        yield from map(_definition, built_in)
+    for name, predictor in corpus.predictors.items():
+        own = [used[column] for column in predictor.columns if column in used]
+        if predictor.method and (own or name in standing_in):
+            yield _method(name, predictor.method)
+            yield from map(_definition, own)
+    if any(variable.lag for variable in variables):
         yield Sentence("A name that starts with prevK or nextK is the value K words earlier or later in the same text")
 
 
-def _method(name: str, predictor: Fields, columns: list[str], inputs: dict[str, str]) -> Sentence:
-    """Only the settings that the study gave: a default may not apply, as an order does not to a ready-made model."""
-    kind, settings, given = predictor["kind"], predictor["settings"], predictor["given"]
-    if kind == "ngram" and not settings["model"]:
-        given = given | {"order": settings["order"]}
-    method = references.PREDICTORS.get(kind, (f"a predictor of the kind “{kind}”",))[0]
-    revision = inputs.get(str(settings.get("model")), inputs.get("local model")) if "revision" in settings else None
+def _definition(column: ColumnRecord) -> Sentence:
+    unit = f" (unit: {column.unit})" if column.unit else ""
     return Sentence(
-        f"The values of “{name}” came from {method}{_settings(given)}"
-        + (f", at revision {revision[:12]}" if revision else ""),
-        *references.for_predictor(predictor, [column.removeprefix(name) for column in columns]),
+        f"{column.name}{unit}{f': {column.description}' if column.description else ' was used'}", *column.citations
+    )
+
+
+def _method(name: str, method: MethodRecord) -> Sentence:
+    revision = f", at revision {method.revision[:12]}" if method.revision else ""
+    return Sentence(
+        f"The values of “{name}” came from {method.source}{_settings(method.settings)}{revision}", *method.citations
     )

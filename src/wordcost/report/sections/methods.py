@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator
 
+from wordcost.models.families import family_named
 from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.terms import parse_formula
+from wordcost.report.checks.section import sections_of
 from wordcost.report.sections.materials import describe_corpus, describe_predictors
 from wordcost.report.style.prose import Paragraph, Sentence
-from wordcost.report.style.wording import CHOICES, Fields, counted, every_fit, listed, measure_name, named
+from wordcost.report.style.wording import CHOICES, FAMILIES_OF_TESTS, capital, counted, listed, named
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.curves import Curve
+from wordcost.results.fits import FitRecord
+from wordcost.results.study import StudyRecord
 
-_CHECKS = {
-    "held_out": "Gain in held-out log-likelihood was measured over {n_folds} folds and tested by a one-sided "
-    "paired permutation of whole units",
-    "unique_contributions": "Unique contributions were tested by removing each predictor from “{model}”",
-    "linearity": "Linearity was tested against natural splines with four degrees of freedom",
-    "bootstrap": "Parametric bootstrap intervals for “{model}” came from {n_simulations:,} simulations",
-    "power": "Power was estimated from {n_simulations:,} simulations",
-    "engine_check": "The model “{model}” was refitted with {engine} as a check",
-}
 _ENGINES = {
     "native": ("wordcost's own engine, which maximises the likelihood that lme4 does", "bates2015"),
     "pymer4": ("lme4, through pymer4", "bates2015"),
@@ -24,13 +21,11 @@ _ENGINES = {
 }
 
 
-def methods(results: Fields) -> list[Paragraph]:
+def methods(results: StudyRecord) -> list[Paragraph]:
     """For each corpus its data, predictors and analyses; then the statistics and the software."""
     paragraphs = []
-    for corpus in results["corpora"]:
-        analyses, curves = (
-            [one for one in results[key] if one["corpus"] == corpus["name"]] for key in ("analyses", "robustness")
-        )
+    for corpus in results.corpora:
+        analyses, curves = results.analyses_of(corpus), results.curves_of(corpus)
         paragraphs += [list(describe_corpus(corpus)), list(describe_predictors(corpus, analyses, curves))]
         described = None
         for analysis in analyses:
@@ -43,91 +38,128 @@ def methods(results: Fields) -> list[Paragraph]:
     return [one for one in [*paragraphs, list(dict.fromkeys(_statistics(results)))] if one]
 
 
-def _rows(analysis: Fields) -> Sentence:
-    what = measure_name(analysis["measure"]) + f" on the regions “{analysis['region_set']}”" * (
-        analysis["region_set"] != "word"
+def _rows(analysis: AnalysisRecord) -> Sentence:
+    regions = "" if analysis.region_set == "word" else f" on the regions “{analysis.region_set}”"
+    excluded = "; ".join(f"{line.reason}: {line.rows:,}" for line in analysis.ledger)
+    n, family = analysis.n_rows_read - analysis.n_rows, family_named(analysis.family)
+    kept = (
+        f"We excluded {n:,}, each counted under the first reason that applied ({excluded}), leaving"
+        if n
+        else "We used all"
     )
-    excluded = "; ".join(f"{line['reason']}: {line['rows']:,}" for line in analysis["ledger"])
-    n = analysis["n_rows_read"] - analysis["n_rows"]
     return Sentence(
-        f"For {what} there were {counted(analysis['n_rows_read'], 'observation')}. "
-        + (
-            f"We excluded {n:,}, each counted under the first reason that applied ({excluded}), leaving "
-            if n
-            else "We used all "
-        )
-        + f"{analysis['n_rows']:,} from {counted(analysis['n_participants'], 'participant')}. "
-        + f"The response was {parse_formula(analysis['models'][0]['formula']).response}"
-        + ", in a logistic model" * (analysis["family"] == "binomial")
+        f"For {analysis.measure_label}{regions} there were {counted(analysis.n_rows_read, 'observation')}. "
+        f"{kept} {analysis.n_rows:,} from {counted(analysis.n_participants, 'participant')}. "
+        f"The response was {parse_formula(analysis.models[0].formula).response}"
+        f"{'' if family.is_linear else f', in a {family.adjective} model'}"
     )
 
 
-def _models(analysis: Fields) -> Iterator[Sentence]:
-    def terms(fit: Fields) -> list[str]:
-        formula = parse_formula(fit["formula"])
-        return ["1"] * formula.fixed.intercept + [*map(term_text, formula.fixed.terms), *map(str, formula.random)]
+def _terms(fit: FitRecord) -> list[str]:
+    formula = parse_formula(fit.formula)
+    return [
+        *(["1"] if formula.fixed.intercept else []),
+        *map(term_text, formula.fixed.terms),
+        *map(str, formula.random),
+    ]
 
-    baseline, *others = analysis["models"]
-    yield Sentence(f"In lme4's notation, the baseline was {baseline['formula'].partition('~')[2].strip()}")
-    yield from map(Sentence, baseline["simplifications"])
+
+def _models(analysis: AnalysisRecord) -> Iterator[Sentence]:
+    baseline, *others = analysis.models
+    for name, weights in analysis.codings.items():
+        yield Sentence(
+            f"The contrast {name} was coded {listed(f'{level} = {weight:g}' for level, weight in weights.items())}"
+        )
+    yield Sentence(f"In lme4's notation, the baseline was {baseline.formula.partition('~')[2].strip()}")
+    yield from map(Sentence, baseline.simplifications)
     for fit in others:
         changes = {
-            "added": [term for term in terms(fit) if term not in terms(baseline)],
-            "dropped": [term for term in terms(baseline) if term not in terms(fit)],
+            "added": [term for term in _terms(fit) if term not in _terms(baseline)],
+            "dropped": [term for term in _terms(baseline) if term not in _terms(fit)],
         }
         done = listed(f"{verb} {' + '.join(own)}" for verb, own in changes.items() if own) or "had the same terms"
-        against = listed(named(test["against"]) for test in analysis["tests"] if test["model"] == fit["name"])
-        paired = [one for one in analysis["paired_models"] if one["test"] == one["name"] == fit["name"]]
-        slopes = [term for one in paired for term in terms(one) if term not in terms(fit)]
-        refitted = f", both refitted with {' + '.join(slopes)}" * bool(slopes)
-        yield Sentence(f"The model {named(fit['name'])} {done}, and was compared with {against}{refitted}")
+        paired = [one for one in analysis.paired_models if one.test == one.name == fit.name]
+        comparisons = []
+        for test in [test for test in analysis.tests if test.model == fit.name]:
+            slopes = [
+                t for one in paired if one.against in (None, test.against) for t in _terms(one) if t not in _terms(fit)
+            ]
+            comparisons.append(
+                f"{named(test.against)}, both refitted with {' + '.join(slopes)}" if slopes else named(test.against)
+            )
+        compared = "; and with ".join(comparisons) if paired else listed(comparisons)
+        yield Sentence(f"The model {named(fit.name)} {done}, and was compared with {compared}")
         yield from (
-            Sentence(f"In that test, {step[0].lower()}{step[1:]}") for one in paired for step in one["simplifications"]
+            Sentence(f"In that test, {step[0].lower()}{step[1:]}") for one in paired for step in one.simplifications
         )
-    for state, key, amiss in (("did not converge", "converged", False), ("was singular", "singular", True)):
-        if names := dict.fromkeys(named(fit["name"]) for _, fit in every_fit(analysis) if fit[key] is amiss):
-            yield Sentence(f"A fit of {listed(names)} {state}")
+    fits = [fit for _, fit in analysis.every_fit()]
+    amiss = {
+        "did not converge": [fit for fit in fits if not fit.converged],
+        "was singular": [fit for fit in fits if fit.singular],
+    }
+    for state, own in amiss.items():
+        if own:
+            yield Sentence(f"A fit of {listed(dict.fromkeys(named(fit.name) for fit in own))} {state}")
 
 
-def _robustness(curve: Fields) -> Sentence:
-    rows = curve["specifications"]
-    levels = {choice: dict.fromkeys(row[key] for row in rows) for key, choice in CHOICES.items()}
+def _robustness(curve: Curve) -> Sentence:
+    rows = curve.specifications
+    levels = {choice: dict.fromkeys(getattr(row, key) for row in rows) for key, choice in CHOICES.items()}
     varied = listed(f"{choice} ({', '.join(own)})" for choice, own in levels.items() if len(own) > 1)
     rules = [
         f"{name} ({', '.join(f'{key} = {value}' for key, value in own.items()) or 'none'})"
-        for name, own in curve["exclusions"].items()
+        for name, own in curve.exclusions.items()
     ]
     return Sentence(
-        f"We repeated the comparison of {named(curve['model'])} with {named(curve['against'])} in "
-        f"{counted(len(rows), 'specification')}"
-        + f", which crossed the alternatives for {varied}" * bool(varied)
-        + f". The exclusions were {listed(rules)}" * (len(rules) > 1),
+        f"We repeated the comparison of {named(curve.model)} with {named(curve.against)} in "
+        f"{counted(len(rows), 'specification')}{f', which crossed the alternatives for {varied}' if varied else ''}"
+        f"{f'. The exclusions were {listed(rules)}' if len(rules) > 1 else ''}",
         "simonsohn2020",
     )
 
 
-def _statistics(results: Fields) -> Iterator[Sentence]:
-    analyses = results["analyses"]
-    fits = [fit for analysis in analyses for fit in analysis["models"]]
-    for engine in dict.fromkeys(fit["engine"] for fit in fits):
+def _statistics(results: StudyRecord) -> Iterator[Sentence]:
+    analyses = results.analyses
+    fits = [fit for analysis in analyses for fit in analysis.models]
+    for engine in dict.fromkeys(fit.engine for fit in fits):
         name, key = _ENGINES[engine]
         yield Sentence(
             f"The models of each analysis were fitted to the same rows by maximum likelihood, with {name}", key
         )
-    if any(fit["family"] == "binomial" and fit["random"] for fit in fits):
-        yield Sentence("Logistic mixed models used the Laplace approximation")
-    if any(fit["random"] and fit["fixed"] and fit["fixed"][0]["df"] is not None for fit in fits):
+    for family in [family_named(fit.family) for fit in fits if fit.random]:
+        if not family.is_linear:
+            yield Sentence(f"{capital(family.adjective)} mixed models used the Laplace approximation")
+    if any(fit.random and fit.fixed and fit.fixed[0].df is not None for fit in fits):
         yield Sentence(
             "Tests and intervals for the coefficients of linear mixed models used Satterthwaite's degrees of freedom",
             "kuznetsova2017",
         )
-    if n := sum(test["p_value"] is not None for analysis in analyses for test in analysis["tests"]):
+    if any(analysis.reml_models for analysis in analyses):
         yield Sentence(
-            "Models were ranked by AIC and nested ones compared by likelihood ratio, "
-            f"with Holm's correction over {counted(n, 'test')}",
+            "Effects and their intervals in linear models came from refits by restricted maximum likelihood (REML)"
+        )
+    if tests := [test for analysis in analyses for test in analysis.tests if test.p_value is not None]:
+        ways = dict.fromkeys(
+            "likelihood ratio" if test.statistic is None else "an F test on the REML refit" for test in tests
+        )
+        together = analyses[0].holm_family
+        over = (
+            counted(len(tests), "test")
+            if together == "study"
+            else f"the tests {FAMILIES_OF_TESTS[together].replace('this', 'each')}"
+        )
+        yield Sentence(
+            f"Models were ranked by AIC and nested ones compared by {listed(ways, 'or')}, with Holm's "
+            f"correction over {over}",
             "holm1979",
         )
-    for analysis in analyses:
-        yield from (Sentence(text.format_map(analysis[key][0])) for key, text in _CHECKS.items() if analysis[key])
-    versions = listed(f"{name} {version}" for name, version in results["versions"].items())
-    yield Sentence(f"The software installed was {versions}, and the seed was {results['seed']}")
+    if any(analysis.rivals for analysis in analyses):
+        yield Sentence(
+            "Models that were not nested were compared by a two-sided paired test of their rows' log-likelihoods, "
+            "with standard errors clustered by participant and by item",
+            "vuong1989",
+            "cameron2011",
+        )
+    yield from (section.method(rows) for analysis in analyses for section, rows in sections_of(analysis))
+    versions = listed(f"{name} {version}" for name, version in results.versions.items())
+    yield Sentence(f"The software installed was {versions}, and the seed was {results.seed}")

@@ -3,19 +3,22 @@
 import pandas as pd
 import plotnine as p9
 
+from wordcost.models.families import family_named
 from wordcost.report.style.figure import MAX_ROWS, Figure, few_breaks, forest
 from wordcost.report.style.theme import BLUE, DOUBLE, FONT_SIZE, GREY, RED, SINGLE, rows, theme
-from wordcost.report.style.wording import ALPHA, Fields, decimals, fit_of, flagged, response_unit
+from wordcost.report.style.wording import decimals, flagged, label_of, response_unit
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.record import frame
 
 _MOST_CORRELATED = 24
 
 
-def aic(analysis: Fields) -> Figure | None:
+def aic(analysis: AnalysisRecord) -> Figure | None:
     """Each model's distance from the lowest AIC."""
-    ranked = sorted(analysis["comparison"], key=lambda row: row["delta_aic"])[:MAX_ROWS]
+    ranked = sorted(analysis.comparison, key=lambda row: row.delta_aic)[:MAX_ROWS]
     if len(ranked) < 2:
         return None
-    table = pd.DataFrame({"y": range(0, -len(ranked), -1), "delta_aic": [row["delta_aic"] for row in ranked]})
+    table = pd.DataFrame({"y": range(0, -len(ranked), -1), "delta_aic": [row.delta_aic for row in ranked]})
     labels, reach = table["delta_aic"].map(decimals), max(table["delta_aic"].max(), 1)
     plot = (
         p9.ggplot(table.assign(label=labels), p9.aes("delta_aic", "y"))
@@ -25,54 +28,37 @@ def aic(analysis: Fields) -> Figure | None:
         + p9.expand_limits(x=reach * (1.05 + 0.05 * labels.str.len().max()))
         + few_breaks()
         + p9.labs(x="ΔAIC from the best model")
-        + rows([flagged(row["name"], row) for row in ranked])
+        + rows([flagged(row.name, row) for row in ranked])
     )
     return Figure(plot, "Lower is better. Models within about 2 of each other are equally well supported.")
 
 
-def coefficients(analysis: Fields) -> Figure | None:
+def coefficients(analysis: AnalysisRecord) -> Figure | None:
     """The coefficients of the model with the lowest AIC."""
-    model = fit_of(analysis, analysis["chosen"])
-    table = pd.DataFrame([row for row in model["fixed"] if row["per_sd"] and row["lower"] is not None])
+    model = analysis.fit_of(analysis.chosen)
+    table = frame([row for row in model.fixed if row.per_sd and row.lower is not None])
     if table.empty:
         return None
     scaled = table[["estimate", "lower", "upper"]].mul(table["per_sd"] / table["estimate"], axis=0)
-    tested = ~table["term"].isin([row["term"] for row in analysis["models"][0]["fixed"]])
+    tested = ~table["term"].isin([row.term for row in analysis.models[0].fixed])
     return forest(
-        scaled.assign(label=table["term"].str.replace(":", " × "), marked=tested),
+        scaled.assign(
+            label=[" × ".join(label_of(part, analysis) for part in term.split(":")) for term in table["term"]],
+            marked=tested,
+        ),
         f"Effect of one SD ({response_unit(analysis)})",
-        f"Coefficients of {flagged(model['name'], model)}, the model with the lowest AIC, with 95% intervals; tested "
+        f"Coefficients of {flagged(model.name, model)}, the model with the lowest AIC, with 95% intervals; tested "
         "terms are blue. The coefficient of a term that is also in an interaction holds where the other term is 0.",
     )
 
 
-def held_out(analysis: Fields) -> Figure | None:
-    """Each comparison's gain on rows that its models were not fitted to."""
-    if not analysis["held_out"]:
-        return None
-    table = pd.DataFrame(analysis["held_out"])
-    gain, margin = 1000 * table["gain"], 1960 * table["std_error"]
-    labels = [
-        flagged(row["model"] + f" against {row['against']}" * (row["against"] != "baseline"), row)
-        for row in analysis["held_out"]
-    ]
-    return forest(
-        table.assign(
-            label=labels, estimate=gain, lower=gain - margin, upper=gain + margin, marked=table["p_holm"] < ALPHA
-        ),
-        "Gain (nats in 1,000 rows)",
-        "Gain in held-out log-likelihood over the baseline, or the model named, with 1.96 standard errors each way. "
-        f"Blue where the corrected p is below {ALPHA}.",
-    )
-
-
-def correlations(analysis: Fields) -> Figure | None:
+def correlations(analysis: AnalysisRecord) -> Figure | None:
     """How far the predictors say the same thing."""
-    every = list(dict.fromkeys(row[key] for row in analysis["correlations"] for key in ("other", "one")))
+    every = list(dict.fromkeys(name for row in analysis.correlations for name in (row.other, row.one)))
     if not every:
         return None
     place = {name: i for i, name in enumerate(every[:_MOST_CORRELATED])}
-    table = pd.DataFrame([row for row in analysis["correlations"] if row["one"] in place])
+    table = frame([row for row in analysis.correlations if row.one in place])
     labels = [decimals(r, 2).replace("0.", ".") for r in table["r"]]
     table = table.assign(x=table["other"].map(place) + 1, y=-table["one"].map(place), label=labels)
     plot = (
@@ -82,23 +68,23 @@ def correlations(analysis: Fields) -> Figure | None:
         + p9.scale_fill_gradient2(low="#E8955A", mid="#FAFAFA", high="#5FA8D3", limits=(-1.001, 1.001), guide=None)
         + p9.scale_x_continuous(breaks=list(range(1, len(place))), minor_breaks=[], expand=(0, 0.05))
         + p9.labs(x="Predictor, by its number")
-        + rows([f"{i + 1}. {name}" for name, i in place.items()], least=0.22, wide=len(place) > 7)
+        + rows([f"{i + 1}. {label_of(name, analysis)}" for name, i in place.items()], least=0.22, wide=len(place) > 7)
         + p9.theme(panel_grid_major_x=p9.element_blank())
     )
-    left_out = f" The first {len(place)} of {len(every)} are shown." * (len(place) < len(every))
+    left_out = f" The first {len(place)} of {len(every)} are shown." if len(place) < len(every) else ""
     return Figure(
         plot, f"Correlations of the predictors over the rows used: blue if positive, orange if negative.{left_out}"
     )
 
 
-def residuals(analysis: Fields) -> Figure | None:
+def residuals(analysis: AnalysisRecord) -> Figure | None:
     """Whether the residuals are even and normal."""
-    found, unit = analysis["residuals"], response_unit(analysis)
+    found, unit = analysis.residuals, response_unit(analysis)
     panels = ["By fitted value", "By the quantile that a normal distribution would give"]
-    binned = pd.DataFrame(found["binned"]).rename(columns={"fitted": "x"}).assign(panel=panels[0], expected=0.0)
-    quantiles = pd.DataFrame(found["quantiles"], columns=["normal", "residual"], dtype=float)
+    binned = frame(found.binned).rename(columns={"fitted": "x"}).assign(panel=panels[0], expected=0.0)
+    quantiles = frame(found.quantiles, ["normal", "residual"]).astype(float)
     table = pd.concat([binned, quantiles.assign(x=quantiles["normal"], expected=quantiles["normal"], panel=panels[1])])
-    model = fit_of(analysis, analysis["chosen"])
+    model = analysis.fit_of(analysis.chosen)
     plot = (
         p9.ggplot(table, p9.aes("x", "residual"))
         + p9.geom_linerange(p9.aes(ymin="lower", ymax="upper"), data=binned, color=GREY, size=0.5)
@@ -107,10 +93,11 @@ def residuals(analysis: Fields) -> Figure | None:
         + few_breaks()
         + p9.scale_y_continuous(minor_breaks=[])
     )
-    caption = f"Residuals of {flagged(model['name'], model)} in equally filled bins: means with "
+    caption = f"Residuals of {flagged(model.name, model)} in equally filled bins: means with "
     if quantiles.empty:
         return Figure(
-            plot + p9.labs(x="Fitted probability", y="Residual") + theme(2.4, SINGLE), f"{caption}95% intervals."
+            plot + p9.labs(x=f"Fitted {family_named(analysis.family).mean_name}", y="Residual") + theme(2.4, SINGLE),
+            f"{caption}95% intervals.",
         )
     plot += [
         p9.facet_wrap("panel", scales="free"),

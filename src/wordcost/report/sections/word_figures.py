@@ -10,7 +10,8 @@ from mizani.breaks import breaks_extended
 
 from wordcost.report.style.figure import Figure
 from wordcost.report.style.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
-from wordcost.report.style.wording import Fields, measure_name, measure_unit, number, with_unit
+from wordcost.report.style.wording import label_of, number, with_unit
+from wordcost.results.analysis import AnalysisRecord
 
 # How many characters of the monospaced font, and of the axes' font, fit across two columns.
 _LINE, _AXIS = 90, 96
@@ -18,23 +19,23 @@ _LONGEST_WORD = 24
 _STEPS = 5
 
 
-def text(analysis: Fields) -> Figure | None:
+def text(analysis: AnalysisRecord) -> Figure | None:
     """The corpus's opening words, shaded by the first tested predictor."""
-    sample = analysis["sample"]
-    if not sample or not sample["text"] or not sample["shaded"]:
+    sample = analysis.sample
+    if not sample or not sample.text or not sample.shaded:
         return None
-    return shaded_text(analysis, pd.DataFrame(sample["text"]), sample["shaded"][0])
+    return shaded_text(analysis, pd.DataFrame(sample.text), sample.shaded[0])
 
 
-def profile(analysis: Fields) -> Figure | None:
+def profile(analysis: AnalysisRecord) -> Figure | None:
     """One sentence, with the first few predictors."""
-    sample = analysis["sample"]
-    if not sample or not sample["sentence"]:
+    sample = analysis.sample
+    if not sample or not sample.sentence:
         return None
-    return sentence_profile(analysis, pd.DataFrame(sample["sentence"]), sample["profiled"])
+    return sentence_profile(analysis, pd.DataFrame(sample.sentence), sample.profiled)
 
 
-def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure:
+def shaded_text(analysis: AnalysisRecord, words: pd.DataFrame, predictor: str) -> Figure:
     """Words set in lines, each on a box whose colour is its value. A gap marks a new text."""
     labels = [literal(word, _LONGEST_WORD, 1) for word in words["word"]]
     boxes, line, start = [], 0, 0
@@ -74,14 +75,14 @@ def shaded_text(analysis: Fields, words: pd.DataFrame, predictor: str) -> Figure
         + theme(0.3 + 0.21 * (1 - bottom))
         + p9.theme(axis_title=p9.element_blank(), panel_border=p9.element_blank())
     )
-    return Figure(plot, f"The text, shaded by {predictor}. A grey word has no value.")
+    return Figure(plot, f"The text, shaded by {label_of(predictor, analysis)}. A grey word has no value.")
 
 
-def sentence_profile(analysis: Fields, words: pd.DataFrame, predictors: list[str]) -> Figure:
+def sentence_profile(analysis: AnalysisRecord, words: pd.DataFrame, predictors: list[str]) -> Figure:
     """One panel for the mean of the measure, and one for each predictor, over the words in order."""
-    measure = analysis["measure"]
-    unit = "share" if analysis["family"] == "binomial" else measure_unit(measure)
-    titles = {measure: f"mean {measure_name(measure)} ({unit})"}
+    measure = analysis.measure
+    unit = "share" if analysis.measure_kind == "yes_no" else analysis.measure_unit
+    titles = {measure: f"mean {analysis.measure_label} ({unit})"}
     titles |= {name: with_unit(name, analysis) for name in predictors if name != measure}
     parts = [
         pd.DataFrame({"x": range(len(words)), "value": words[name].to_numpy(dtype=float), "panel": name})

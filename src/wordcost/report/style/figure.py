@@ -21,6 +21,11 @@ class Figure:
     caption: str
 
 
+def labelled(figure: Figure, *, simulated: bool) -> Figure:
+    """A figure may travel without its report, so it says itself that its data are simulated."""
+    return Figure(figure.plot + p9.labs(caption="Simulated data"), figure.caption) if simulated else figure
+
+
 def zero_line() -> Any:
     """Where an effect is none."""
     return p9.geom_vline(xintercept=0, color=GREY, linetype="dashed", size=0.4)
@@ -31,14 +36,14 @@ def few_breaks(n: int = 5) -> Any:
     return p9.scale_x_continuous(breaks=breaks_extended(n=n), minor_breaks=[])
 
 
-def forest(table: pd.DataFrame, axis: str, caption: str) -> Figure:
+def forest(table: pd.DataFrame, axis: str, caption: str, *, zero: bool = True) -> Figure:
     """One row for each `label`, with its `estimate` between `lower` and `upper`, in blue where `marked`."""
     if len(table) > MAX_ROWS:
         caption += f" Of {len(table):,}, {MAX_ROWS} are shown."
         table = table.sort_values("marked", ascending=False, kind="stable").head(MAX_ROWS).sort_index()
     plot = (
         p9.ggplot(table.assign(y=range(0, -len(table), -1)), p9.aes("estimate", "y", color="marked"))
-        + zero_line()
+        + ([zero_line()] if zero else [])
         + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"), size=0.7)
         + p9.geom_point(size=1.6)
         + p9.scale_color_manual(values={False: GREY, True: BLUE}, guide=None)

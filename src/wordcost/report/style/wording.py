@@ -2,13 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
-from wordcost.core.measures import DURATIONS
+from wordcost.models.families import Link, family_named
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.curves import Curve
+from wordcost.results.fits import BASELINE, Test
+from wordcost.results.record import Tested
+from wordcost.results.study import Part
 
 ALPHA = 0.05
-Fields = dict[str, Any]
+FAMILIES_OF_TESTS = {"study": "in the study", "corpus": "on this corpus", "analysis": "of this analysis"}
 # The fields in which specifications differ, and what each is called.
 CHOICES = {
     "measure": "measure",
@@ -16,20 +20,6 @@ CHOICES = {
     "exclusions": "exclusions",
     "transform": "transform",
     "predictor": "predictor",
-}
-_MEASURES = {
-    "first_fixation": "first-fixation duration",
-    "single_fixation": "single-fixation duration",
-    "first_pass": "first-pass time",
-    "right_bounded": "right-bounded time",
-    "go_past": "go-past time",
-    "total": "total time",
-    "rereading": "rereading time",
-    "reading_time": "reading time",
-    "skipped": "skipping",
-    "regression_out": "regressions out",
-    "regression_in": "regressions in",
-    "n_fixations": "number of fixations",
 }
 
 
@@ -67,7 +57,7 @@ def counted(n: int, noun: str) -> str:
     >>> counted(1, "row"), counted(1200, "row")
     ('1 row', '1,200 rows')
     """
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def listed(parts: Iterable[str], last: str = "and") -> str:
@@ -82,7 +72,7 @@ def listed(parts: Iterable[str], last: str = "and") -> str:
 
 def named(model: str) -> str:
     """A model within a sentence."""
-    return "the baseline" if model == "baseline" else f"“{model}”"
+    return "the baseline" if model == BASELINE else f"“{model}”"
 
 
 def capital(text: str) -> str:
@@ -95,56 +85,61 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]", " ", text)
 
 
-def flags(row: Fields) -> str:
+def is_significant(row: Tested) -> bool:
+    """Whether its corrected p is small enough."""
+    return row.p_holm is not None and row.p_holm < ALPHA
+
+
+def winner(test: Test) -> str | None:
+    """The model that a test favours reliably, which can only be the larger of the two."""
+    return test.larger if is_significant(test) else None
+
+
+def flags(row: object) -> str:
     """What must be said wherever a fit's numbers appear."""
-    return ", ".join(["did not converge"] * (row.get("converged") is False) + ["singular"] * bool(row.get("singular")))
+    states = {"did not converge": getattr(row, "converged", None) is False, "singular": getattr(row, "singular", None)}
+    return ", ".join(state for state, holds in states.items() if holds)
 
 
-def flagged(name: str, row: Fields) -> str:
+def flagged(name: str, row: object) -> str:
     """A name with its fit's flags."""
     return f"{name} ({flags(row)})" if flags(row) else name
 
 
-def measure_name(measure: str) -> str:
-    """A measure in words. One of the user's own keeps its name."""
-    return _MEASURES.get(measure, measure)
+def link_of(analysis: AnalysisRecord) -> Link:
+    """The scale on which its effects add up."""
+    return family_named(analysis.family).link
 
 
-def measure_unit(measure: str) -> str:
-    """What the measure itself is in."""
-    return "ms" if measure in DURATIONS else "units"
-
-
-def response_unit(analysis: Fields) -> str:
+def response_unit(analysis: AnalysisRecord) -> str:
     """What the coefficients are in."""
-    if analysis["family"] == "binomial":
-        return "log-odds"
-    return "log " * (analysis["transform"] == "log") + measure_unit(analysis["measure"])
+    return link_of(analysis).unit or (
+        f"log {analysis.measure_unit}" if analysis.transform == "log" else analysis.measure_unit
+    )
 
 
-def with_unit(name: str, analysis: Fields) -> str:
-    """A predictor's name and its declared unit."""
-    return f"{name} ({analysis['units'][name]})" if name in analysis["units"] else name
+def label_of(name: str, analysis: AnalysisRecord) -> str:
+    """What a figure calls a column."""
+    return analysis.labels.get(name, name)
 
 
-def heading(part: Fields) -> str:
+def with_unit(name: str, analysis: AnalysisRecord) -> str:
+    """A column's label and its declared unit."""
+    label = label_of(name, analysis)
+    return f"{label} ({analysis.units[name]})" if name in analysis.units else label
+
+
+def at_words(at: Mapping[str, str | float]) -> str:
+    """The levels and numbers at which a value holds."""
+    return ", ".join(f"{name} = {value if isinstance(value, str) else f'{value:.4g}'}" for name, value in at.items())
+
+
+def heading(part: Part) -> str:
     """The title of an analysis, or of a specification curve."""
-    if "specifications" in part:
-        what = f"robustness of {part['column']} in " if part["column"] else "robustness of "
-        what += f"{named(part['model'])} against {named(part['against'])}"
+    if isinstance(part, Curve):
+        what = f"robustness of {part.column} in " if part.column else "robustness of "
+        what += f"{named(part.model)} against {named(part.against)}"
     else:
-        what = "log " * (part["transform"] == "log") + measure_name(part["measure"])
-        what += f" on {part['region_set']}" * (part["region_set"] != "word")
-    return f"{part['corpus']}: {what}" + " (simulated data)" * part["simulated"]
-
-
-def every_fit(analysis: Fields) -> list[tuple[str, Fields]]:
-    """The models as written, then those that a test refitted with its own slopes, each under a name of its own."""
-    paired = [(f"{fit['name']}, in the test of {fit['test']}", fit) for fit in analysis["paired_models"]]
-    return [(fit["name"], fit) for fit in analysis["models"]] + paired
-
-
-def fit_of(analysis: Fields, model: str, test: str | None = None) -> Fields:
-    """A model as the test of `test`, by default its own, fitted it."""
-    paired = [fit for fit in analysis["paired_models"] if fit["test"] == (test or model)]
-    return next(fit for fit in [*paired, *analysis["models"]] if fit["name"] == model)
+        what = f"log {part.measure_label}" if part.transform == "log" else part.measure_label
+        what += "" if part.region_set == "word" else f" on {part.region_set}"
+    return f"{part.corpus}: {what}{' (simulated data)' if part.simulated else ''}"

@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordcost.core.columns import lag_name
-from wordcost.core.errors import ModelError, suggest
+from wordcost.core.errors import ModelError, warn
 from wordcost.core.keys import READING_KEY, TRIAL_KEY, locate
 from wordcost.core.ledger import Ledger
-from wordcost.core.measures import DURATIONS, MEASURES, OCULOMOTOR
+from wordcost.core.measures import Measure
 from wordcost.core.options import OptionError, parse_options
 from wordcost.core.text import fold
-from wordcost.models.formula.contrasts import level_name
+from wordcost.study.data.conditions import by_condition, check_conditions
 from wordcost.study.data.join import Join
 from wordcost.study.data.privacy import is_private
-from wordcost.study.spec.settings import Exclusions
+from wordcost.study.data.response import word_values
+from wordcost.study.spec.settings import CONDITIONS, Exclusions
 
 Rule = tuple[str, pd.Series | np.ndarray]
+NO_VALUE = "no value for"
+_FEW_NEGATIVE = 0.05
 _NEEDS = {
     "min_participant_accuracy": "accuracy",
     "min_accuracy": "accuracy",
@@ -33,14 +35,14 @@ _ABOUT_WORDS = ("punctuation", "before_punctuation", "digits", "unfixated_run", 
 
 
 def settle_exclusions(
-    given: Mapping[str, Any], join: Join, keys: tuple[str, ...] = ("analysis", "exclude")
+    given: Mapping[str, Any], join: Join, keys: tuple[str, ...] = ("analysis", "exclude"), *, strict: bool
 ) -> Exclusions:
     """The study's exclusions over the corpus's. Those meant for single words are no default for longer regions."""
-    defaults = dict(join.corpus.exclude)
-    table = join.regions.table
+    defaults = dict(join.corpus.exclude) | ({"bounds": "word"} if strict else {})
     if not join.regions.about_a_word:
         defaults = {key: value for key, value in defaults.items() if not key.endswith(_ABOUT_WORDS)}
-    if (table["first"] != table["last"]).any():
+    is_by_word = (defaults | dict(given)).get("bounds") == "word" and join.corpus.fixations is None
+    if (join.words.sizes > 1).any() and not is_by_word:
         defaults.pop("max_duration", None)
     options = parse_options(Exclusions, defaults | dict(given), keys=keys)
     _check(options, join, keys)
@@ -50,27 +52,14 @@ def settle_exclusions(
 def _check(options: Exclusions, join: Join, keys: tuple[str, ...]) -> None:
     """Stop if an exclusion needs a column, or names a value, that the corpus lacks."""
     for key, column in _NEEDS.items():
-        if getattr(options, key) and not (
-            join.has(lag_name(column, key.endswith(("_first", "_last"))))
-            or (key == "min_participant_accuracy" and join.has(key[4:]))
-        ):
+        has = join.has_one_for_each_word if key.endswith(("_first", "_last")) else join.has
+        if getattr(options, key) and not (has(column) or (key == "min_participant_accuracy" and has(key[4:]))):
             raise OptionError(
                 f"{key} needs a column {column!r}, which the corpus lacks.",
                 remedy="Add the column, or remove the key.",
                 keys=(*keys, key),
             )
-    for key, rules in (("where", options.where), ("unless", options.unless)):
-        for column, values in rules.items():
-            join.check(column, (*keys, key))
-            found = join.column(column)
-            levels = [level_name(value) for value in found.dropna().unique()]
-            for value in values:
-                is_number = _spelling(value).lstrip("-").replace(".", "", 1).isdigit()
-                if not (
-                    is_number if pd.api.types.is_numeric_dtype(found) else _spelling(value) in map(_spelling, levels)
-                ):
-                    cause = f"{column} is never {level_name(value)!r}."
-                    raise OptionError(cause, remedy=suggest(level_name(value), levels), keys=(*keys, key))
+    check_conditions(options, join, keys)
     for column in filter(join.has, ["accuracy", "participant_accuracy"]):
         if (options.min_accuracy or options.min_participant_accuracy) and (highest := join.column(column).max()) > 1:
             raise OptionError(f"{column} goes up to {highest:g}.", remedy="Give it as a share, from 0 to 1.", keys=keys)
@@ -78,75 +67,85 @@ def _check(options: Exclusions, join: Join, keys: tuple[str, ...]) -> None:
 
 def describe_exclusions(options: Exclusions, join: Join) -> dict[str, Any]:
     """The settings for results.json, without the words or participants that they list."""
-    settings = options.model_dump(exclude_defaults=True)
-    for key in settings.keys() & {"where", "unless"}:
+    settings = options.model_dump(exclude_defaults=True, exclude=set() if _has_bounds(options, join) else {"bounds"})
+    for key in settings.keys() & set(CONDITIONS):
         settings[key] = {column: [] if is_private(column, join) else values for column, values in settings[key].items()}
     return settings
 
 
-def exclude(join: Join, measure: str, needed: list[str], options: Exclusions) -> tuple[np.ndarray, Ledger]:
-    """Which readings are used, and the ledger of the others. `needed` are the columns of all the models."""
-    values = join.column(measure)
+def exclude(
+    join: Join, measure: Measure, values: pd.Series, needed: list[str], options: Exclusions
+) -> tuple[pd.Categorical, Ledger]:
+    """Why each reading is left out, if it is, and the ledger. `values` are the measure's."""
     # What the reader dropped was rows of words, and says nothing of the rows of other regions.
     dropped = join.corpus.dropped if join.regions.is_every_word(join.corpus.words) else ()
     ledger = Ledger(len(values) + sum(rows for _, rows in dropped))
     for reason, rows in dropped:
         ledger = ledger.add(reason, rows)
-    used = np.ones(len(values), dtype=bool)
-    # A measure under the user's own name is taken for a duration unless it has only two values.
-    is_duration = measure in DURATIONS or (measure not in (*MEASURES, *OCULOMOTOR) and values.nunique() > 2)
+    codes, reasons = np.full(len(values), -1), list[str]()
 
     def rules() -> Iterator[Rule]:
-        yield f"no {measure}" + " (skipped)" * (measure == "first_pass"), values.isna()
-        yield from _by_reader(join, options)
-        if is_duration and options.min_duration:
-            yield f"shorter than {options.min_duration:g} ms", values < options.min_duration
-        if is_duration and options.max_duration:
-            yield f"longer than {options.max_duration:g} ms", values > options.max_duration
+        yield "no first_pass (skipped)" if measure.name == "first_pass" else f"no {measure.name}", values.isna()
+        yield from by_condition(options, join)
+        yield from _by_accuracy(join, options)
+        if measure.kind == "duration":
+            yield from _by_duration(join, measure, values, options)
         if options.blinks:
             yield "next to a blink", join.column("blink") > 0
         yield from _by_word(join, options)
         if options.outlier_sd and values.nunique() > 2:
-            remaining = values.where(used).groupby(join.column("participant"))
+            remaining = values.where(codes < 0).groupby(join.column("participant"))
             distance = (values - remaining.transform("mean")).abs() / remaining.transform("std")
             yield f"over {options.outlier_sd:g} SD from the participant's mean", distance > options.outlier_sd
-        yield from ((f"no value for {name}", join.column(name).isna()) for name in needed)
+        yield from ((f"{NO_VALUE} {name}", join.column(name).isna()) for name in needed)
 
     for reason, applies in rules():
-        leaving = used & np.asarray(applies, dtype=bool)
-        ledger = ledger.add(reason, int(leaving.sum()))
-        used &= ~leaving
-    if not used.any():
-        reasons = "; ".join(f"{rows:,} {reason}" for reason, rows in ledger.entries)
-        raise ModelError(f"No row of {measure} is left to analyse: {reasons}.", remedy="Relax [analysis.exclude].")
-    return used, ledger
+        leaving = (codes < 0) & np.asarray(applies, dtype=bool)
+        if leaving.any():
+            ledger, reasons = ledger.add(reason, int(leaving.sum())), list(dict.fromkeys([*reasons, reason]))
+            codes[leaving] = reasons.index(reason)
+    if (codes >= 0).all():
+        told = "; ".join(f"{rows:,} {reason}" for reason, rows in ledger.entries)
+        raise ModelError(f"No row of {measure.name} is left to analyse: {told}.", remedy="Relax [analysis.exclude].")
+    return pd.Categorical.from_codes(codes, reasons), ledger
 
 
-def _by_reader(join: Join, options: Exclusions) -> Iterator[Rule]:
-    for verb, rules in (("is", options.where), ("is not", options.unless)):
-        for column, values in rules.items():
-            codes, seen = pd.factorize(join.column(column))
-            wanted = {_spelling(value) for value in values}
-            matches = np.array([*(_spelling(value) in wanted for value in seen), False])[codes]
-            named = (
-                f"one of the {len(values)} listed" if is_private(column, join) else " or ".join(map(level_name, values))
-            )
-            yield f"{column} {verb} {named}", matches == (verb == "is")
-    if options.min_participant_accuracy:
-        yield (
-            f"participant's accuracy below {options.min_participant_accuracy:g}",
-            _participant_accuracy(join) < options.min_participant_accuracy,
+def _has_bounds(options: Exclusions, join: Join) -> bool:
+    """Whether it matters what the bounds on durations apply to."""
+    return bool((options.min_duration or options.max_duration) and (join.words.sizes > 1).any())
+
+
+def _by_duration(join: Join, measure: Measure, values: pd.Series, options: Exclusions) -> Iterator[Rule]:
+    """A region whose time is made of its words' is left out if any of those is out of bounds."""
+    is_of_words = _has_bounds(options, join) and measure.combine in ("sum", "mean")
+    is_of_words = is_of_words and join.has_one_for_each_word(measure.name)
+    if is_of_words and options.bounds is None:
+        warn(
+            f"min_duration and max_duration apply to the whole of each region of {join.regions.name!r}, so they cut "
+            'off the slow end of a slow condition. For bounds on each word, set format = 2 or bounds = "word".'
         )
-    if options.min_accuracy:
-        yield (
-            f"accuracy on this text below {options.min_accuracy:g}",
-            join.column("accuracy") < options.min_accuracy,
+    if options.min_duration and measure.bounds[0] is None and (values < 0).mean() > _FEW_NEGATIVE:
+        warn(
+            f"{measure.name} is often negative, and min_duration excludes all those rows. If it is not a duration, "
+            f'set kind = "amplitude" in [measures.{measure.name}].'
         )
+    by_word = is_of_words and options.bounds == "word"
+    values = word_values(measure, join) if by_word else values
+    for bound, beyond, outside in (
+        (options.min_duration, "shorter", values.lt),
+        (options.max_duration, "longer", values.gt),
+    ):
+        if bound and by_word:
+            yield f"a word {beyond} than {bound:g} ms", join.words.any(outside(bound))
+        elif bound:
+            yield f"{beyond} than {bound:g} ms", outside(bound)
 
 
-def _spelling(value: object) -> str:
-    """true, 1 and "1" are one value, however the table and the study happen to write it."""
-    return {"TRUE": "1", "FALSE": "0"}.get(level_name(value).upper(), level_name(value))
+def _by_accuracy(join: Join, options: Exclusions) -> Iterator[Rule]:
+    if least := options.min_participant_accuracy:
+        yield f"participant's accuracy below {least:g}", _participant_accuracy(join) < least
+    if least := options.min_accuracy:
+        yield f"accuracy on this text below {least:g}", join.column("accuracy") < least
 
 
 def _participant_accuracy(join: Join) -> pd.Series:
@@ -160,10 +159,9 @@ def _participant_accuracy(join: Join) -> pd.Series:
 def _by_word(join: Join, options: Exclusions) -> Iterator[Rule]:
     """These look at a region's anchor, and at a spill-over region's own word too."""
     looked_at = [join.anchors + step for step in {0, join.regions.offset}]
-    spellings = join.corpus.words["word"].map(fold)
 
     def having(test: Callable[[str], bool]) -> np.ndarray:
-        return spellings.map(test).to_numpy(dtype=bool)[looked_at].any(axis=0)
+        return join.corpus.words["word"].map(lambda word: test(fold(word))).to_numpy(dtype=bool)[looked_at].any(axis=0)
 
     if options.unfixated_run:
         yield (

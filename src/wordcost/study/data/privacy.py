@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from wordcost.core.columns import lag_of
 from wordcost.core.options import OptionError
 from wordcost.models.formula.terms import Formula
 from wordcost.study.data.join import WORD_FORM, Join
@@ -15,14 +14,16 @@ _FEW_LEVELS = 20
 
 def is_private(column: str, join: Join) -> bool:
     """Whether a column's values may be words or people."""
-    values = join.column(column)
-    named = lag_of(column)[0] in ("word", WORD_FORM, "participant")
+    values = join.column(column) if join.has(column) else join.over_words(column)
+    named = join.variable(column).column in ("word", WORD_FORM, "participant")
     return named or (not pd.api.types.is_numeric_dtype(values) and values.nunique() > _FEW_LEVELS)
 
 
 def check_private(formulas: Iterable[Formula], join: Join) -> None:
     """Stop at a fixed factor whose levels must not be shown."""
-    for name in {name for formula in formulas for name in formula.variables} - {WORD_FORM}:
+    for name in {
+        name for formula in formulas for name in formula.variables if name not in formula.response.columns()
+    } - {WORD_FORM}:
         if is_private(name, join):
             cause = f"With {name} as a fixed effect, its values would appear in the report."
             raise OptionError(cause, remedy="Make it a random effect, or set show_text = true.", keys=("show_text",))

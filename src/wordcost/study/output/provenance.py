@@ -3,6 +3,7 @@
 import math
 import platform
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,63 +12,96 @@ from wordcost.core.fingerprints import library_versions, table_digest
 from wordcost.core.options import Options
 from wordcost.core.storage import digest, digest_file
 from wordcost.core.version import __version__
-from wordcost.corpora.corpus import Corpus
-from wordcost.corpora.registry import CATALOGUE, READERS
+from wordcost.corpora.registry import READERS
 from wordcost.gaze.registry import KINDS as REGION_KINDS
-from wordcost.predictors.predictor import declared
+from wordcost.predictors.predictor import Predictor, Versions
 from wordcost.predictors.registry import KINDS
-from wordcost.study.spec.file import Section, Study
+from wordcost.predictors.scoring import declared
+from wordcost.results.corpus import ColumnRecord, CorpusRecord, FileRecord, MethodRecord, PredictorRecord, SectionRecord
+from wordcost.study.spec.file import Study
+from wordcost.study.stages.corpus_run import CorpusRun
 
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "formulaic", "wordfreq", "statsmodels", "pymer4"),
     *("numba", "scikit-learn", "simplemma", "spacy", "torch", "transformers"),
 )
+_TABLES = ("words", "readings", "fixations", "trials", "participants")
 
 
 def software(study: Study) -> dict[str, str]:
     """The versions of all that can change a number."""
     versions = {"wordcost": __version__, "python": platform.python_version()} | library_versions(_LIBRARIES)
-    if any("pymer4" in (section.analysis.engine, section.analysis.check_engine) for section in study.sections):
+    engines = {
+        e for one in study.sections for e in (one.analysis.engine, *(e for c in one.checks for e in c.engines()))
+    }
+    if "pymer4" in engines:
         from wordcost.models.engines.with_lme4 import r_versions
 
         versions |= r_versions()
     return versions
 
 
-def provenance(section: Section, corpus: Corpus, *, show_text: bool) -> dict[str, Any]:
+def describe_corpus(run: CorpusRun) -> CorpusRecord:
     """The reader, predictors and region sets of one corpus, with the checksums of all that they read."""
-    reader = _kind(section.reader, READERS)
-    files = _files(section.reader)
-    for dataset, readers in CATALOGUE.values():
-        for resource in dataset.resources if reader in readers else ():
-            if path := dataset.find(resource.name, getattr(section.reader, "path", None)):
-                files.append({"key": dataset.name, "name": resource.name, "sha256": content_digest(path)})
-    if not show_text:  # A corpus's files are often named after its participants.
-        files = [file if file["key"] in CATALOGUE else file | {"name": None} for file in files]
-    tables = {name: getattr(corpus, name) for name in ("words", "readings", "fixations", "trials", "participants")}
-    return {
-        "reader": reader,
-        "files": files,
-        "tables": {name: table_digest(table) for name, table in tables.items() if table is not None},
-        "fixations": None if corpus.fixations is None else {"conventions": corpus.conventions} | section.fixations,
-        "predictors": {
-            name: _described(one, KINDS) | {"columns": [column.name for column in declared(name, one)]}
+    section, corpus, scorer, show_text = run.section, run.corpus, run.scorer, run.study.options.show_text
+    # A user's own files are often named after their participants.
+    files = [file if show_text else file.changed(name=None) for file in _files(section.reader)]
+    files += [
+        FileRecord(key=key, name=name, sha256=content_digest(path)) for key, name, path in section.reader.public_files()
+    ]
+    used = {planned.join.variable(name).column for planned in run.analyses for name in planned.plan.needed}
+    regions = {name: _section(one, _region_kind(one)) for name, one in section.regions.items()}
+    return CorpusRecord(
+        name=section.name,
+        languages=corpus.texts["language"].unique().tolist(),
+        n_texts=len(corpus.texts),
+        n_words=len(corpus.words),
+        n_participants=corpus.n_participants,
+        simulated=corpus.simulated,
+        citation=corpus.citation,
+        licence=corpus.licence,
+        columns=[
+            ColumnRecord(
+                **asdict(column), citations=scorer.built_in[name].cited_works([name]) if name in scorer.built_in else []
+            )
+            for name, column in run.columns.items()
+            if name not in scorer.built_in or name in scorer.computed
+        ],
+        inputs={name: versions for name, versions in scorer.versions.items() if versions},
+        notes=[*corpus.notes, *run.notes],
+        reader=READERS.name_of(type(section.reader)),
+        files=files,
+        tables={name: table_digest(table) for name in _TABLES if (table := getattr(corpus, name)) is not None},
+        fixations=None if corpus.fixations is None else {"conventions": corpus.conventions} | section.fixations,
+        predictors={
+            name: PredictorRecord(
+                **dict(_section(one, KINDS.name_of(type(one)))),
+                columns=list(declared(name, one)),
+                method=describe_method(name, one, used, scorer.versions[name] or {}),
+            )
             for name, one in section.predictors.items()
         },
-        "regions": {
-            name: _described(one, REGION_KINDS) | ({} if show_text else {"settings": {}, "given": {}})
-            for name, one in section.regions.items()
-        },
-    }
+        regions=regions if show_text else {name: one.changed(settings={}, given={}) for name, one in regions.items()},
+    )
 
 
-def _described(options: Options, kinds: Mapping[str, Any]) -> dict[str, Any]:
-    settings = {"settings": options.model_dump(), "given": options.model_dump(exclude_unset=True)}
-    return {"kind": _kind(options, kinds)} | _plain(settings) | {"files": _files(options)}
+def describe_method(name: str, predictor: Predictor, used: set[str], versions: Versions) -> MethodRecord:
+    """What the methods say of a predictor, given the columns that models read."""
+    method = predictor.describe_method(
+        [column.removeprefix(f"{name}_") for column in used if column.startswith(f"{name}_")], versions
+    )
+    return MethodRecord(
+        source=method.source, citations=method.citations, settings=_plain(method.settings), revision=method.revision
+    )
 
 
-def _kind(options: Options, kinds: Mapping[str, Any]) -> str | None:
-    return next((name for name, kind in kinds.items() if kind is type(options)), None)
+def _section(options: Options, kind: str | None) -> SectionRecord:
+    settings, given = options.model_dump(), options.model_dump(exclude_unset=True)
+    return SectionRecord(kind=kind, settings=_plain(settings), given=_plain(given), files=_files(options))
+
+
+def _region_kind(options: Options) -> str:
+    return next(name for name, kind in REGION_KINDS.items() if kind is type(options))
 
 
 def _plain(value: Any) -> Any:
@@ -83,14 +117,14 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float) else f"a {type(value).__name__}"
 
 
-def _files(value: Any, key: str = "") -> list[dict[str, Any]]:
+def _files(value: Any, key: str = "") -> list[FileRecord]:
     """Every path among some settings, however deep."""
     if isinstance(value, Options | Mapping):
         return [file for name, one in dict(value).items() for file in _files(one, f"{key}.{name}".lstrip("."))]
     if isinstance(value, list | tuple):
         return [file for one in value for file in _files(one, key)]
     return (
-        [{"key": key, "name": value.name, "sha256": _checksum(value)}]
+        [FileRecord(key=key, name=value.name, sha256=_checksum(value))]
         if isinstance(value, Path) and value.exists()
         else []
     )

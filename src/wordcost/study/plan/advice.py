@@ -1,43 +1,71 @@
 """Warnings about models that would overstate the evidence."""
 
-from wordcost.core.columns import lag_name, lag_of
+import pandas as pd
+
+from wordcost.core.columns import Variable
 from wordcost.core.errors import warn
-from wordcost.models.formula.algebra import Term, Terms, term_text
-from wordcost.models.formula.terms import Formula
-from wordcost.study.data.join import REGION_ID, Join
+from wordcost.models.formula.algebra import Terms, term_text
+from wordcost.predictors.lexical import LEXICAL
+from wordcost.results.fits import BASELINE
+from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM
+from wordcost.study.plan.nesting import Nesting
+from wordcost.study.plan.plan import Plan
+from wordcost.study.plan.random_effects import Needs
+
+_GROUP_NAMES = {REGION_ID: "region", WORD_FORM: "word type", SENTENCE_ID: "sentence", "text_id": "text"}
+# With fewer levels than this, a likelihood-ratio test at 5% rejects a true null 6% of the time or more.
+_FEW_LEVELS = 30
 
 
-def advise_slopes(name: str, formula: Formula, slopes: list[Term], group: str) -> None:
-    """A tested term needs a slope by each group that it varies within."""
-    own = [random.effects for random in formula.random if random.group == (group,)]
-    if lacking := [term_text(term) for term in slopes if not any(term in effects for effects in own)]:
-        warn(
-            f"The model {name!r} has no slope by {group} for {', '.join(lacking)}, "
-            f"which overstates the evidence. Set {group}_slopes = true."
-        )
+def advise(plan: Plan, rows: pd.DataFrame) -> None:
+    """Say what a settled plan lacks."""
+    needs = Needs(plan, Nesting(rows))
+    _advise_baseline(plan)
+    for name, terms in plan.tested.items():
+        formula = plan.pair(name, plan.references[name])[name]
+        _advise_slopes(name, needs)
+        for group in needs.lacking(formula, needs.intercepts(terms, formula.fixed)) if terms else ():
+            warn(
+                f"The model {name!r} has no intercept by {_GROUP_NAMES.get(group, group)}, which overstates the "
+                f"evidence. Add (1 | {group}), or set {'add_intercepts = true' if plan.strict else 'format = 2'}."
+            )
+        if terms and not plan.pairs and set(formula.random) != set(plan.formulas[plan.references[name]].random):
+            warn(
+                f"The model {name!r} differs from its reference in random effects too, so its test is not one of its "
+                'predictors alone. Give both the same, or set participant_slopes = "per_comparison".'
+            )
+    if plan.tested and plan.family.is_linear and not plan.options.reml:
+        _advise_reml(needs)
 
 
-def advise_same_random(name: str, formula: Formula, reference: Formula) -> None:
-    """A test of predictors needs the same random effects on both sides."""
-    if set(formula.random) != set(reference.random):
-        warn(
-            f"The model {name!r} differs from its reference in random effects too, so its test is not one of its "
-            'predictors alone. Give both the same, or set participant_slopes = "per_comparison".'
-        )
+def _advise_slopes(name: str, needs: Needs) -> None:
+    plan = needs.plan
+    formula = plan.pair(name, plan.references[name])[name]
+    for group in [group for group, wanted in needs.slopes.items() if not wanted]:
+        had = Terms(False, tuple(formula.slopes_by(group)))
+        if lacking := [s for s in needs.slopes_by(group, plan.tested[name], Terms(False, ())) if s not in had]:
+            key = "participant_slopes" if group == "participant" else "item_slopes"
+            remedy = "format = 2" if group in _GROUP_NAMES and not plan.strict else f"{key} = true"
+            warn(
+                f"The model {name!r} has no slope by {_GROUP_NAMES.get(group, group)} for "
+                f"{', '.join(map(term_text, lacking))}, which overstates the evidence. Set {remedy}."
+            )
 
 
-def advise_intercepts(name: str, formula: Formula, terms: list[Term], join: Join) -> None:
-    """A predictor of words needs an intercept by region."""
-    groups = [set(term.group) for term in formula.random if term.effects.intercept]
-    of_words = any(join.spills_over(lag_of(column)[0]) for column in Terms(False, tuple(terms)).columns)
-    if of_words and not any(REGION_ID in group or {"text_id", "position"} <= group for group in groups):
-        warn(f"The model {name!r} has no intercept by region, which overstates the evidence. Add (1 | {REGION_ID}).")
+def _advise_reml(needs: Needs) -> None:
+    for group in filter(needs.nesting.groups_rows, needs.slopes):
+        if (n := needs.nesting.n_levels(group)) < _FEW_LEVELS:
+            warn(
+                f"With {n} levels of {group}, tests by maximum likelihood overstate the evidence. "
+                f"Set {'reml = true' if needs.plan.strict else 'format = 2'}, which tests on a REML fit."
+            )
+            return
 
 
-def advise_baseline(baseline: Formula, formulas: dict[str, Formula]) -> None:
+def _advise_baseline(plan: Plan) -> None:
     """A lagged predictor needs the same lags of length and frequency."""
-    controlled = baseline.fixed.columns
-    lags = {lag_of(name)[1] for formula in formulas.values() for name in formula.fixed.columns} - {0}
-    wanted = [lag_name(name, k) for k in sorted(lags) for name in ("length", "log_frequency") if name in controlled]
-    if lacking := [name for name in wanted if name not in controlled]:
+    controlled = plan.formulas[BASELINE].fixed.variables
+    lags = {variable.lag for formula in plan.formulas.values() for variable in formula.fixed.variables} - {0}
+    wanted = [Variable(name, k) for k in sorted(lags) for name in LEXICAL if Variable(name) in controlled]
+    if lacking := [variable.name for variable in wanted if variable not in controlled]:
         warn(f"The baseline lacks {', '.join(lacking)}, so a lagged predictor may take credit for them.")

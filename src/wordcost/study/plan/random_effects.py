@@ -1,26 +1,166 @@
-"""Random slopes for the terms that a study tests."""
+"""The random effects that a test needs: one for each unit that its terms are repeated over (Barr et al. 2013)."""
 
-from wordcost.models.formula.algebra import Term, Terms
-from wordcost.models.formula.expression import Node
-from wordcost.models.formula.terms import Formula, RandomTerm
-from wordcost.study.data.join import Join
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import permutations
+
+import pandas as pd
+
+from wordcost.core.errors import warn
+from wordcost.models.engines.problem import independent_columns
+from wordcost.models.formula.algebra import Term, Terms, variables_of
+from wordcost.models.formula.design import Coder
+from wordcost.models.formula.terms import INTERCEPT_ONLY, Formula, RandomTerm
+from wordcost.results.fits import BASELINE
+from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM
+from wordcost.study.plan.nesting import Nesting
+from wordcost.study.plan.plan import Plan, directly_nested
+from wordcost.study.plan.spillover import lower_order
+from wordcost.study.spec.settings import Slopes
+
+# A column with no more values than this is a design's factor, and with fewer texts than this they are no sample.
+_FEW = 8
 
 
-def slope_of(term: Term, group: str, join: Join) -> Term:
-    """The part of a term that varies within the group, if any: of `x:native`, by participant, that is `x`."""
+def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
+    """The plan for these rows, with the intercepts and slopes that the study asks for."""
+    needs = Needs(plan, Nesting(rows))
+    # Where a predictor applies to every row, its indicator says nothing.
+    idle = [term for term in plan.indicators if any(rows[c].nunique() == 1 for c in term[0].columns() if c in rows)]
+    tested = [term for terms in plan.tested.values() for term in terms]
+    every = Terms(False, tuple(dict.fromkeys(term for one in plan.formulas.values() for term in one.fixed.terms)))
+    differing = [term for pair in plan.references.items() for term in _differing(plan.formulas, *pair)]
+    intercepts = needs.intercepts(differing, every) if plan.options.add_intercepts else []
+    formulas = {}
+    for name, formula in plan.formulas.items():
+        formula = formula.with_terms([term for term in formula.fixed.terms if term not in idle]) if idle else formula
+        formulas[name] = needs.with_slopes(needs.with_intercepts(formula, intercepts), tested, every, True)
+    if "per_comparison" not in needs.slopes.values():
+        return replace(plan, formulas=formulas)
+    others = [name for name in formulas if name != BASELINE] if plan.strict and not plan.options.against else []
+    nested = [
+        (a, b)
+        for a, b in permutations(others, 2)
+        if formulas[a].beyond(formulas[b]) and not formulas[b].beyond(formulas[a])
+    ]
+    pairs = {names: needs.pair(formulas, *names) for names in [*plan.references.items(), *directly_nested(nested)]}
+    return replace(plan, formulas=formulas, pairs=pairs)
 
-    def varies(node: Node) -> bool:
-        return join.has(group) and any(join.varies_within(group, name) for name in node.columns())
 
-    return tuple(filter(varies, term))
+def _differing(formulas: dict[str, Formula], model: str, against: str) -> list[Term]:
+    return formulas[model].beyond(formulas[against]) + formulas[against].beyond(formulas[model])
 
 
-def with_slopes(formula: Formula, slopes: list[Term], group: str) -> Formula:
-    """The formula with these slopes in its first random term by the group."""
-    if not any(slopes):
+@dataclass(frozen=True)
+class Needs:
+    """What the tests of one plan need, on its rows."""
+
+    plan: Plan
+    nesting: Nesting
+
+    @cached_property
+    def item(self) -> str:
+        """What the materials are sampled as: an experiment's items, or else regions.
+
+        An effect of something that holds for a whole trial, such as the reader's group, differs from text to text.
+        """
+        nesting = self.nesting
+        if "item" in self.plan.units:
+            return "item"
+        terms = [term for own in self.plan.tested.values() for term in own if nesting.varying_part(term, REGION_ID)]
+        of_trials = all(nesting.is_constant_in_trials(variable.name) for variable in variables_of(terms))
+        return "text_id" if terms and of_trials and nesting.n_levels("text_id") >= _FEW else REGION_ID
+
+    @property
+    def slopes(self) -> dict[str, Slopes]:
+        """How the study asks for the slopes by each group."""
+        return {"participant": self.plan.options.participant_slopes, self.item: self.plan.options.item_slopes}
+
+    def intercepts(self, terms: list[Term], among: Terms) -> list[str]:
+        """The groups that need an intercept, if these terms are tested among those."""
+        nesting, columns = self.nesting, [variable.name for variable in variables_of(terms)]
+        groups = ["participant", "item"]
+        for name in columns:
+            if self.item == "item" and (nesting.is_constant(name, "item") or self._is_manipulated(name)):
+                continue
+            passages = [unit for unit in ("text_id", SENTENCE_ID) if nesting.is_constant(name, unit)]
+            if passages:
+                groups.append(passages[0])
+            elif nesting.is_constant(name, REGION_ID):
+                groups += [REGION_ID, WORD_FORM]
+        if WORD_FORM in among.columns:
+            groups = [group for group in groups if group != WORD_FORM]
+        return [group for group in dict.fromkeys(groups) if group in self.plan.units and nesting.groups_rows(group)]
+
+    def _is_manipulated(self, name: str) -> bool:
+        """Whether it tells an item's versions apart, so that its slope by item stands for their own differences."""
+        return self.nesting.is_constant(name, "text_id") and self.nesting.n_levels(name) <= _FEW
+
+    def pair(self, formulas: dict[str, Formula], model: str, against: str) -> dict[str, Formula]:
+        """Two models, both with slopes for the terms in which they differ."""
+        own, other = formulas[model], formulas[against]
+        # Random terms that only the model had would be tested along with its predictors.
+        both = {against: other.with_random(own.random) if own.beyond(other) else other, model: own}
+        terms, among = _differing(formulas, model, against), Terms(False, other.fixed.terms + own.fixed.terms)
+        return {name: self.with_slopes(one, terms, among, "per_comparison") for name, one in both.items()}
+
+    def lacking(self, formula: Formula, groups: list[str]) -> list[str]:
+        """Those of the groups for which it has no intercept, under that name or another, and no fixed effect."""
+        had = [term.group[0] for term in formula.random if term.effects.intercept and len(term.group) == 1]
+        had += [str(node) for term in formula.fixed.terms for node in term if str(node) in groups and len(term) == 1]
+        had += [REGION_ID] if formula.has_intercept_by("text_id", "position") else []
+        new: list[str] = []
+        for group in groups:
+            new += [] if any(self.nesting.are_alike(group, other) for other in had + new) else [group]
+        return new
+
+    def with_intercepts(self, formula: Formula, groups: list[str]) -> Formula:
+        """The formula with the intercepts that it lacks."""
+        new = [RandomTerm(INTERCEPT_ONLY, (group,)) for group in self.lacking(formula, groups)]
+        return formula.with_random([*formula.random, *new])
+
+    def slopes_by(self, group: str, terms: list[Term], among: Terms) -> list[Term]:
+        """The parts of the terms that vary within the group; from format 2 on, those of their lower-order terms too."""
+        if not self.nesting.groups_rows(group):
+            return []
+        parts = [part for term in terms for part in lower_order(term, among)] if self.plan.strict else []
+        if parts and group == REGION_ID:  # A term that cannot vary within a region needs no slopes for its parts.
+            parts = [
+                part for term in terms if self.nesting.varying_part(term, group) for part in lower_order(term, among)
+            ]
+        slopes = (self.nesting.varying_part(term, group) for term in parts + terms)
+        return list({frozenset(slope): slope for slope in slopes if slope}.values())
+
+    def with_slopes(self, formula: Formula, terms: list[Term], among: Terms, when: Slopes) -> Formula:
+        """The formula with slopes for the terms, by each group for which the study asks for them in this way."""
+        for group in [group for group, wanted in self.slopes.items() if wanted == when]:
+            formula = self._with_estimable(formula, self.slopes_by(group, terms, among), group)
         return formula
-    own = [term for term in formula.random if term.group == (group,)]
-    new = tuple(slope for slope in dict.fromkeys(slopes) if slope and not any(slope in term.effects for term in own))
-    old = own[0] if own else RandomTerm(Terms(True, ()), (group,))
-    wider = RandomTerm(Terms(old.effects.intercept, old.effects.terms + new), (group,))
-    return formula.with_random([wider if term == old else term for term in dict.fromkeys([*formula.random, old])])
+
+    def _with_estimable(self, formula: Formula, slopes: list[Term], group: str) -> Formula:
+        """Without the slopes that others determine, or that leave no rows for the residuals."""
+        slopes, n_levels = (
+            sorted(slopes, key=len) if self.plan.strict else list(slopes),
+            self.nesting.n_levels(group) if slopes else 0,
+        )
+        while (wider := formula.with_slopes(slopes, group)) != formula:
+            term = next(term for term in wider.random if term not in formula.random)
+            coder = Coder(wider)
+            values = {node: coder.value(node, self.nesting.rows) for slope in term.effects.terms for node in slope}
+            Z, _, owners = coder.matrix(term.effects, values, len(self.nesting.rows))
+            independent = {owners[i] for i in independent_columns(Z)[0]}
+            if idle := [s for i, s in enumerate(term.effects.terms) if i not in independent and s in slopes]:
+                slopes.remove(idle[0])
+            elif self.plan.strict and n_levels * Z.shape[1] >= len(Z):
+                slopes.pop()
+            elif n_levels <= Z.shape[1]:
+                warn(
+                    f"There are {n_levels} levels of {group}, too few to estimate the correlations of "
+                    f"{Z.shape[1]} random effects, so the slopes are uncorrelated. Their tests have little to go on."
+                )
+                return wider.with_random(
+                    new for old in wider.random for new in (old.uncorrelated() if old == term else [old])
+                )
+            else:
+                return wider
+        return formula

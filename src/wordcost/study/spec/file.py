@@ -1,15 +1,16 @@
 """Reading a study and checking every key, before any corpus is opened."""
 
+import logging
 import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wordcost.core.errors import StudyError
+from wordcost.core.errors import ModelError, StudyError
 from wordcost.core.options import OptionError, choose, parse_options
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.registry import parse_reader
@@ -18,10 +19,15 @@ from wordcost.gaze.conventions import settle_conventions
 from wordcost.gaze.regions import RegionOptions
 from wordcost.gaze.registry import parse_regions
 from wordcost.models.engines import check_engine
+from wordcost.models.formula.expression import parse_expression
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import parse_predictor
+from wordcost.predictors.scoring import declared
+from wordcost.study.checks.check import Check, every_check
+from wordcost.study.spec.measures import MeasureOptions
 from wordcost.study.spec.settings import (
-    FORMAT,
+    FORMATS,
+    STRICT_ANALYSIS,
     AnalysisOptions,
     Exclusions,
     Robustness,
@@ -29,8 +35,9 @@ from wordcost.study.spec.settings import (
     overridden_exclusions,
 )
 
+log = logging.getLogger("wordcost")
 MAX_STUDY_BYTES = 2**20
-_OVERRIDES = ("predictors", "regions", "fixations", "analysis")
+_OVERRIDES = ("predictors", "measures", "regions", "fixations", "analysis")
 
 
 @dataclass(frozen=True)
@@ -40,9 +47,11 @@ class Section:
     name: str
     reader: Reader
     predictors: dict[str, Predictor]
+    measures: dict[str, MeasureOptions]
     regions: dict[str, RegionOptions]
     fixations: dict[str, Any]
     analysis: AnalysisOptions
+    checks: list[Check]
     robustness: Robustness | None
 
 
@@ -96,8 +105,11 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
         origin, folder = Origin(path, read_text(path, limit=MAX_STUDY_BYTES)), path.parent
         values = _parse(origin)
     with origin.pointing():
-        if str(values.get("format", FORMAT)) != str(FORMAT):
-            cause = f"This study has format {values['format']!r}, and this wordcost reads format {FORMAT}."
+        if str(values.get("format", 1)) not in map(str, FORMATS):
+            cause = (
+                f"This study has format {values['format']!r}, and this wordcost reads formats {FORMATS[0]} to "
+                f"{FORMATS[-1]}."
+            )
             raise OptionError(cause, remedy="Upgrade wordcost, or correct the number.", keys=("format",))
         options = parse_options(StudyOptions, values)
     sections = []
@@ -125,32 +137,66 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     keys, settings = ("corpora", name), dict(options.corpora[name])
     if not re.fullmatch(r"\w[\w-]*", name):
         raise OptionError(f"A corpus cannot be called {name!r}.", remedy="Use letters, digits, - and _.", keys=keys)
-    own_predictors, own_regions, own_fixations, own_analysis = (
-        _subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES
-    )
+    own = {key: _subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES}
     reader = parse_reader(settings, folder, keys, _OVERRIDES)
+
+    def sections(key: str) -> dict[str, dict[str, Any]]:
+        return _overridden(getattr(options, key), own[key], (*keys, key))
+
     predictors = {
-        key: parse_predictor(key, section, folder, ("predictors", key))
-        for key, section in _overridden(options.predictors, own_predictors, (*keys, "predictors")).items()
+        key: parse_predictor(key, one, folder, ("predictors", key)) for key, one in sections("predictors").items()
     }
-    regions = {
-        key: parse_regions(key, section, folder)
-        for key, section in _overridden(options.regions, own_regions, (*keys, "regions")).items()
+    regions = {key: parse_regions(key, section, folder) for key, section in sections("regions").items()}
+    measures = {
+        key: parse_options(MeasureOptions, one, keys=("measures", key)) for key, one in sections("measures").items()
     }
-    fixations = options.fixations | own_fixations
+    fixations = options.fixations | own["fixations"]
     settle_conventions(fixations, "ucl")
-    general, own = (
-        _subsection(part.get("exclude", {}), ("analysis", "exclude")) for part in (options.analysis, own_analysis)
-    )
-    analysis = parse_options(
-        AnalysisOptions,
-        options.analysis | own_analysis | {"exclude": overridden_exclusions(general, own)},
-        keys=("analysis",),
-    )
-    parse_options(Exclusions, analysis.exclude, keys=("analysis", "exclude"))
-    for engine in filter(None, (analysis.engine, analysis.check_engine)):
-        check_engine(engine)
-    return Section(name, reader, predictors, regions, fixations, analysis, _robustness(analysis))
+    analysis, checks = _analysis(options, own["analysis"])
+    left_out = [
+        column
+        for key, section in options.predictors.items()
+        if key not in predictors
+        for column in declared(key, parse_predictor(key, section, folder, ("predictors", key)))
+    ]
+    analysis = _without_models_of(left_out, analysis, name)
+    return Section(name, reader, predictors, measures, regions, fixations, analysis, checks, _robustness(analysis))
+
+
+def _analysis(options: StudyOptions, own: dict[str, Any]) -> tuple[AnalysisOptions, list[Check]]:
+    """`[analysis]` with a corpus's own keys over it, and each further check with the keys that are its own."""
+    keys = ("analysis",)
+    excluded = (_subsection(part.get("exclude", {}), (*keys, "exclude")) for part in (options.analysis, own))
+    given = options.analysis | own | {"exclude": overridden_exclusions(*excluded)}
+    of_checks = [key for check in every_check() for key in check.model_fields]
+    general = (STRICT_ANALYSIS if options.strict else {}) | {key: given[key] for key in given if key not in of_checks}
+    analysis = parse_options(AnalysisOptions, general, keys=keys, also=of_checks)
+    parse_options(Exclusions, analysis.exclude, keys=(*keys, "exclude"))
+    check_engine(analysis.engine)
+    return analysis, [
+        parse_options(check, {key: given[key] for key in check.model_fields if key in given}, keys=keys)
+        for check in every_check()
+    ]
+
+
+def _without_models_of(columns: list[str], analysis: AnalysisOptions, corpus: str) -> AnalysisOptions:
+    """A corpus that leaves a predictor out has no model that reads it, nor any that is tested against such a model."""
+
+    def reads(text: str) -> bool:
+        with suppress(ModelError):  # Planning names the fault, with its line.
+            return any(variable.column in columns for variable in parse_expression(text).variables())
+        return False
+
+    gone = {name for name, text in analysis.models.items() if columns and reads(text)}
+    for _ in analysis.against:
+        gone |= {name for name, against in analysis.against.items() if against in gone}
+    if gone:
+        log.info("%s has no model %s, whose predictors it leaves out", corpus, " or ".join(sorted(gone)))
+    kept = {
+        key: {name: one for name, one in getattr(analysis, key).items() if name not in gone}
+        for key in ("models", "against")
+    }
+    return analysis.model_copy(update=kept)
 
 
 def _robustness(analysis: AnalysisOptions) -> Robustness | None:
@@ -166,11 +212,21 @@ def _robustness(analysis: AnalysisOptions) -> Robustness | None:
 def _overridden(
     general: dict[str, dict[str, Any]], own: dict[str, Any], keys: tuple[str, ...]
 ) -> dict[str, dict[str, Any]]:
-    """Named sections with a corpus's own keys over them. A new name must bring its kind, or it is a misspelling."""
-    for name in own:
-        if "kind" not in _subsection(own[name], (*keys, name)):
+    """Named sections with a corpus's own keys over them; `false` leaves one out.
+
+    A predictor of another kind starts afresh. A new name must bring its kind, or it is a misspelling.
+    """
+    sections = dict(general)
+    for name, value in own.items():
+        if value is False or ("kind" not in _subsection(value, (*keys, name)) and keys[-1] != "measures"):
             choose(name, general, f"name under {keys[-1]}", (*keys, name))
-    return {name: general.get(name, {}) | own.get(name, {}) for name in general | own}
+        if value is False:
+            del sections[name]
+        else:
+            shared = general.get(name, {})
+            is_another = keys[-1] == "predictors" and value.get("kind", shared.get("kind")) != shared.get("kind")
+            sections[name] = dict(value) if is_another else shared | dict(value)
+    return sections
 
 
 def _subsection(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:

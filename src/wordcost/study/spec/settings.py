@@ -7,11 +7,19 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from wordcost.core.options import Options, as_list
 from wordcost.models.engines import Engine
-from wordcost.models.fit.model import Family
-from wordcost.models.inference.simulation import MAX_SIMULATIONS
+from wordcost.models.families import FamilyName
+from wordcost.results.fits import BASELINE, HolmFamily
 
-FORMAT = 1
-BASELINE = "baseline"
+FORMATS = (1, 2)
+# What format 2 puts under the keys of `[analysis]`. The defaults of the classes below are format 1's, for good.
+STRICT_ANALYSIS = {
+    "participant_slopes": "per_comparison",
+    "item_slopes": "per_comparison",
+    "add_intercepts": True,
+    "reml": True,
+    "time_limit": 900,
+}
+CONDITIONS = ("where", "where_any", "where_all", "unless", "unless_any", "unless_all")
 Slopes = Literal["per_comparison"] | bool
 Values = Annotated[
     list[bool | float | str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -29,11 +37,16 @@ class Exclusions(Options):
     """`[analysis.exclude]`, in the order in which rows are counted."""
 
     where: dict[str, Values] = {}
+    where_any: dict[str, Values] = {}
+    where_all: dict[str, Values] = {}
     unless: dict[str, Values] = {}
+    unless_any: dict[str, Values] = {}
+    unless_all: dict[str, Values] = {}
     min_participant_accuracy: Annotated[Share | None, Off] = None
     min_accuracy: Annotated[Share | None, Off] = None
     min_duration: Annotated[Annotated[float, Field(ge=0)] | None, Off] = None
     max_duration: Annotated[Positive | None, Off] = None
+    bounds: Literal["word", "region"] | None = None
     blinks: bool = False
     unfixated_run: Annotated[Annotated[int, Field(ge=2)] | None, Off] = None
     sentence_first: bool = False
@@ -66,7 +79,7 @@ class Robustness(Options):
 
 
 class AnalysisOptions(Options):
-    """`[analysis]`."""
+    """`[analysis]`, less the keys of its further checks."""
 
     measures: Names = []
     baseline: str | None = None
@@ -76,20 +89,14 @@ class AnalysisOptions(Options):
     spillover: int = Field(1, ge=0, le=9)
     participant_slopes: Slopes = False
     item_slopes: Slopes = False
+    add_intercepts: bool = False
+    reml: bool = False
     transform: Transform = "none"
-    family: Family | None = None
+    family: FamilyName | None = None
     exclude: dict[str, Any] = {}
     engine: Engine = "native"
-    check_engine: Engine | None = None
     simplify: bool = False
-    held_out: bool = False
-    held_out_unit: Literal["text", "sentence"] | Annotated[int, Field(ge=1)] = "text"
-    folds: int = Field(10, ge=2, le=1000)
-    unique_contributions: bool = False
-    linearity: bool = False
-    bootstrap: bool = False
-    power: dict[str, float] = {}
-    simulations: int = Field(200, ge=2, le=MAX_SIMULATIONS)
+    time_limit: Annotated[Positive | None, Off] = None
     robustness: Annotated[dict[str, Any] | None, Off] = None
 
     @field_validator("models")
@@ -106,17 +113,11 @@ class AnalysisOptions(Options):
             raise ValueError('Give true, false or "per_comparison".')
         return slopes
 
-    @model_validator(mode="after")
-    def _two_engines(self) -> Self:
-        if self.check_engine == self.engine:
-            raise ValueError("check_engine must differ from engine.")
-        return self
-
 
 class StudyOptions(Options):
     """The top of the file."""
 
-    format: int = FORMAT
+    format: int = 1
     title: str = "Reading-time analysis"
     description: str = ""
     output: Path = Path("results")
@@ -124,16 +125,26 @@ class StudyOptions(Options):
     figure_formats: Annotated[list[Literal["pdf", "svg", "png"]], BeforeValidator(as_list)] = ["pdf", "svg", "png"]
     table_formats: Annotated[list[TableFormat], BeforeValidator(as_list)] = list(get_args(TableFormat))
     seed: int = Field(0, ge=0)
+    holm_family: HolmFamily | None = None
     corpora: dict[str, dict[str, Any]] = Field(min_length=1)
     predictors: dict[str, dict[str, Any]] = {}
+    measures: dict[str, dict[str, Any]] = {}
     regions: dict[str, dict[str, Any]] = {}
     fixations: dict[str, Any] = {}
     analysis: dict[str, Any] = {}
 
+    @property
+    def strict(self) -> bool:
+        """Whether the study has the defaults that format 2 brought."""
+        return self.format >= 2
+
+    @property
+    def family_of_tests(self) -> HolmFamily:
+        """What Holm's correction runs over."""
+        return self.holm_family or ("corpus" if self.strict else "study")
+
 
 def overridden_exclusions(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """`where` and `unless` are overridden column by column, so that a new rule does not undo the others."""
-    both = [
-        key for key in ("where", "unless") if all(isinstance(one.get(key), dict) and one[key] for one in (general, own))
-    ]
+    both = [key for key in CONDITIONS if all(isinstance(one.get(key), dict) and one[key] for one in (general, own))]
     return general | own | {key: general[key] | own[key] for key in both}

@@ -1,36 +1,30 @@
 """One corpus's part of a study."""
 
-import json
 import logging
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
-from wordcost.core.cache import remember
-from wordcost.core.errors import noting, suggest
-from wordcost.core.fingerprints import table_digest
-from wordcost.core.options import OptionError, choose
-from wordcost.core.storage import digest
+from wordcost.core.errors import noting
+from wordcost.core.execution import Execution
+from wordcost.core.options import choose
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.readings import measurer
 from wordcost.gaze.regions import Regions
-from wordcost.predictors.lexical import LEXICAL, POSITIONS, lexical_values
-from wordcost.predictors.predictor import Predictor, checked_values, declared
+from wordcost.predictors.lexical import POSITIONS
+from wordcost.predictors.scoring import Scorer
+from wordcost.results.curves import Curve
+from wordcost.study.data.contrasts import check_contrasts
 from wordcost.study.data.exclusions import settle_exclusions
-from wordcost.study.data.join import Join, WordLevel
+from wordcost.study.data.join import Contrast, Join, WordLevel
 from wordcost.study.data.privacy import check_private
-from wordcost.study.output.provenance import provenance
-from wordcost.study.plan.planning import Plan, plan_analyses
+from wordcost.study.data.table import check_early
+from wordcost.study.plan.plan import Plan
+from wordcost.study.plan.planning import Planner
 from wordcost.study.plan.specifications import KEYS, Specification, specify
-from wordcost.study.results import Analysis
 from wordcost.study.spec.file import Section, Study
 from wordcost.study.spec.settings import Exclusions
-from wordcost.study.stages.analysis import analyse, analysis_id
+from wordcost.study.stages.record import analysis_id
 from wordcost.study.stages.robustness import curves
 
 log = logging.getLogger("wordcost")
@@ -38,157 +32,108 @@ _WORDS = "word"
 
 
 @dataclass(frozen=True)
-class _RegionSet:
+class PlannedAnalysis:
+    """A corpus, a region set and a measure."""
+
+    id: str
+    plan: Plan
     join: Join
-    plans: list[Plan]
     exclusions: Exclusions
 
 
 class CorpusRun:
-    """Making one does all the checking and none of the slow work."""
+    """Making one does all the checking and none of the slow work. `notes` are the warnings about the whole corpus."""
 
     def __init__(self, section: Section, study: Study) -> None:
-        self.section, self.study = section, study
+        self.section, self.study, self.notes = section, study, list[str]()
+        self._joins: dict[str, list[Join]] = {}
         log.info("Reading %s", section.name)
-        with noting() as self.notes, study.origin.pointing(section.name):
+        with self.speaking():
             self.corpus = section.reader.load()
             self.corpus.require_words()
-            words = self.corpus.words
-            own = [column for name, predictor in section.predictors.items() for column in declared(name, predictor)]
-            self.columns = [*LEXICAL, *POSITIONS, *own]
-            self._check_names()
-            self.predictors = lexical_values(words).assign(**{column.name: np.nan for column in own})
-            joins = self._joins()
-            self.sets = [self._prepared(join) for name in section.regions or [_WORDS] for join in joins(name)]
-            self.specifications = self._specify(joins)
-            self.versions = {name: predictor.prepare(words) for name, predictor in section.predictors.items()}
+            self.scorer = Scorer(self.corpus.words, section.predictors, cached=True)
+            built_in = [self.scorer.columns[name] for name in self.scorer.built_in]
+            self.columns = {column.name: column for column in (*built_in, *POSITIONS)} | self.scorer.columns
+            self._planner = Planner(section.analysis, section.measures, self.columns, study.options.strict)
+            self._source = measurer(self.corpus, section.fixations)
+            self._every_word = WordRegions().build(_WORDS, self.corpus.words)
+            contrasts = {name: Contrast(*next(iter(own.items()))) for name, own in section.analysis.contrasts.items()}
+            self._shared = WordLevel(self.corpus, self._source.measure(self._every_word), self.scorer, contrasts)
+            self._plan()
+            for planned in self.analyses:
+                check_early(planned.join, planned.plan.measure, planned.plan.needed, planned.exclusions)
+            self.scorer.prepare()
 
-    def analyses(self, jobs: int) -> list[Analysis]:
-        """Score the words and run each analysis."""
-        with noting() as notes:
-            for name, predictor in self.section.predictors.items():
-                self.predictors.update(self._values(name, predictor))
+    @contextmanager
+    def speaking(self) -> Iterator[None]:
+        """Keep the block's warnings, and point its errors at the study's lines for this corpus."""
+        with noting() as notes, self.study.origin.pointing(self.section.name):
+            yield
         self.notes += [note for note in notes if note not in self.notes]
-        options, study = self.section.analysis, self.study.options
-        units = {column.name: column.unit for column in self.columns if column.unit}
-        analyses = [
-            analyse(self.section.name, one.join, plan, options, one.exclusions, study, units, jobs)
-            for one in self.sets
-            for plan in one.plans
-        ]
-        for analysis in analyses[1:] if study.show_text else ():  # The text is the same in all, and slow to draw.
-            analysis._fields["sample"]["text"] = []
-        return analyses
 
-    def curves(self, jobs: int) -> list[dict[str, Any]]:
-        """Its entries under `robustness` in results.json. The words must have been scored."""
-        if not self.specifications:
+    def score(self) -> None:
+        """Compute the predictors, and plan again, now that their values are known."""
+        with self.speaking():
+            if self.section.predictors:
+                log.info("Scoring %s", self.section.name)
+                self.scorer.score()
+                self._plan()
+            if not self.study.options.strict:  # Format 1's analysis table always has them.
+                self.scorer.add_if_possible(self.scorer.built_in)
+
+    def curves(self, execution: Execution) -> list[Curve]:
+        """Its specification curves."""
+        if not self._specifications:
             return []
-        name = self.section.name
-        log.info("Fitting %s: %d specifications", name, len(self.specifications))
-        with noting() as notes:
-            found = curves(
-                self.specifications, self.section.analysis, show_text=self.study.options.show_text, jobs=jobs
+        log.info("Fitting %s: %d specifications", self.section.name, len(self._specifications))
+        with self.speaking():
+            return curves(self.section.name, self._specifications, execution, show_text=self.study.options.show_text)
+
+    def _plan(self) -> None:
+        section, options = self.section, self.study.options
+        self.analyses: list[PlannedAnalysis] = []
+        for join in [join for name in section.regions or [_WORDS] for join in self._joins_of(name)]:
+            check_contrasts(join)
+            plans = self._planner.plans(join)
+            exclusions = settle_exclusions(section.analysis.exclude, join, strict=options.strict)
+            for plan in plans:
+                for check in section.checks:
+                    check.prepare(plan)
+                if not options.show_text:
+                    check_private(plan.formulas.values(), join)
+                name = analysis_id(section.name, join.regions.name, plan.measure.name)
+                self.analyses.append(PlannedAnalysis(name, plan, join, exclusions))
+        for name in section.measures if len(self.study.sections) == 1 else ():
+            choose(
+                name,
+                dict.fromkeys([*self.analyses[0].join.names, *self._shared.readings]),
+                "measure",
+                ("measures", name),
             )
-        self.notes += [note for note in notes if note not in self.notes]
-        shared = {"corpus": name, "simulated": self.corpus.simulated}
-        return [{"id": f"{name}-robustness-{i}"} | shared | curve for i, curve in enumerate(found, 1)]
+        self._specifications = self._specify()
 
-    @property
-    def ids(self) -> list[str]:
-        """Those of the analyses that it will run."""
-        return [analysis_id(self.section.name, one.join, plan) for one in self.sets for plan in one.plans]
-
-    def _joins(self) -> Callable[[str], list[Join]]:
-        """A function from a region set's name to its join, or to one for each label if they are analysed apart."""
-        corpus, options = self.corpus, self.section.analysis
-        source = measurer(corpus, self.section.fixations)
-        contrasts = {name: next(iter(by_column.items())) for name, by_column in options.contrasts.items()}
-        every_word = WordRegions().build(_WORDS, corpus.words)
-        rules = {column.name: column.combine for column in self.columns}
-        shared = WordLevel(corpus, source.measure(every_word), self.predictors, rules, contrasts)
+    def _joins_of(self, name: str) -> list[Join]:
+        """A region set's join, or one for each label if they are analysed apart."""
 
         def joined(regions: Regions) -> Join:
-            join = Join(shared, regions, shared.readings if regions is every_word else source.measure(regions))
-            join.check_contrasts()
-            return join
+            readings = self._shared.readings if regions is self._every_word else self._source.measure(regions)
+            return Join(self._shared, regions, readings)
 
-        @cache
-        def joins(name: str) -> list[Join]:
+        if name not in self._joins:
             settings = self.section.regions.get(name)
-            regions = settings.build(name, corpus.words) if settings else every_word
-            apart = settings and settings.separately
-            return list(map(joined, map(regions.only, regions.table["label"].unique()) if apart else [regions]))
+            regions = settings.build(name, self.corpus.words) if settings else self._every_word
+            parts = (
+                map(regions.only, regions.table["label"].unique()) if settings and settings.separately else [regions]
+            )
+            self._joins[name] = list(map(joined, parts))
+        return self._joins[name]
 
-        return joins
-
-    def _prepared(self, join: Join) -> _RegionSet:
-        options = self.section.analysis
-        plans = plan_analyses(options, join, self.columns)
-        for plan in plans:
-            self._check_plan(plan, join)
-        return _RegionSet(join, plans, settle_exclusions(options.exclude, join))
-
-    def _specify(self, joins: Callable[[str], list[Join]]) -> list[Specification]:
+    def _specify(self) -> list[Specification]:
         section = self.section
         if section.robustness is None:
             return []
         names = dict.fromkeys(section.robustness.regions or section.regions or [_WORDS])
         for name in names:
             choose(name, dict.fromkeys([_WORDS, *section.regions]), "region set", (*KEYS, "regions"))
-        chosen = [join for name in names for join in joins(name)]
-        return specify(section.analysis, section.robustness, chosen, section.predictors, self.columns)
-
-    def describe(self) -> dict[str, Any]:
-        """Its entry under `corpora` in results.json."""
-        corpus = self.corpus
-        return {
-            "name": self.section.name,
-            "languages": corpus.texts["language"].unique().tolist(),
-            "n_texts": len(corpus.texts),
-            "n_words": len(corpus.words),
-            "n_participants": corpus.n_participants,
-            "simulated": corpus.simulated,
-            "citation": corpus.citation,
-            "licence": corpus.licence,
-            "columns": [asdict(column) for column in self.columns],
-            "inputs": {name: versions for name, versions in self.versions.items() if versions},
-            "notes": [*corpus.notes, *self.notes],
-        } | provenance(self.section, corpus, show_text=self.study.options.show_text)
-
-    def _values(self, name: str, predictor: Predictor) -> pd.DataFrame:
-        words, versions = self.corpus.words, self.versions[name]
-        if versions is None:
-            return checked_values(name, predictor, words)
-
-        def compute() -> dict[str, np.ndarray]:
-            log.info("Scoring %s with %s", self.section.name, name)
-            return {"values": checked_values(name, predictor, words).to_numpy()}
-
-        # Files count by their content, which is in `versions`, so that a study can be moved.
-        settings = json.dumps(
-            [predictor.model_dump(), versions], default=lambda v: v.name if isinstance(v, Path) else repr(v)
-        )
-        values = remember("predictors", digest(settings, repr(predictor.declare()), table_digest(words)), compute)[
-            "values"
-        ]
-        return pd.DataFrame(values, columns=[column.name for column in declared(name, predictor)])
-
-    def _check_names(self) -> None:
-        names = [column.name for column in self.columns]
-        for name in names:
-            if names.count(name) > 1:
-                raise OptionError(f"Two predictors give a column {name!r}.", remedy="Rename one.", keys=("predictors",))
-
-    def _check_plan(self, plan: Plan, join: Join) -> None:
-        formulas = list(plan.formulas.values())
-        fixed = [name for formula in formulas for name in formula.fixed.columns]
-        for name in self.section.analysis.power:
-            if name not in fixed:
-                raise OptionError(
-                    f"No model has the predictor {name!r}.",
-                    remedy=suggest(name, fixed),
-                    keys=("analysis", "power"),
-                )
-        if not self.study.options.show_text:
-            check_private(formulas, join)
+        joins = [join for name in names for join in self._joins_of(name)]
+        return specify(self._planner, section.robustness, joins, section.predictors)

@@ -1,122 +1,130 @@
-"""The size and shape of each tested predictor's effect."""
+"""The size and shape of each tested effect."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+from operator import add
 
 import numpy as np
 import pandas as pd
 
-from wordcost.core.columns import lag_of
-from wordcost.models.fit.result import Fit, records
-from wordcost.models.formula.expression import quote
-from wordcost.study.plan.planning import Plan
-
-Rows = list[dict[str, Any]]
-_BINS = 12
-
-
-def total_effects(plan: Plan, model: str, fit: Fit, rows: pd.DataFrame) -> Rows:
-    """For each tested slope, its sum with its spill-over: what one more unit on one word costs in all."""
-    effects = []
-    for predictor in _slopes(plan, model, fit):
-        terms, sd = [quote(name) for name in _with_lags(predictor, fit)], _spread(plan, predictor, rows)
-        total = fit.contrast(dict.fromkeys(terms, 1.0))
-        row = {"model": model, "predictor": predictor, "terms": terms}
-        effects.append(row | total | {"per_sd": total["estimate"] * sd, "sd": sd})
-    return effects
+from wordcost.core.columns import Variable
+from wordcost.core.errors import ModelError
+from wordcost.models.fit.effects import Effect
+from wordcost.models.fit.result import Fit
+from wordcost.models.formula.algebra import Term, term_text, variables_of
+from wordcost.models.formula.contrasts import level_name
+from wordcost.results.effects import Difference, LagSlope, Point, Slope, TermEffect
+from wordcost.study.plan.plan import Plan
 
 
-def _spread(plan: Plan, predictor: str, rows: pd.DataFrame) -> float:
-    """Its SD where it applies. The zeros elsewhere are the indicator's to explain, and would inflate the effect."""
-    indicator = plan.applies.get(predictor)
-    own = rows[predictor][rows[indicator] != 0] if indicator in rows else rows[predictor]
-    return float(own.std())
+@dataclass(frozen=True)
+class SlopeParts:
+    """A predictor that has one slope, and by the number of words later, that slope and those of its lags."""
+
+    model: str
+    variable: Variable
+    parts: dict[int, tuple[Term, Effect]]
+
+    @property
+    def total(self) -> Effect:
+        """What one more unit on one word costs in all."""
+        return reduce(add, (effect for _, effect in self.parts.values()))
+
+    @property
+    def columns(self) -> list[str]:
+        """The predictor's and those of its lags."""
+        return [variable.name for variable in variables_of(term for term, _ in self.parts.values())]
 
 
-def describe_effects(plan: Plan, fits: dict[str, Fit], rows: pd.DataFrame, *, named: bool) -> dict[str, Rows]:
-    """The totals in every model, and each predictor's details from the first model that tests it.
+@dataclass(frozen=True)
+class Effects:
+    """Those that one model tests, on the rows that it was fitted to."""
 
-    Unless `named`, nothing tells which participant has which effect.
-    """
-    effects = [effect for model in plan.tested for effect in total_effects(plan, model, fits[model], rows)]
-    details: dict[str, Rows] = {"spillover": [], "partial_effects": [], "participant_effects": []}
-    first = {effect["predictor"]: effect["model"] for effect in reversed(effects)}
-    for model in plan.tested:
-        fit, own = fits[model], [name for name in plan.predictors(model) if first.get(name) == model]
-        if not own:
-            continue
-        tables = {name: {"spillover": _by_lag(name, fit)} for name in own}
-        if plan.family == "gaussian":
-            y = np.log(rows[plan.measure]) if plan.transform == "log" else rows[plan.measure]
-            marginal, conditional = y - fit.predict(random=False), fit.residuals()
-            for name in own:
-                tables[name]["partial_effects"] = _partial(name, fit, rows[name].astype(float), y.mean(), marginal)
-                by_participant = _by_participant(name, fit, rows, conditional)
-                tables[name]["participant_effects"] = by_participant.drop(columns=[] if named else "participant")
-        for name, parts in tables.items():
-            for key, table in parts.items():
-                details[key] += records(table.assign(model=model, predictor=name))
-    return {"effects": effects} | details
+    plan: Plan
+    model: str
+    fit: Fit
+    rows: pd.DataFrame
+
+    def slopes(self) -> list[SlopeParts]:
+        """Within an interaction a predictor has no one slope, so those are left to `term_effects`."""
+        found = []
+        for variable in self.plan.predictors(self.model):
+            own = [v for v in self.fit._fitted.formula.fixed.variables if v.column == variable.column]
+            later = [v for v in own if v == variable or (not variable.lag and v.lag > 0)]
+            parts = {v.lag - variable.lag: part for v in later if (part := self._slope(v, alone=v == variable))}
+            found += [SlopeParts(self.model, variable, parts)] if 0 in parts else []
+        return found
+
+    def total(self, slope: SlopeParts) -> Slope:
+        """Its SD is taken where it applies: the zeros elsewhere are the indicator's to explain."""
+        values, column = self.rows[slope.variable.name], self.plan.columns.get(slope.variable.name)
+        sd = float((values[self.rows[column.applies] != 0] if column and column.applies in self.rows else values).std())
+        total = slope.total.table()
+        terms = [term_text(term) for term, _ in slope.parts.values()]
+        names = {"model": self.model, "predictor": slope.variable.name, "terms": terms}
+        return Slope.from_table(total.assign(per_sd=total["estimate"] * sd, sd=sd), **names)[0]
+
+    def by_lag(self, slope: SlopeParts) -> list[LagSlope]:
+        """The effect on the word itself and on those that follow."""
+        table = pd.concat([effect.table().assign(lag=lag) for lag, (_, effect) in slope.parts.items()])
+        shown = table[["lag", "estimate", "lower", "upper"]]
+        return LagSlope.from_table(shown, model=self.model, predictor=slope.variable.name)
+
+    def term_effects(self, slopes: list[SlopeParts]) -> Iterator[TermEffect]:
+        """The means, curves or simple slopes of the tested terms that no slope sums up."""
+        told = [term for slope in slopes for term, _ in slope.parts.values()]
+        for term in self._tested():
+            if term not in told and (effect := self._effect(term)):
+                table, at = effect.table().iloc[:, effect.at.shape[1] :], effect.at.map(_plain).to_dict("records")
+                shown = table[["estimate", "std_error", "lower", "upper"]].assign(at=at or [{}])
+                yield TermEffect(model=self.model, term=effect.term, kind=effect.kind, points=Point.from_table(shown))
+
+    def differences(self, slopes: list[SlopeParts]) -> Iterator[Difference]:
+        """For a term whose variables have two values each, the difference between those, or between differences.
+
+        A coefficient is that only under some codings: under +1 and -1 it is half of it.
+        """
+        with_lags = {slope.parts[0][0]: [term for term, _ in slope.parts.values()] for slope in slopes}
+        lags = [term for terms in with_lags.values() for term in terms[1:]]
+        for term in [term for term in self._tested() if term not in lags]:
+            parts = [self._effect(part) for part in with_lags.get(term, [term])]
+            if not all(part and part.kind == "means" and (part.at.nunique() == 2).all() for part in parts):
+                continue
+            means = reduce(add, filter(None, parts))
+            weights = [float(np.prod(signs)) for signs in product((-1, 1), repeat=means.at.shape[1])]
+            sides = {name: [self._side(name, value) for value in means.at[name].unique()] for name in means.at}
+            terms = list(map(term_text, with_lags.get(term, [term])))
+            yield from Difference.from_table(
+                means.contrast(weights).table(), model=self.model, terms=terms, sides=sides
+            )
+
+    def _side(self, name: str, value: object) -> str:
+        """One of a variable's two values; for a contrast, with the levels that have it."""
+        if name not in self.plan.options.contrasts:
+            return level_name(value)
+        ((_, weights),) = self.plan.options.contrasts[name].items()
+        return f"{' or '.join(level for level, weight in weights.items() if weight == value)} (coded {value:+g})"
+
+    def _tested(self) -> list[Term]:
+        tested = [set(term) for term in self.plan.tested[self.model]]
+        return [term for term in self.fit._fitted.formula.fixed.terms if set(term) in tested]
+
+    def _effect(self, term: Term, *, by_unit: bool = False) -> Effect | None:
+        with suppress(ModelError):  # Such as a term with too many cells. Its coefficients are in the tables.
+            effect = self.fit._fitted.grid.effect(term, by_unit=by_unit)
+            return effect if np.isfinite(effect.estimate).any() else None
+        return None
+
+    def _slope(self, variable: Variable, *, alone: bool) -> tuple[Term, Effect] | None:
+        terms = [term for term in self.fit._fitted.formula.fixed.terms if variable in variables_of([term])]
+        if not terms or (alone and len(terms) > 1) or variables_of(terms[:1]) != [variable]:
+            return None
+        effect = self._effect(terms[0], by_unit=True)
+        return (terms[0], effect) if effect and effect.kind == "slope" and len(effect.at) == 1 else None
 
 
-def _by_lag(predictor: str, fit: Fit) -> pd.DataFrame:
-    lags = {lag_of(name)[1] - lag_of(predictor)[1]: quote(name) for name in _with_lags(predictor, fit)}
-    table = pd.DataFrame([{"lag": lag} | fit.contrast({term: 1}) for lag, term in lags.items()])
-    return table[["lag", "estimate", "lower", "upper"]]
-
-
-def _partial(predictor: str, fit: Fit, x: pd.Series, mean: float, residuals: pd.Series) -> pd.DataFrame:
-    """Binned responses with the other fixed effects taken out, beside the fitted line and its slope's 95% band.
-
-    Random effects stay in, since intercepts by word would pull every bin onto the line.
-    """
-    slope = fit.contrast({quote(predictor): 1})
-    table = (
-        pd.DataFrame({"x": x, "observed": residuals - residuals.mean()})
-        .groupby(_bins(x).to_numpy())
-        .mean()
-        .sort_values("x")
-    )
-    centred = table["x"] - x.mean()
-    line = mean + slope["estimate"] * centred
-    margin = centred.abs() * (np.nan if slope["upper"] is None else slope["upper"] - slope["estimate"])
-    return table.assign(observed=table["observed"] + line, fitted=line, lower=line - margin, upper=line + margin)
-
-
-def _bins(x: pd.Series) -> pd.Series:
-    """Equally filled bins. A value that would fill several, such as 0 where a predictor does not apply, gets one."""
-    if x.nunique() <= _BINS:
-        return x
-    shares = x.value_counts(normalize=True)
-    rest = x.where(x != shares.index[0]) if shares.iloc[0] > 2 / _BINS else x
-    return pd.qcut(rest, _BINS, labels=False, duplicates="drop").fillna(-1)
-
-
-def _by_participant(predictor: str, fit: Fit, rows: pd.DataFrame, residuals: pd.Series) -> pd.DataFrame:
-    """Each participant's own least-squares total, with the model's other effects taken out. Nothing is shrunk."""
-    columns = _with_lags(predictor, fit)
-    terms, total = [quote(name) for name in columns], np.r_[0, np.ones(len(columns))]
-    modes = fit.modes()
-    own = modes[(modes["group"] == "participant") & modes["term"].isin(terms)].groupby("level")["mode"].sum()
-    overall = fit.contrast(dict.fromkeys(terms, 1.0))["estimate"]
-    X, y = np.column_stack([np.ones(len(rows)), rows[columns].to_numpy(dtype=float)]), residuals.to_numpy()
-    found = []
-    for participant, at in rows.groupby("participant", observed=True).indices.items():
-        slopes, squares, rank, _ = np.linalg.lstsq(X[at], y[at])
-        if rank == X.shape[1] < len(at):
-            variance = squares[0] / (len(at) - rank) * total @ np.linalg.solve(X[at].T @ X[at], total)
-            found.append((participant, overall + own.get(participant, 0.0) + total @ slopes, np.sqrt(variance)))
-    table = pd.DataFrame(found, columns=["participant", "estimate", "std_error"])
-    return table.sort_values("estimate")
-
-
-def _with_lags(predictor: str, fit: Fit) -> list[str]:
-    columns, terms = fit._fitted.formula.fixed.columns, set(fit.fixed["term"])
-    own = [name for name in columns if name == predictor or (lag_of(name)[0] == predictor and lag_of(name)[1] > 0)]
-    return [name for name in own if quote(name) in terms]
-
-
-def _slopes(plan: Plan, model: str, fit: Fit) -> list[str]:
-    """Predictors with one slope. Within an interaction a coefficient is not the effect, so those are left out."""
-    terms = plan.formulas[model].fixed.terms
-    uses = [name for term in terms for node in term for name in node.columns()]
-    return [name for name in plan.predictors(model) if quote(name) in set(fit.fixed["term"]) and uses.count(name) == 1]
+def _plain(value: object) -> str | float:
+    return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else level_name(value)

@@ -1,8 +1,6 @@
-"""Slow results, kept under a checksum of all that they depend on. A damaged entry is computed again."""
+"""How a study fits: on an engine that never fits the same numbers twice."""
 
-import json
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,41 +8,39 @@ import numpy as np
 from wordcost.core.cache import Arrays, remember
 from wordcost.core.fingerprints import code_fingerprint
 from wordcost.core.storage import digest
-from wordcost.models.engines import load_engine
+from wordcost.models.engines import engine_module, load_engine
 from wordcost.models.engines.problem import Estimate, Problem
-
-
-def remember_json(key: str, compute: Callable[[], Any]) -> Any:
-    """`remember`, for the outcome of many fits."""
-    return json.loads(str(remember("fits", key, lambda: {"json": np.array(json.dumps(compute()))})["json"]))
+from wordcost.models.fit.fitting import Fitter
+from wordcost.study.plan.plan import Plan
 
 
 @dataclass(frozen=True)
 class CachedEngine:
-    """An engine that never fits the same numbers twice."""
+    """`time_limit` is the most seconds that one fit may take."""
 
     engine: str
+    time_limit: float | None = None
 
     def __call__(self, problem: Problem) -> Estimate:
         """The engine's estimate."""
-        arrays = [
-            problem.y,
-            problem.X,
-            *(array for block in problem.blocks for array in (block.Z, block.codes)),
-        ]
+        arrays = [problem.y, problem.X, *(array for block in problem.blocks for array in (block.Z, block.codes))]
         settings = (
             self.engine,
-            problem.binomial,
+            problem.family.name,
             problem.reml,
             problem.inference,
             [b.group for b in problem.blocks],
         )
-        key = digest(
-            code_fingerprint("wordcost.models.engines.native"),
-            repr(settings),
-            *(np.ascontiguousarray(array).data for array in arrays),
-        )
-        return _unpack(remember("fits", key, lambda: _pack(load_engine(self.engine)(problem))))
+        code = code_fingerprint(engine_module(self.engine))
+        key = digest(code, repr(settings), *(np.ascontiguousarray(array).data for array in arrays))
+        limited = replace(problem, time_limit=self.time_limit)
+        return _unpack(remember("fits", key, lambda: _pack(load_engine(self.engine)(limited))))
+
+
+def fitter_for(plan: Plan, engine: str | None = None) -> Fitter:
+    """By maximum likelihood, on the study's engine or another."""
+    engine = engine or plan.options.engine
+    return Fitter(engine, CachedEngine(engine, plan.options.time_limit), plan.family)
 
 
 def _pack(estimate: Estimate) -> Arrays:

@@ -1,59 +1,70 @@
-"""Which models a study tests against which, and the two fits behind each test."""
+"""Which models a study tests against which, and the fits behind each test."""
 
 from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
-from typing import Any
 
 import pandas as pd
 
-from wordcost.core.parallel import spread
+from wordcost.core.execution import Execution
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
-from wordcost.models.inference.comparison import is_nested, likelihood_ratio
-from wordcost.study.plan.planning import Plan
-from wordcost.study.spec.settings import BASELINE, AnalysisOptions
+from wordcost.models.inference.comparison import is_nested
+from wordcost.models.inference.wald import nested_test, reml_refit
+from wordcost.results.fits import BASELINE, Test
+from wordcost.study.plan.plan import Plan, directly_nested
 
 
 @dataclass(frozen=True)
 class Pair:
-    """A model and the one that it is tested against."""
+    """A model and the one that it is tested against. `refits` holds by name those that were refitted by REML."""
 
     model: str
     against: str
     fit: Fit
     reference: Fit
+    refits: dict[str, Fit]
 
-    def test(self) -> dict[str, Any]:
-        """Its row of `tests`. Only nested models have a likelihood-ratio test, and then `larger` names one."""
-        one, other = self.fit, self.reference
-        small, large = sorted((one, other), key=lambda fit: fit.n_parameters)
-        test: dict[str, Any] = dict.fromkeys(("chi_square", "df", "p_value", "p_holm", "larger"))
-        if is_nested(small, large):
-            test |= likelihood_ratio(small, large) | {"larger": self.model if large is one else self.against}
-        flags = {"converged": one.converged and other.converged, "singular": one.singular or other.singular}
-        return {"model": self.model, "against": self.against, "aic_gain": other.aic - one.aic} | test | flags
+    @classmethod
+    def of(cls, model: str, against: str, fits: dict[str, Fit], plan: Plan, fitter: Fitter) -> "Pair":
+        """If the study asks for it, the model is refitted for its effects, and the larger of the two for the test."""
+        names = [model, *([against] if is_nested(fits[model], fits[against]) else [])] if plan.options.reml else []
+        refits = {name: refit for name in names if (refit := reml_refit(fits[name], fitter))}
+        return cls(model, against, fits[model], fits[against], refits)
+
+    @property
+    def reported(self) -> Fit:
+        """The fit that the model's effects are read from."""
+        return self.refits.get(self.model, self.fit)
+
+    def test(self) -> Test:
+        """Only nested models have a p-value."""
+        fits = {self.model: self.fit, self.against: self.reference}
+        small, large = sorted(fits, key=lambda name: fits[name].n_parameters)
+        every = [*fits.values(), *self.refits.values()]
+        test = Test(
+            model=self.model,
+            against=self.against,
+            aic_gain=self.reference.aic - self.fit.aic,
+            converged=all(fit.converged for fit in every),
+            singular=any(fit.singular for fit in every),
+        )
+        if not is_nested(fits[small], fits[large]):
+            return test
+        return test.changed(larger=large, **vars(nested_test(fits[small], fits[large], self.refits.get(large))))
 
 
-def fit_pair(plan: Plan, fitter: Fitter, rows: pd.DataFrame, simplify: bool, model: str) -> Pair:
-    """Fit a model and its reference, both with the slopes of this comparison."""
-    against = plan.references[model]
-    fits = fitter.fit_all(rows, plan.pair(model), simplify=simplify)
-    return Pair(model, against, fits[model], fits[against])
+def fit_pair(plan: Plan, fitter: Fitter, rows: pd.DataFrame, names: tuple[str, str]) -> Pair:
+    """Fit a model and another, both with the slopes of this comparison."""
+    return Pair.of(*names, fitter.fit_all(rows, plan.pair(*names), simplify=plan.options.simplify), plan, fitter)
 
 
 def make_pairs(
-    plan: Plan, options: AnalysisOptions, fitter: Fitter, fits: dict[str, Fit], rows: pd.DataFrame, jobs: int
+    plan: Plan, fitter: Fitter, fits: dict[str, Fit], rows: pd.DataFrame, execution: Execution
 ) -> list[Pair]:
     """Each model against its reference. If the study leaves that open, also against those directly inside it."""
-    if plan.pair_slopes:
-        work = partial(fit_pair, plan, fitter, rows, options.simplify)
-        return spread(work, plan.references, jobs, "Comparisons")
-    names = [*plan.references.items(), *([] if options.against else _directly_nested(fits))]
-    return [Pair(model, against, fits[model], fits[against]) for model, against in names]
-
-
-def _directly_nested(fits: dict[str, Fit]) -> list[tuple[str, str]]:
-    others = [name for name in fits if name != BASELINE]
+    if plan.pairs:
+        return execution.map(partial(fit_pair, plan, fitter, rows), plan.pairs, "Comparisons")
+    others = [] if plan.options.against else [name for name in fits if name != BASELINE]
     nested = [(large, small) for large, small in permutations(others, 2) if is_nested(fits[small], fits[large])]
-    return [(a, c) for a, c in nested if not any((a, b) in nested and (b, c) in nested for b in others)]
+    return [Pair.of(*names, fits, plan, fitter) for names in [*plan.references.items(), *directly_nested(nested)]]

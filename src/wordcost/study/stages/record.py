@@ -1,107 +1,128 @@
-"""One analysis: a corpus, a region set and a measure, from the join to the tests."""
+"""The record of one analysis: a corpus, a region set and a measure."""
 
 import logging
 import re
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from wordcost.core.errors import noting, warn
-from wordcost.core.keys import READING_KEY
-from wordcost.models.fit.fitting import Fitter
-from wordcost.models.fit.result import Fit, records
-from wordcost.models.fit.rows import needed_columns
+from wordcost.core.errors import ModelError, noting, warn
 from wordcost.models.inference.comparison import compare
-from wordcost.study.checks.checks import Checks
-from wordcost.study.data.exclusions import describe_exclusions, exclude
-from wordcost.study.data.join import REGION_ID, Join
-from wordcost.study.data.privacy import number_forms
-from wordcost.study.plan.planning import Plan
-from wordcost.study.results import Analysis
-from wordcost.study.spec.settings import BASELINE, AnalysisOptions, Exclusions, StudyOptions
+from wordcost.results.analysis import AnalysisRecord, Excluded
+from wordcost.results.fits import BASELINE, FitRecord, PairedFit, Ranked
+from wordcost.results.record import Record, Settings
+from wordcost.study.checks.check import Check
 from wordcost.study.stages import views
-from wordcost.study.stages.cache import CachedEngine
-from wordcost.study.stages.effects import describe_effects
-from wordcost.study.stages.pairs import make_pairs
+from wordcost.study.stages.balance import ledger_by_condition
+from wordcost.study.stages.effects import Effects
+from wordcost.study.stages.fitted import FittedAnalysis
+from wordcost.study.stages.partial import Partials
+from wordcost.study.stages.rivals import compare_rivals
 
 log = logging.getLogger("wordcost")
-_DESCRIBING = ("region", REGION_ID, "label", "word", "sentence", "item", "condition")
+_TEST = ("against", "chi_square", "df", "p_value", "p_holm")
 
 
-def analysis_id(corpus: str, join: Join, plan: Plan) -> str:
+def analysis_id(corpus: str, region_set: str, measure: str) -> str:
     """A name that is safe for files and links."""
-    return re.sub(r"[^\w-]+", "_", f"{corpus}-{join.regions.name}-{plan.measure}")
+    return re.sub(r"[^\w-]+", "_", f"{corpus}-{region_set}-{measure}")
 
 
-def analyse(
-    corpus: str,
-    join: Join,
-    plan: Plan,
-    options: AnalysisOptions,
-    exclusions: Exclusions,
-    study: StudyOptions,
-    units: dict[str, str],
-    jobs: int,
-) -> Analysis:
-    """Exclude, fit and test. The study corrects the p-values once all its analyses are done."""
-    name = analysis_id(corpus, join, plan)
-    needed = needed_columns(list(plan.formulas.values()))
-    used, ledger = exclude(join, plan.measure, needed, exclusions)
-    names = dict.fromkeys([*READING_KEY, *filter(join.has, _DESCRIBING), *needed, *join.predictors.columns])
-    rows = pd.DataFrame({column: join.column(column).array[used] for column in names}, copy=False)
-    rows = rows if study.show_text else number_forms(rows, plan.formulas.values())
-    plan = plan.on(rows)
-    log.info("Fitting %s: %d models on %s rows", name, len(plan.formulas), f"{len(rows):,}")
-    fitter = Fitter(options.engine, CachedEngine(options.engine), plan.family)
+def run_checks(fitted: FittedAnalysis, checks: Sequence[Check], n_tests: int) -> dict[str, list[Record]]:
+    """Each check's rows, which are none if it was not asked for. The comparison stands without one that fails."""
+    found: dict[str, list[Record]] = {check.section.name: [] for check in checks}
+    for check in checks:
+        if check.is_wanted():
+            log.info("  %s", check.section.name.replace("_", " "))
+            try:
+                found[check.section.name] = list(check.run(fitted, n_tests))
+            except ModelError as error:
+                warn(f"{check.section.name} could not be computed. {error}")
+    return found
+
+
+def describe(
+    corpus: str, fitted: FittedAnalysis, exclusions: Settings, words: pd.DataFrame, *, show_text: bool
+) -> AnalysisRecord:
+    """All but the further checks. The study corrects the p-values once all its analyses are done."""
+    plan, rows, selection, reported = fitted.plan, fitted.rows, fitted.selection, fitted.reported
+    join, measure = selection.join, plan.measure
+    name = analysis_id(corpus, join.regions.name, measure.name)
     with noting() as notes:
-        fits = fitter.fit_all(rows, plan.formulas, simplify=options.simplify, jobs=jobs)
-        chosen = min(fits, key=lambda model: fits[model].aic)
-        pairs = make_pairs(plan, options, fitter, fits, rows, jobs)
-        tests = [pair.test() for pair in pairs]
-        # Each model as its own test fitted it, which is where its effects are read from.
-        tested = fits | {pair.model: pair.fit for pair in pairs}
-        checks = Checks(plan, options, fitter, tested, rows, chosen, study.seed, jobs).run(pairs)
-    paired = [
-        {"name": model, "test": pair.model} | fit.to_dict()
-        for pair in (pairs if plan.pair_slopes else ())
-        for model, fit in ((pair.against, pair.reference), (pair.model, pair.fit))
-    ]
-    for note in dict.fromkeys(note for fit in tested.values() for note in fit.notes):
-        models = [model for model, fit in tested.items() if note in fit.notes]
-        warn(f"{name}, {'every model' if len(models) == len(tested) > 1 else ', '.join(models)}: {note}")
-    words, predictors = views.word_table(join, plan.measure, rows), views.numeric_predictors(plan, rows)
-    values = rows[plan.measure].astype(float)
-    fields = {
-        "id": name,
-        "corpus": corpus,
-        "region_set": join.regions.name,
-        "measure": plan.measure,
-        "transform": plan.transform,
-        "family": plan.family,
-        "units": units,
-        "n_participants": rows["participant"].nunique(),
-        "simulated": join.corpus.simulated,
-        "n_rows_read": ledger.n_rows_read,
-        "n_rows": ledger.n_rows,
-        "ledger": ledger.to_list(),
-        "exclusions": describe_exclusions(exclusions, join),
-        "chosen": chosen,
-        "comparison": _comparison(fits, tests, plan),
-        "paired_models": paired,
-        "tests": tests,
-        "typical": float(np.exp(np.log(values).mean()) if plan.transform == "log" else values.mean()),
-        "correlations": views.correlations(plan, rows),
-        "residuals": views.residuals(tested[chosen]),
-        "sample": views.sample(words, plan.measure, predictors, list(join.predictors)) if study.show_text else None,
-        "notes": notes,
-    }
-    return Analysis(rows, fits, fields | describe_effects(plan, tested, rows, named=study.show_text) | checks, words)
+        by_condition, rivals = ledger_by_condition(plan, selection), compare_rivals(fitted)
+    for note in dict.fromkeys(note for fit in reported.values() for note in fit.notes):
+        models = [model for model, fit in reported.items() if note in fit.notes]
+        warn(f"{name}, {'every model' if len(models) == len(reported) > 1 else ', '.join(models)}: {note}")
+    effects = [Effects(plan, model, reported[model], rows) for model in plan.tested]
+    slopes = [(own, own.slopes()) for own in effects]
+    # Each predictor's details come from the first model that tests it.
+    first = {slope.variable: (own, slope) for own, every in reversed(slopes) for slope in every}
+    detailed = [(own, slope) for own, every in slopes for slope in every if first[slope.variable][0] is own]
+    partials = {own.model: Partials(own.fit, rows) for own, _ in detailed} if plan.family.is_linear else {}
+    linear = [(partials[slope.model], slope) for _, slope in detailed if partials]
+    values, predictors = rows[measure.name].astype(float), views.numeric_predictors(plan, rows)
+    return AnalysisRecord(
+        id=name,
+        corpus=corpus,
+        region_set=join.regions.name,
+        measure=measure.name,
+        measure_label=measure.label,
+        measure_unit=measure.unit,
+        measure_kind=measure.kind,
+        transform=plan.transform,
+        family=plan.family.name,
+        units={name: column.unit for name, column in plan.columns.items() if column.unit},
+        labels={name: column.label for name, column in plan.columns.items() if column.label},
+        codings={name: dict(own.weights) for name, own in join.shared.contrasts.items() if name in plan.needed},
+        n_participants=rows["participant"].nunique(),
+        simulated=join.corpus.simulated,
+        n_rows_read=selection.ledger.n_rows_read,
+        n_rows=selection.ledger.n_rows,
+        ledger=[Excluded(reason=reason, rows=n) for reason, n in selection.ledger.entries],
+        ledger_by_condition=by_condition,
+        exclusions=exclusions,
+        chosen=fitted.chosen,
+        comparison=_comparison(fitted),
+        models=[FitRecord.of(fit, name=model) for model, fit in fitted.fits.items()],
+        paired_models=[
+            PairedFit.of(fit, name=model, test=pair.model, against=pair.against)
+            for pair in (fitted.pairs if plan.pairs else ())
+            for model, fit in ((pair.against, pair.reference), (pair.model, pair.fit))
+        ],
+        reml_models=[
+            PairedFit.of(fit, name=model, test=pair.model, against=pair.against)
+            for pair in fitted.pairs
+            for model, fit in pair.refits.items()
+        ],
+        tests=fitted.tests,
+        rivals=rivals,
+        typical=float(np.exp(np.log(values).mean()) if plan.transform == "log" else values.mean()),
+        correlations=views.correlations(predictors, rows),
+        residuals=views.residuals(reported[fitted.chosen]),
+        sample=views.sample(words, measure.name, predictors, join.predictors.computed) if show_text else None,
+        notes=notes,
+        effects=[own.total(slope) for own, every in slopes for slope in every],
+        spillover=[row for own, slope in detailed for row in own.by_lag(slope)],
+        partial_effects=[row for partial, slope in linear for row in partial.by_bin(slope)],
+        participant_effects=[
+            row for partial, slope in linear for row in partial.by_participant(slope, named=show_text)
+        ],
+        term_effects=[row for own, every in slopes for row in own.term_effects(every)],
+        differences=[row for own, every in slopes for row in own.differences(every)],
+    )
 
 
-def _comparison(fits: dict[str, Fit], tests: list[dict[str, Any]], plan: Plan) -> list[dict[str, Any]]:
+def _comparison(fitted: FittedAnalysis) -> list[Ranked]:
     """The ranking by AIC, each model with the test against its reference if it contains that."""
-    untested = dict.fromkeys(("against", "chi_square", "df", "p_value", "p_holm"))
-    own = {test["model"]: test for test in tests if test["against"] == plan.references[test["model"]]}
-    contains = {name: {key: test[key] for key in untested} for name, test in own.items() if test["larger"] == name}
-    return [row | contains.get(row["name"], untested) for row in records(compare(fits, against=BASELINE))]
+    references = fitted.plan.references
+    own = {
+        test.model: test
+        for test in fitted.tests
+        if test.against == references[test.model] and test.larger == test.model
+    }
+    ranking = Ranked.from_table(compare(fitted.fits, against=BASELINE).drop(columns=list(_TEST)))
+    return [
+        row.changed(**{key: getattr(own[row.name], key) for key in _TEST}) if row.name in own else row
+        for row in ranking
+    ]

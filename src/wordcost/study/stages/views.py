@@ -1,16 +1,14 @@
 """The summaries of an analysis's rows that its figures draw."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.core.columns import lag_of
 from wordcost.core.keys import WORD_KEY, locate
 from wordcost.models.fit.result import Fit, records
-from wordcost.study.data.join import Join
-from wordcost.study.plan.planning import Plan
+from wordcost.results.analysis import Correlation, ResidualBin, ResidualQuantile, Residuals, Sample
+from wordcost.study.data.join import PLACES, Join
+from wordcost.study.plan.plan import Plan
 
 _BINS, _QUANTILES = 20, 101
 _SAMPLE_WORDS = 120
@@ -20,34 +18,39 @@ _PROFILED = 4
 
 def numeric_predictors(plan: Plan, rows: pd.DataFrame) -> list[str]:
     """The columns of all the models that vary and are numbers, lags aside: first those that are tested."""
-    tested = [name for model in plan.tested for name in plan.predictors(model)]
-    others = [name for formula in plan.formulas.values() for name in formula.fixed.columns if not lag_of(name)[1]]
+    tested = [variable.name for model in plan.tested for variable in plan.predictors(model)]
+    others = [one.name for formula in plan.formulas.values() for one in formula.fixed.variables if not one.lag]
     names = dict.fromkeys(tested + others)
     return [name for name in names if pd.api.types.is_numeric_dtype(rows[name]) and rows[name].nunique() > 1]
 
 
-def correlations(plan: Plan, rows: pd.DataFrame) -> list[dict[str, Any]]:
+def correlations(names: list[str], rows: pd.DataFrame) -> list[Correlation]:
     """Pearson's r for each pair of predictors, over the rows that were used."""
-    names = numeric_predictors(plan, rows)
     if len(names) < 2:
         return []
     r = np.corrcoef(rows[names].to_numpy(dtype=float), rowvar=False)
-    return [{"one": a, "other": b, "r": float(r[i, j])} for i, a in enumerate(names) for j, b in enumerate(names[:i])]
+    return [Correlation(one=a, other=b, r=r[i, j]) for i, a in enumerate(names) for j, b in enumerate(names[:i])]
 
 
-def residuals(fit: Fit) -> dict[str, list[dict[str, Any]]]:
+def residuals(fit: Fit) -> Residuals:
     """Residuals in equally filled bins of the fitted values, and their quantiles beside a normal distribution's."""
     table = pd.DataFrame({"fitted": fit.predict(), "residual": fit.residuals()})
     bins = table.groupby(pd.qcut(table["fitted"].rank(), _BINS, labels=False, duplicates="drop").fillna(0))
     spread = {"lower": bins["residual"].quantile(0.1), "upper": bins["residual"].quantile(0.9)}
-    if fit.family == "binomial":  # Each residual has one of two values, so only their mean tells anything.
+    if (
+        not fit._fitted.family.is_linear
+    ):  # Such residuals are not meant to be normal, so only their mean tells anything.
         mean, margin = bins["residual"].mean(), 1.96 * bins["residual"].sem().fillna(0)
-        return {"binned": records(bins.mean().assign(lower=mean - margin, upper=mean + margin)), "quantiles": []}
+        return Residuals(
+            binned=ResidualBin.from_table(bins.mean().assign(lower=mean - margin, upper=mean + margin)), quantiles=[]
+        )
     edge = -special.ndtri(0.5 / len(table))
     normal = np.linspace(-edge, edge, min(_QUANTILES, len(table)))
     observed = np.quantile(table["residual"], special.ndtr(normal), method="hazen")
     quantiles = pd.DataFrame({"normal": normal * table["residual"].std(), "residual": observed})
-    return {"binned": records(bins.mean().assign(**spread)), "quantiles": records(quantiles)}
+    return Residuals(
+        binned=ResidualBin.from_table(bins.mean().assign(**spread)), quantiles=ResidualQuantile.from_table(quantiles)
+    )
 
 
 def word_table(join: Join, measure: str, rows: pd.DataFrame) -> pd.DataFrame:
@@ -63,7 +66,7 @@ def _by_word(join: Join, name: str) -> pd.Series | None:
     return values.astype(float) if values is not None and pd.api.types.is_numeric_dtype(values) else None
 
 
-def sample(words: pd.DataFrame, measure: str, predictors: list[str], shaded: list[str]) -> dict[str, Any]:
+def sample(words: pd.DataFrame, measure: str, predictors: list[str], shaded: list[str]) -> Sample:
     """The corpus's opening words, and the sentence of a readable length in which most words were analysed."""
     predictors = [name for name in predictors if name in words]
     shaded = [name for name in dict.fromkeys([*predictors, *shaded]) if name in words and words[name].notna().any()]
@@ -72,10 +75,10 @@ def sample(words: pd.DataFrame, measure: str, predictors: list[str], shaded: lis
     counts = by_sentence[measure].transform("count").where(sizes <= 2 * _SENTENCE_WORDS[1], 0)
     best = (counts / sizes + sizes.between(*_SENTENCE_WORDS) * (counts > 1)).idxmax()
     sentence = words[(words["text_id"] == words["text_id"][best]) & (words["sentence"] == words["sentence"][best])]
-    profiled = [name for name in predictors if not name.endswith("position")][:_PROFILED]
-    return {
-        "text": records(words.head(_SAMPLE_WORDS)[["text_id", "word", *shaded]]),
-        "shaded": shaded,
-        "sentence": records(sentence[["word", measure, *profiled]]) if counts[best] > 1 else [],
-        "profiled": profiled,
-    }
+    profiled = [name for name in predictors if name not in PLACES][:_PROFILED]
+    return Sample(
+        text=records(words.head(_SAMPLE_WORDS)[["text_id", "word", *shaded]]),
+        shaded=shaded,
+        sentence=records(sentence[["word", measure, *profiled]]) if counts[best] > 1 else [],
+        profiled=profiled,
+    )

@@ -38,7 +38,7 @@ def estimate_gaussian(problem: Problem) -> Estimate:
         return Point(theta, deviance, parameters.pack(elimination.gradient(seed)[0]), unscaled * squares / freedom)
 
     start = parameters.start(problem.y, np.ones(n))
-    minimum = Search(evaluate, parameters).run(start, inference=problem.inference)
+    minimum = Search(evaluate, parameters, problem.time_limit).run(start, inference=problem.inference)
     lambdas = parameters.unpack(minimum.point.x)
     elimination = Elimination(products, lambdas)
     unscaled, beta, squares = _profile(elimination.reduced)

@@ -111,7 +111,7 @@ def estimate_laplace(problem: Problem) -> Estimate:
     """Maximise the Laplace likelihood. Standard errors allow for the uncertainty of the variances."""
     model = _Laplace(problem)
     start = np.r_[model.theta, np.zeros(problem.X.shape[1])]
-    minimum = Search(model.evaluate, model.parameters).run(start, inference=problem.inference)
+    minimum = Search(model.evaluate, model.parameters, problem.time_limit).run(start, inference=problem.inference)
     x = minimum.point.x
     _, mean, elimination = model.modes(x)
     effects = [u @ factor.T for u, factor in zip(model.spherical, elimination.lambdas, strict=True)]

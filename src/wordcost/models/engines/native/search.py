@@ -1,11 +1,13 @@
 """Minimising a deviance, and checking that what was found is a minimum."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize
 
+from wordcost.core.errors import ModelError
 from wordcost.models.engines.native.parameters import Parameters
 
 _GRADIENT_TOLERANCE = 1e-4
@@ -41,8 +43,11 @@ class Minimum:
 class Search:
     """Quasi-Newton descent, restarts where local optima are likely, and Newton's method to finish."""
 
-    def __init__(self, evaluate: Callable[[np.ndarray], Point], parameters: Parameters) -> None:
+    def __init__(
+        self, evaluate: Callable[[np.ndarray], Point], parameters: Parameters, time_limit: float | None = None
+    ) -> None:
         self._evaluate, self.parameters = evaluate, parameters
+        self._time_limit, self._started = time_limit, time.monotonic()
 
     def run(self, start: np.ndarray, *, inference: bool) -> Minimum:
         """The best minimum found. Without `inference` the curvature is measured only if in doubt."""
@@ -66,6 +71,9 @@ class Search:
 
     def at(self, x: np.ndarray) -> Point:
         """The deviance, or infinity where rounding has destroyed it."""
+        if self._time_limit and time.monotonic() - self._started > self._time_limit:
+            cause = f"A fit was stopped after {self._time_limit:g} seconds."
+            raise ModelError(cause, remedy="Use fewer random slopes, or raise time_limit in [analysis].")
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 return self._evaluate(x)

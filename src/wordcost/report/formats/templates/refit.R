@@ -27,31 +27,31 @@ C <- function(x, contr = "treatment") {
 }
 
 # One optimiser alone can stop short on slopes of unequal scale, so a second starts where the first stopped.
-refit <- function(formula) {
+refit <- function(formula, reml) {
   if (!grepl("|", paste(deparse(formula), collapse = ""), fixed = TRUE)) {
-    return(if (logistic) glm(formula, binomial, rows) else lm(formula, rows))
+    return(if (is.null(family)) lm(formula, rows) else glm(formula, family, rows))
   }
   limits <- list(xtol_abs = 1e-9, xtol_rel = 1e-7, ftol_abs = 1e-9)
-  if (logistic) {
+  if (!is.null(family)) {
     control <- function(...) glmerControl(..., tolPwrss = 1e-12, calc.derivs = FALSE)
-    first <- glmer(formula, rows, binomial, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
+    first <- glmer(formula, rows, family, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
     start <- list(theta = getME(first, "theta"), fixef = fixef(first))
-    second <- glmer(formula, rows, binomial, start = start, control = control("nloptwrap", optCtrl = limits))
+    second <- glmer(formula, rows, family, start = start, control = control("nloptwrap", optCtrl = limits))
   } else {
     control <- function(...) lmerControl(..., calc.derivs = FALSE)
-    first <- lmer(formula, rows, REML = FALSE, control = control("nloptwrap", optCtrl = limits))
+    first <- lmer(formula, rows, REML = reml, control = control("nloptwrap", optCtrl = limits))
     start <- list(theta = getME(first, "theta"))
-    second <- lmer(formula, rows, REML = FALSE, start = start, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
+    second <- lmer(formula, rows, REML = reml, start = start, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
   }
   if (logLik(second) >= logLik(first)) second else first
 }
 
-fits <- lapply(models, function(model) refit(model$formula))
+fits <- lapply(models, function(model) refit(model$formula, model$reml))
 names(fits) <- vapply(models, function(model) model$name, "")
 comparison <- data.frame(
   model = names(fits),
   wordcost = vapply(models, function(model) model$wordcost, 0),
-  lme4 = vapply(fits, function(fit) as.numeric(logLik(fit)), 0)
+  lme4 = mapply(function(fit, model) as.numeric(logLik(fit, REML = model$reml)), fits, models)
 )
 comparison$difference <- round(comparison$lme4 - comparison$wordcost, 4)
 options(width = 200)

@@ -1,0 +1,63 @@
+from .core.columns import Column
+from .core.errors import InputError, ModelError, StudyError, UnavailableError, WordcostError, WordcostWarning
+from .core.version import __version__
+from .corpora.corpus import Corpus
+from .corpora.registry import load_corpus, register_corpus
+from .corpora.words import read_words, split_words
+from .gaze.readings import measures
+from .models.fit.effects import Effect
+from .models.fit.fitting import fit, fit_all
+from .models.fit.result import Fit
+from .models.inference.comparison import compare, holm
+from .models.inference.contributions import linearity, unique_contributions
+from .models.inference.held_out import held_out_gain
+from .models.inference.simulation import bootstrap, bootstrap_test, power
+from .predictors.registry import register_predictor, score
+from .study.pipeline import run
+from .study.results import Analysis, Results
+from .tools.grammar import explain_word, train_grammar
+from .tools.ngram import train_ngram
+from .tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
+from .tools.vectors import train_vectors
+
+__all__ = [
+    "Analysis",
+    "Column",
+    "Corpus",
+    "Effect",
+    "Fit",
+    "InputError",
+    "ModelError",
+    "Results",
+    "StudyError",
+    "UnavailableError",
+    "WordcostError",
+    "WordcostWarning",
+    "__version__",
+    "bootstrap",
+    "bootstrap_test",
+    "compare",
+    "evaluate_anaphora",
+    "explain_pronoun",
+    "explain_word",
+    "fit",
+    "fit_all",
+    "held_out_gain",
+    "holm",
+    "linearity",
+    "load_corpus",
+    "measures",
+    "power",
+    "pronoun_costs",
+    "read_words",
+    "register_corpus",
+    "register_predictor",
+    "run",
+    "score",
+    "split_words",
+    "train_anaphora",
+    "train_grammar",
+    "train_ngram",
+    "train_vectors",
+    "unique_contributions",
+]

@@ -1,0 +1,1 @@
+"""The rows of each further check, and what the report makes of them."""

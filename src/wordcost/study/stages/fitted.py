@@ -1,0 +1,83 @@
+"""An analysis whose models have been fitted: what its further checks and its record are made from."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from wordcost.core.execution import Execution
+from wordcost.core.keys import READING_KEY
+from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.result import Fit
+from wordcost.results.fits import Test
+from wordcost.study.data.join import Join
+from wordcost.study.data.privacy import number_forms
+from wordcost.study.data.table import Selection, select
+from wordcost.study.plan.plan import Plan
+from wordcost.study.plan.random_effects import settle
+from wordcost.study.spec.settings import Exclusions, StudyOptions
+from wordcost.study.stages.engine import fitter_for
+from wordcost.study.stages.pairs import Pair, make_pairs
+
+_DESCRIBING = ("region", "label", "word", "sentence")
+
+
+@dataclass(frozen=True)
+class AnalysisTable:
+    """The rows of one analysis, and its plan as settled on them."""
+
+    plan: Plan
+    selection: Selection
+    rows: pd.DataFrame
+
+    @classmethod
+    def of(cls, plan: Plan, join: Join, exclusions: Exclusions, study: StudyOptions) -> "AnalysisTable":
+        """Exclude, and gather the columns."""
+        selection = select(join, plan.measure, plan.needed, exclusions)
+        contrasted = [contrast.column for name, contrast in join.shared.contrasts.items() if name in plan.needed]
+        names = [*READING_KEY, *filter(join.has, _DESCRIBING), *plan.units, *plan.needed, *contrasted]
+        rows = selection.rows(dict.fromkeys([*names, *join.predictors.computed]))
+        rows = rows if study.show_text else number_forms(rows, plan.formulas.values())
+        return cls(settle(plan, rows), selection, rows)
+
+
+@dataclass(frozen=True)
+class FittedAnalysis:
+    """`fits` are the models as they are ranked, and `pairs` as they are tested."""
+
+    plan: Plan
+    selection: Selection
+    rows: pd.DataFrame
+    fitter: Fitter
+    fits: dict[str, Fit]
+    pairs: list[Pair]
+    tests: list[Test]
+    seed: int
+    execution: Execution
+
+    @classmethod
+    def of(cls, table: AnalysisTable, seed: int, execution: Execution) -> "FittedAnalysis":
+        """Fit every model, and every test's own."""
+        plan, rows, fitter = table.plan, table.rows, fitter_for(table.plan)
+        fits = fitter.fit_all(rows, plan.formulas, simplify=plan.options.simplify, execution=execution)
+        pairs = make_pairs(plan, fitter, fits, rows, execution)
+        return cls(plan, table.selection, rows, fitter, fits, pairs, [pair.test() for pair in pairs], seed, execution)
+
+    @property
+    def chosen(self) -> str:
+        """The model with the lowest AIC."""
+        return min(self.fits, key=lambda model: self.fits[model].aic)
+
+    @property
+    def own_pairs(self) -> dict[str, Pair]:
+        """Each model with its reference."""
+        return {pair.model: pair for pair in self.pairs if pair.against == self.plan.references[pair.model]}
+
+    @property
+    def tested(self) -> dict[str, Fit]:
+        """Each model as its own test fitted it by maximum likelihood."""
+        return self.fits | {model: pair.fit for model, pair in self.own_pairs.items()}
+
+    @property
+    def reported(self) -> dict[str, Fit]:
+        """The same, or its REML refit, which is where its effects are read from."""
+        return self.fits | {model: pair.reported for model, pair in self.own_pairs.items()}
