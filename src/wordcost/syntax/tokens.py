@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from wordcost.core.languages import ENGLISH, Language, any_of
+from wordcost.core.languages import ENGLISH, Language, any_of, language_of
 from wordcost.core.text import bare, plain_marks
 from wordcost.syntax.lexicon import word_classes
 
@@ -31,7 +31,7 @@ class Tokeniser:
     """`known` holds the terminals. A grammar that wordcost did not estimate is `bare`: it may lack punctuation."""
 
     known: Container[str]
-    language: Language
+    language: str
     bare: bool
     hyphens_apart: bool = False
 
@@ -54,7 +54,7 @@ class Tokeniser:
             core = bare(part)
             head, _, tail = part.partition(core) if core else (part, "", "")
             abbreviated = tail.startswith(".") and self._is_abbreviation(core)
-            if abbreviated or (tail.startswith(("'", "-")) and self.language.elisions and self._find(core + tail[0])):
+            if abbreviated or (tail.startswith(("'", "-")) and self._rules.elisions and self._find(core + tail[0])):
                 core, tail = core + tail[0], tail[1:]
             yield from (self._mark(mark, "") for mark in re.findall(_MARK, head))
             yield from self._split(core) if core else ()
@@ -65,26 +65,30 @@ class Tokeniser:
         if self._find(f"{core}.") and (core == "etc" or not self._find(core)):
             return True
         return not self.bare and (
-            self.language.is_title_or_initial(core) or bool(re.fullmatch(r"([^\W\d]\.)+[^\W\d]", core))
+            self._rules.is_title_or_initial(core) or bool(re.fullmatch(r"([^\W\d]\.)+[^\W\d]", core))
         )
 
     def _mark(self, mark: str, before: str) -> str:
         return mark if self.bare and mark in self.known else one_shape(mark, before)
 
     @cached_property
+    def _rules(self) -> Language:
+        return language_of(self.language)
+
+    @cached_property
     def _elision(self) -> re.Pattern[str]:
-        return re.compile(f"({any_of(self.language.elisions + _FUSED)})(.+)", re.IGNORECASE)
+        return re.compile(f"({any_of(self._rules.elisions + _FUSED)})(.+)", re.IGNORECASE)
 
     @cached_property
     def _enclitic(self) -> re.Pattern[str]:
-        if not self.language.enclitics:
+        if not self._rules.enclitics:
             return _PENN
-        return re.compile(f"(.+?)((?:-t)?-{any_of(self.language.enclitics)})", re.IGNORECASE)
+        return re.compile(f"(.+?)((?:-t)?-{any_of(self._rules.enclitics)})", re.IGNORECASE)
 
     def _split(self, core: str) -> list[str]:
-        if self._find(core) and (self.bare or not self.language.contractions or not _PENN.fullmatch(core)):
+        if self._find(core) and (self.bare or not self._rules.contractions or not _PENN.fullmatch(core)):
             return [core]
-        if self.language.elisions and (found := self._elision.fullmatch(core)):
+        if self._rules.elisions and (found := self._elision.fullmatch(core)):
             return [found[1], *self._split(found[2])]
         if found := self._enclitic.fullmatch(core):
             return [*self._split(found[1]), found[2]]

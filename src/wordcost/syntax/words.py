@@ -9,7 +9,6 @@ import pandas as pd
 
 from wordcost.annotation.cleaning import clean_label
 from wordcost.core.errors import InputError, warn
-from wordcost.core.languages import language_of
 from wordcost.syntax.grammar import Grammar
 from wordcost.syntax.network import Choices
 from wordcost.syntax.parser import Prefixes, PrefixParser
@@ -40,9 +39,7 @@ class WordParser:
             self.lexicon = defaultdict(list)
             for rule in grammar.emissions:
                 self.lexicon[rule.word or ""].append((index[rule.left], rule.probability))
-        tokeniser = Tokeniser(
-            self.lexicon, language_of(language), grammar.language is None, "HYPH" in self.parser.network.names
-        )
+        tokeniser = Tokeniser(self.lexicon, language, grammar.language is None, "HYPH" in self.parser.network.names)
         self.tokens = cache(str.split if tagged else tokeniser.split)
         self.terminals = cache(
             lambda word: [(self._tag if tagged else tokeniser.terminal)(token) for token in self.tokens(word)]
