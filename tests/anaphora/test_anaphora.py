@@ -24,6 +24,7 @@ from wordcost.anaphora.resolvers.pairs import pair_cost, pair_features, training
 from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.anaphora.resolvers.resolver import MEASURES
 from wordcost.annotation.formats import read_documents
+from wordcost.core.text import fold
 from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
 
 
@@ -160,9 +161,7 @@ def test_cutting_an_annotated_text_after_a_pronoun_changes_nothing(tmp_path, lan
     text = "# newdoc" + DEMO[language].read_text("utf-8").split("# newdoc")[1]
     keys, lines = {"language": language, "chains": chains}, text.split("\n")
     forms = {form for form, pronoun in load_lexicon(language).pronouns.items() if pronoun.target}
-    places = [
-        i for i, line in enumerate(lines) if re.search(r"\(e\d+\)", line) and line.split("\t")[1].lower() in forms
-    ]
+    places = [i for i, line in enumerate(lines) if re.search(r"\(e\d+\)", line) and fold(line.split("\t")[1]) in forms]
     for incremental in (True, False):
         whole = pronoun_costs(write(tmp_path, text), incremental=incremental, **keys)[list(MEASURES)]
         cuts = [pronoun_costs(write(tmp_path, cut_after(lines, i)), incremental=incremental, **keys) for i in places]

@@ -24,7 +24,7 @@ _CONTRACTIONS |= {
     f"{a}{end}": f"{b} les{end}" for a, b in (("des", "de"), ("aux", "à")) for end in ("quels", "quelles")
 }
 _SHAPES = str.maketrans(
-    {**dict.fromkeys("«»“”", '"'), **dict.fromkeys("–—‑", "-"), "…": "...", "œ": "oe", " ": "", "_": ""}
+    {**dict.fromkeys("«»“”", '"'), **dict.fromkeys("–—", "-"), "…": "...", "œ": "oe", " ": "", "_": ""}
 )
 
 

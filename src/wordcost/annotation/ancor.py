@@ -5,9 +5,10 @@ from bisect import bisect_left, bisect_right
 from xml.etree.ElementTree import Element
 
 from wordcost.annotation.documents import Document, Draft, Mention, Token, chains_from_links
+from wordcost.core.text import plain_marks
 
 _COREFERENCE = ("DIRECTE", "INDIRECTE", "ANAPHORE")
-_TOKEN = re.compile(r"aujourd['’]hui|quelqu['’]une?|[^\s'’]+['’]?")
+_TOKEN = re.compile(r"aujourd'hui|quelqu'une?|[^\s']+'?")
 # Some anchors stop one letter short of their word.
 _CUT = re.compile(r"(i|il|ell|elle|lu|eu|le|l|qu|mo)\s+(l|s|e|i|x|a)(?!\S)", re.IGNORECASE)
 _WHOLE = {"il", "ils", "elle", "elles", "lui", "eux", "les", "le", "qui", "moi"}
@@ -71,7 +72,7 @@ def _read_turn(turn: Element, draft: Draft) -> dict[str, tuple[int, int]]:
             if element.tag == "anchor":
                 anchors[element.get("id", "")] = (starts[element], len(text))
             text += f" {element.tail or ''} "
-    found = [(match.start(), match.end(), match[0]) for match in _TOKEN.finditer(text)]
+    found = [(match.start(), match.end(), text[slice(*match.span())]) for match in _TOKEN.finditer(plain_marks(text))]
     anchor_ends = {len(text[:end].rstrip()) for _, end in anchors.values()}
     tokens: list[tuple[int, int, str]] = []
     for start, end, form in found:

@@ -12,8 +12,10 @@ from rapidfuzz.distance import Prefix
 
 from wordcost.annotation.documents import Document, Utterance
 from wordcost.core.errors import InputError
+from wordcost.core.languages import Language
+from wordcost.core.text import plain_marks
 
-_LETTER = re.compile(r"[^\W_]")
+_LETTER = re.compile(rf"[^\W_{Language.apostrophes}]")
 
 
 def letters(text: str) -> str:
@@ -70,7 +72,9 @@ def _starts(whole: str, wanted: str, bounds: Mapping[int, int]) -> Iterator[int]
 def _unlikeness(name: str, text: str, own: Sequence[tuple[Document, Utterance]]) -> tuple[bool, bool]:
     """Conditions of an experiment may differ in a comma alone, or only in their annotation."""
     written = "".join(_text_of(*pair) for pair in own)
-    return "".join(written.split()) != "".join(text.split()), any(document.name != name for document, _ in own)
+    return "".join(plain_marks(written).split()) != "".join(plain_marks(text).split()), any(
+        document.name != name for document, _ in own
+    )
 
 
 def _moved(document: Document, sentences: list[Utterance], name: str, text: str) -> Document:

@@ -49,15 +49,16 @@ def parse_spans(text: str, spans: Sequence[Span], language: str) -> list[Utteran
     tokenise = _pipeline(language).make_doc
     sentences = []
     for start, end in spans:
+        plain = plain_marks(text[start:end])
         places = [
             (start + token.idx, start + token.idx + len(token))
-            for token in tokenise(_plain(text[start:end]))
+            for token in tokenise(_plain(plain))
             if not token.is_space
         ]
         # The tokeniser splits an elided word from its apostrophe when nothing follows.
         if len(places) > 1 and fold(text[places[-2][0] : end]) in language_of(language).elisions:
             places[-2:] = [(places[-2][0], end)]
-        sentences.append(Utterance(tuple(Token(text[low:high], low, high) for low, high in places)))
+        sentences.append(Utterance(tuple(Token(plain[low - start : high - start], low, high) for low, high in places)))
     return list(_parse(list(in_pieces(sentences)), language))
 
 

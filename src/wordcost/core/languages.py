@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
+# With those of the Indian, East Asian, Arabic, Armenian, Ethiopic, Khmer and Burmese scripts, which have no other use.
+_STOPS = ".!?…\u0964\u0965\u3002\uff61\uff0e\uff01\uff1f\u061f\u06d4\u0589\u1362\u17d4\u104b"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Language:
@@ -16,6 +19,7 @@ class Language:
         stops: The marks that can end a sentence.
         titles: Abbreviations whose full stop ends no sentence, without that stop.
         spaced: Whether spaces stand between words.
+        spaced_marks: Punctuation that a space sets off from its word, as French does with `?`.
         elisions: Words that lean on the next, as `l'` does.
         contractions: Words that lean on the one before, as `n't` does.
         enclitics: Words that a hyphen joins to the one before, as in `dit-il`.
@@ -27,14 +31,17 @@ class Language:
     """
 
     # These are the same in every language, so that a word list of no declared language is folded as a text is.
-    apostrophes: ClassVar[str] = "’ʼ"
-    hyphens: ClassVar[str] = "\u2010\u2011"
+    apostrophes: ClassVar[str] = "’ʼ\u00b4\u2032\u02b9\uff07"
+    # After a letter these are apostrophes too; before one they open a quotation.
+    reversed_apostrophes: ClassVar[str] = "‘`\u201b"
+    hyphens: ClassVar[str] = "\u2010\u2011\u2012\u2212\ufe63\uff0d"
 
     code: str
     name: str
-    stops: str = ".!?…"
+    stops: str = _STOPS
     titles: tuple[str, ...] = ()
     spaced: bool = True
+    spaced_marks: str = ""
     elisions: tuple[str, ...] = ()
     contractions: tuple[str, ...] = ()
     enclitics: tuple[str, ...] = ()
@@ -71,6 +78,7 @@ FRENCH = Language(
     code="fr",
     name="French",
     titles=_forms("m mm mme mlle dr pr st ste cf fig p pp av bd env ex j.-c"),
+    spaced_marks="«‹»›!?;:%",
     elisions=_forms("c' d' j' l' m' n' s' t' qu' jusqu' lorsqu' puisqu' quoiqu'"),
     enclitics=_forms("je tu il ils elle elles on nous vous ce moi toi lui leur le les la y en ci là"),
     unbroken=_forms(r"aujourd'hui quelqu'une? presqu'îles? prud'hom\w+ rendez-vous garde-à-vous"),
@@ -78,8 +86,8 @@ FRENCH = Language(
 )
 _NAMES = _pairs(
     """af=Afrikaans ar=Arabic bg=Bulgarian bn=Bengali bs=Bosnian ca=Catalan cs=Czech cy=Welsh da=Danish de=German
-    el=Greek es=Spanish et=Estonian eu=Basque fa=Persian fi=Finnish fil=Filipino ga=Irish gl=Galician he=Hebrew
-    hi=Hindi hr=Croatian hu=Hungarian hy=Armenian id=Indonesian is=Icelandic it=Italian ka=Georgian kk=Kazakh
+    es=Spanish et=Estonian eu=Basque fa=Persian fi=Finnish fil=Filipino ga=Irish gl=Galician he=Hebrew
+    hr=Croatian hu=Hungarian hy=Armenian id=Indonesian is=Icelandic it=Italian ka=Georgian kk=Kazakh
     ko=Korean la=Latin lt=Lithuanian lv=Latvian mk=Macedonian mr=Marathi ms=Malay mt=Maltese nb=Norwegian_Bokmål
     ne=Nepali nl=Dutch nn=Norwegian_Nynorsk no=Norwegian pl=Polish pt=Portuguese ro=Romanian ru=Russian
     sh=Serbo-Croatian sk=Slovak sl=Slovenian sq=Albanian sr=Serbian sv=Swedish sw=Swahili ta=Tamil te=Telugu
@@ -91,6 +99,9 @@ _LANGUAGES = {
     for language in (
         ENGLISH,
         FRENCH,
+        Language(code="el", name="Greek", stops=_STOPS + ";"),
+        # A vertical bar is often typed for the danda.
+        Language(code="hi", name="Hindi", stops=_STOPS + "|", titles=_forms("डॉ डा प्रो पं")),
         *(Language(code=code, name=name) for code, name in _NAMES),
         *(Language(code=code, name=name, spaced=False) for code, name in _UNSPACED),
     )

@@ -14,19 +14,27 @@ Span = tuple[int, int]
 
 # French sets these marks off by a space, but they are no more words than a comma is.
 _WORD = re.compile(r"(?:[«‹]\s+)*\S+(?:\s+[»›!?;:][»›!?;:.,…)\]”\"]*(?!\S))*")
-_CLOSING = "'\"”»›)] "
-_OPENING = "'\"‘“«‹([—–- "
+# What can stand alone after a sentence's stop. German and Danish also close with what English and French open with.
+_CLOSING = "'\"”»›)]」』\uff09"
+_OPENING = "'\"‘“«‹([—–- „\u201a¿¡»›「『\uff08"
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_ODD_SPACE = re.compile(r"[^\S \t\n\r]")
+_REVERSED = re.compile(rf"(?<=[^\W\d_])[{Language.reversed_apostrophes}]")
 _PLAIN_MARKS = str.maketrans(dict.fromkeys(Language.apostrophes, "'") | dict.fromkeys(Language.hyphens, "-"))
 
 
 def plain_spaces(text: str) -> str:
     """Turn every run of line wraps, tabs and no-break spaces into one space; drop invisible breaks."""
-    return " ".join(re.sub("[\u00ad\u200b\u2060]", "", unicodedata.normalize("NFC", text)).split())
+    return " ".join(_composed(text).split())
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def plain_marks(text: str) -> str:
     """The text with one shape of apostrophe and one of hyphen. Every character keeps its offset."""
-    return text.translate(_PLAIN_MARKS)
+    return _REVERSED.sub("'", text).translate(_PLAIN_MARKS)
 
 
 def word_spans(text: str) -> list[Span]:
@@ -40,7 +48,7 @@ def word_spans(text: str) -> list[Span]:
 
 
 def number_sentences(words: Sequence[str], language: str) -> list[int]:
-    """Each word's sentence, from 1. One ends at a stop before a capital, unless after a title or initial.
+    """Each word's sentence, from 1. One ends at a stop, unless after a title or initial, or before a small letter.
 
     >>> number_sentences(["Dr.", "Lee", "left.", "'Why?'", "she", "asked."], "en")
     [1, 1, 1, 2, 2, 2]
@@ -48,20 +56,31 @@ def number_sentences(words: Sequence[str], language: str) -> list[int]:
     rules, words = language_of(language), [plain_marks(word) for word in words]
     numbers = [1] if words else []
     for i in range(1, len(words)):
-        # A straight quote on its own may close the sentence before it.
-        before = "".join(words[max(i - 2, 0) : i] if words[i - 1] in ("'", '"') else words[i - 1]).lstrip(_OPENING)
+        before = _last_word(words, i).lstrip(_OPENING)
         abbreviated = before.endswith(".") and rules.is_title_or_initial(before[:-1])
         # The words after this one have no say, so that incremental measures stay so.
         letter = words[i].lstrip(_OPENING)[:1]
-        opens = letter.isupper() or letter.isdigit() or (not letter and words[i][0] not in "'\"")
-        starts = before.rstrip(_CLOSING).endswith(tuple(rules.stops)) and not abbreviated and opens
-        numbers.append(numbers[-1] + starts)
+        opens = (letter.isalnum() and not letter.islower()) if letter else words[i][0] not in _CLOSING
+        ended = before.rstrip(_CLOSING + " “‘«‹").endswith(tuple(rules.stops))
+        numbers.append(numbers[-1] + (ended and not abbreviated and opens))
     return numbers
 
 
+def _last_word(words: Sequence[str], stop: int) -> str:
+    """The word before `stop`, put together again if its full stop or closing marks stand on their own."""
+    first = stop - 1
+    while first > max(stop - 5, 0) and (words[first] == "." or not words[first].strip(_CLOSING)):
+        first -= 1
+    return "".join(words[first:stop])
+
+
 def fold(text: str) -> str:
-    """Lower case, with one shape of apostrophe and one of hyphen."""
-    return plain_marks(text).lower()
+    """The spelling under which a word is looked up: lower case, composed, with plain apostrophes, hyphens and spaces.
+
+    >>> fold("Qu’a\\u2011t\\u2011il\\u202f?")
+    "qu'a-t-il ?"
+    """
+    return _ODD_SPACE.sub(" ", plain_marks(_composed(text))).lower()
 
 
 def bare(word: str) -> str:
@@ -70,8 +89,21 @@ def bare(word: str) -> str:
     >>> bare("« l'été, »")
     "l'été"
     """
-    kept = [i for i, character in enumerate(word) if unicodedata.category(character)[0] in "LNM"]
+    # Unicode counts some apostrophes as letters.
+    kept = [
+        i for i, one in enumerate(word) if unicodedata.category(one)[0] in "LNM" and one not in Language.apostrophes
+    ]
     return word[kept[0] : kept[-1] + 1] if kept else ""
+
+
+def outer_marks(word: str) -> tuple[str, str, str]:
+    """A word's opening punctuation, the word itself, and its closing punctuation.
+
+    >>> outer_marks("(U.S.),")
+    ('(', 'U.S', '.),')
+    """
+    core = bare(word)
+    return word.partition(core) if core else (word, "", "")
 
 
 def same_spelling(one: str, other: str) -> bool:

@@ -1,12 +1,12 @@
 """Cutting a displayed word into a grammar's terminals. Nothing but the word itself is looked at."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from wordcost.core.languages import ENGLISH, Language, any_of, language_of
-from wordcost.core.text import bare, plain_marks
+from wordcost.core.text import bare, outer_marks, plain_marks
 from wordcost.syntax.lexicon import word_classes
 
 QUOTE = '"'
@@ -30,7 +30,7 @@ def one_shape(token: str, before: str) -> str:
 class Tokeniser:
     """`known` holds the terminals. A grammar that wordcost did not estimate is `bare`: it may lack punctuation."""
 
-    known: Container[str]
+    known: Collection[str]
     language: str
     bare: bool
     hyphens_apart: bool = False
@@ -46,13 +46,21 @@ class Tokeniser:
         return self._find(token) or next((name for name in word_classes(token) if name in self.known), token)
 
     def _find(self, token: str) -> str | None:
+        token = plain_marks(token)
         spellings = (token, token.lower(), token.replace("œ", "oe").lower())
-        return next((spelling for spelling in spellings if spelling in self.known), None)
+        return next((self._spelt[spelling] for spelling in spellings if spelling in self._spelt), None)
+
+    @cached_property
+    def _spelt(self) -> dict[str, str]:
+        """The terminals by their plain spelling. Of two that share one, the plain one counts."""
+        return {plain_marks(one): one for one in sorted(self.known, key=lambda one: plain_marks(one) == one)}
 
     def _tokens(self, word: str) -> Iterator[str]:
-        for part in _INNER.split(plain_marks(word)):
-            core = bare(part)
-            head, _, tail = part.partition(core) if core else (part, "", "")
+        word = plain_marks(word)
+        # A treebank may keep and/or whole.
+        is_whole = "/" in bare(word) and self._find(bare(word))
+        for part in word.split(" ") if is_whole else _INNER.split(word):
+            head, core, tail = outer_marks(part)
             abbreviated = tail.startswith(".") and self._is_abbreviation(core)
             if abbreviated or (tail.startswith(("'", "-")) and self._rules.elisions and self._find(core + tail[0])):
                 core, tail = core + tail[0], tail[1:]
@@ -69,7 +77,7 @@ class Tokeniser:
         )
 
     def _mark(self, mark: str, before: str) -> str:
-        return mark if self.bare and mark in self.known else one_shape(mark, before)
+        return mark if self.bare and mark in self._spelt else one_shape(mark, before)
 
     @cached_property
     def _rules(self) -> Language:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from wordcost.anaphora.mentions.lexicon import Lexicon
 from wordcost.anaphora.mentions.parse import Parse
 from wordcost.annotation.documents import Document, Mention
+from wordcost.core.text import plain_marks
 
 _INSIDE_NAMES = ("flat", "compound", "fixed", "goeswith")
 _OUTSIDE = (
@@ -79,7 +80,7 @@ def refers(parse: Parse, i: int) -> bool:
 
 
 def _is_clitic(parse: Parse, i: int) -> bool:
-    if parse.tokens[i].form.startswith("-"):
+    if plain_marks(parse.tokens[i].form).startswith("-"):
         return True
     if i > 1 and parse.words[i - 1] == "-" and parse.tokens[i - 2].end + 1 == parse.tokens[i].start:
         return parse.tags[i - 2] == "VERB"
@@ -134,7 +135,7 @@ def _is_expletive_it(parse: Parse, i: int) -> bool:
 
 def _is_expletive_il(parse: Parse, i: int) -> bool:
     """Decided by the words around it: French parsers mark many a personal il as an expletive, and miss others."""
-    inverted = parse.tokens[i].form.startswith("-") or (i > 0 and parse.words[i - 1] in ("-", "t"))
+    inverted = plain_marks(parse.tokens[i].form).startswith("-") or (i > 0 and parse.words[i - 1] in ("-", "t"))
     verb = i - 1 - (parse.words[i - 1] in ("-", "t")) if inverted else i + 1
     while not inverted and verb < len(parse.words) - 1 and parse.words[verb] in _CLITICS:
         verb += 1

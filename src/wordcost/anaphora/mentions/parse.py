@@ -6,6 +6,7 @@ import simplemma
 
 from wordcost.anaphora.mentions.lexicon import Lexicon, spelling
 from wordcost.annotation.documents import Utterance
+from wordcost.core.text import fold
 
 NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 CLAUSES = ("advcl", "acl", "ccomp", "csubj", "parataxis")
@@ -27,7 +28,7 @@ class Parse:
 
     def lemma(self, i: int) -> str:
         """In lower case; from a dictionary if the file gave none."""
-        return self.tokens[i].lemma.lower() or self.dictionary_lemma(i)
+        return fold(self.tokens[i].lemma) or self.dictionary_lemma(i)
 
     def dependents(self, i: int, *relations: str) -> list[int]:
         """The children that have one of these relations."""

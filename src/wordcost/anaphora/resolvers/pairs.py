@@ -8,6 +8,7 @@ from scipy import special
 
 from wordcost.anaphora.mentions.phrases import UNKNOWN, Phrase
 from wordcost.anaphora.resolvers.reading import Stop
+from wordcost.core.text import plain_marks
 
 PAIR_WINDOW = 10
 PAIR_FEATURES = (
@@ -39,7 +40,7 @@ def pair_cost(probabilities: Sequence[float] | np.ndarray) -> float:
 def pair_features(stop: Stop, text: str, language: str, window: int) -> np.ndarray:
     """One row for each of the `window` mentions before the pronoun, from the closest back. Unknown equals unknown."""
     pronoun = stop.pronoun
-    spelt = text[slice(*pronoun.offsets)]
+    spelt = plain_marks(text[slice(*pronoun.offsets)])
     rows = [
         (
             candidate.prepositional,
@@ -50,7 +51,7 @@ def pair_features(stop: Stop, text: str, language: str, window: int) -> np.ndarr
             _gender(candidate, language) == pronoun.gender,
             candidate.is_pronominal,
             between,
-            Levenshtein.distance(text[slice(*candidate.offsets)], spelt),
+            Levenshtein.distance(plain_marks(text[slice(*candidate.offsets)]), spelt),
             candidate.start,
             pronoun.start,
         )

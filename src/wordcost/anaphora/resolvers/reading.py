@@ -17,6 +17,7 @@ from wordcost.anaphora.resolvers.features import Site
 from wordcost.anaphora.resolvers.memory import Entity, Memory
 from wordcost.annotation.documents import Document, Mention, Token, Utterance
 from wordcost.annotation.tagging import parse_spans
+from wordcost.core.text import plain_marks
 
 # The earlier pronouns of a sentence that are resolved again for each later one; a bound keeps the time down.
 _REREAD = 8
@@ -152,11 +153,12 @@ def _up_to(document: Document, pronoun: Phrase, language: str) -> Utterance:
     """The sentence before a pronoun, and then the pronoun with nothing but its spelling."""
     sentence = document.sentences[pronoun.sentence]
     token, before = sentence.tokens[pronoun.start], sentence.part(0, pronoun.start).tokens
-    form = token.form.rpartition("-")[2]
+    form = plain_marks(token.form).rpartition("-")[2]
     if document.is_raw:
         start = sentence.tokens[0].start
         # How dit-il and a-t-il are divided depends on what follows them, so their hyphens are left out.
-        end = start + len(document.text[start : token.end - len(form)].removesuffix("-").removesuffix("-t").rstrip())
+        read = plain_marks(document.text[start : token.end - len(form)])
+        end = start + len(read.removesuffix("-").removesuffix("-t").rstrip())
         before = next((part.tokens for part in parse_spans(document.text, [(start, end)], language)[::-1]), ())
     bare = Token(form, token.end - len(form), token.end, form)
     return Utterance((*before, bare), sentence.part(0, pronoun.end).mentions)

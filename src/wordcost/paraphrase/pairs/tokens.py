@@ -1,6 +1,7 @@
 """Tokens as the word-aligned corpora cut them, with their stems and lemmas."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -31,7 +32,10 @@ def tokenise(text: str, language: str) -> Tokens:
     >>> tokenise("L'a-t-il vu, ce rendez-vous ?", "fr")
     ("L'", 'a', '-t-il', 'vu', ',', 'ce', 'rendez-vous', '?')
     """
-    return tuple(text[match.start() : match.end()] for match in _token_pattern(language).finditer(plain_marks(text)))
+    text = unicodedata.normalize("NFC", text)
+    shapes = [(text[slice(*match.span())], match[0]) for match in _token_pattern(language).finditer(plain_marks(text))]
+    # A token keeps its shape, unless that could no longer be folded once it is cut off, as with ‘s.
+    return tuple(typed if plain_marks(typed) == plain else plain for typed, plain in shapes)
 
 
 @cache

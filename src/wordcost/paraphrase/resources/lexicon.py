@@ -109,7 +109,7 @@ def _files(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, bytes]
 def _wordnet(lexicon: Lexicon, line: str, _: list[str]) -> None:
     offset, _file, kind, size, *rest = line.partition(" | ")[0].split()
     end = 2 * int(size, 16)
-    words = [word.partition("(")[0].replace("_", " ").lower() for word in rest[:end:2]]
+    words = [fold(word.partition("(")[0].replace("_", " ")) for word in rest[:end:2]]
     synset, pointers = intern(offset + _TAGS[kind]), rest[end + 1 : end + 1 + 4 * int(rest[end])]
     lexicon.synonyms.add(synset, words, words)
     lexicon.near.add(synset, (), words)
@@ -141,7 +141,7 @@ def _thesaurus(lexicon: Lexicon, line: str, head: list[str]) -> None:
 
 
 def _catvar(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    members = [member.partition("%")[0].lower().rsplit("_", 1) for member in line.split("#")]
+    members = [fold(member.partition("%")[0]).rsplit("_", 1) for member in line.split("#")]
     for word, kind in members:
         lexicon.tag([word], _TAGS[kind])
     if len(members) > 1:
@@ -158,7 +158,7 @@ def _morphynet(lexicon: Lexicon, line: str, _: list[str]) -> None:
 
 
 def _ppdb(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    one, other = map(str.strip, line.lower().split("\t")[:2])
+    one, other = map(str.strip, fold(line).split("\t")[:2])
     lexicon.loose.add(intern(one), (other,), (one,))
 
 
