@@ -60,9 +60,9 @@ def score(
     if vectors is not None:
         predictors["semantic"] = {"kind": "semantic", "vectors": vectors}
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
-    words = words[words.columns.intersection(["text_id", "position", "word", "sentence", "language", tags])]
+    words = words[words.columns.intersection(["text_id", "position", "word", "start", "sentence", "language", tags])]
     scored = registry.score(words, predictors, lexical=lexical)
-    added = scored.columns.drop([*words.columns, "start", "end", "sentence_position"])
+    added = scored.columns.drop([*words.columns, "end", "sentence_position"])
     write_tsv(scored[["text_id", "position", "word", *added]], sys.stdout)
 
 

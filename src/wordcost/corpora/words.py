@@ -11,12 +11,18 @@ import pandas as pd
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY, check_filled, check_key, row_error
+from wordcost.core.languages import language_of
+from wordcost.core.spacing import spaces_before
 from wordcost.core.text import join_words, number_sentences, plain_spaces, word_spans
 from wordcost.files.disk import read_bytes, read_text
-from wordcost.files.source import read_source
+from wordcost.files.source import Source, read_source
 
 MAX_TEXT_BYTES = 100 * 2**20
 MAX_WORD_LENGTH = 500
+# The most spaces and line ends that stand between two words.
+_WIDEST_GAP = 4
+# Signs that a text in a language without spaces has not been divided into words.
+_LONGEST_UNSPACED, _INNER_STOP = 8, "[\u3001\u3002\uff0c][\u3040-\u9fff]"
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".parquet"}
 _WORD_COLUMNS = [*WORD_KEY, "word"]
 _COMPUTED = ("start", "end", "language", "sentence_position")
@@ -45,7 +51,20 @@ def split_words(
     if not rows:
         raise InputError("There are no words.", remedy="Give some text.")
     words = pd.DataFrame(rows, columns=[*_WORD_COLUMNS, "sentence"])
+    if language_of(language).spaced:
+        words["start"] = _starts(words, np.ones(len(words), dtype=int))
+    elif words["word"].str.len().median() > _LONGEST_UNSPACED or words["word"].str.contains(_INNER_STOP).any():
+        warn(
+            f"{language_of(language).name} is written without spaces, so whole stretches of this text count as one "
+            "word. Put spaces between its words, which a language model will not see, or give a table of words."
+        )
     return complete_words(words if sentence_per_line else words.drop(columns="sentence"), language, "the text")
+
+
+def _starts(words: pd.DataFrame, spaces: np.ndarray) -> pd.Series:
+    """Each word's offset, given how many spaces stand before it. None stands before a text."""
+    lengths, text_id = words["word"].str.len(), words["text_id"]
+    return (lengths + spaces * text_id.duplicated()).groupby(text_id).cumsum() - lengths
 
 
 def _named_texts(texts: str | Sequence[str] | Mapping[str, str]) -> Mapping[Any, str]:
@@ -77,12 +96,21 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
         )
         raise row_error(words, row, where, cause, f"Positions count from 1 through a text, with no gaps. {gap_remedy}")
     check_layout(words, where)
+    if "start" in words and (overlap := _overlaps(words)).any():
+        cause = "This word's start is not an offset at or after the end of the word before."
+        raise row_error(
+            words, int(np.argmax(overlap)), where, cause, "Count characters through the text, or drop start."
+        )
     words = words.reset_index(drop=True)
     text_id, lengths = words["text_id"], words["word"].str.len()
-    if "start" not in words:
-        words["start"] = (lengths + 1).groupby(text_id).cumsum() - lengths - 1
     if "language" not in words:
         words["language"] = language
+    if "start" not in words:
+        spaces = [
+            spaces_before(text["word"].tolist(), language_of(text["language"].iloc[0]))
+            for _, text in words.groupby("text_id", sort=False)
+        ]
+        words.insert(words.columns.get_loc("language"), "start", _starts(words, np.concatenate(spaces)))
     if "sentence" in words:
         words["sentence"] = (words["sentence"] != words["sentence"].groupby(text_id).shift()).groupby(text_id).cumsum()
     else:
@@ -93,6 +121,11 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
     return words.assign(
         end=words["start"] + lengths, sentence_position=words.groupby(["text_id", "sentence"]).cumcount() + 1
     )
+
+
+def _overlaps(words: pd.DataFrame) -> pd.Series:
+    starts = pd.to_numeric(words["start"], errors="coerce")
+    return ~(starts >= (starts + words["word"].str.len()).groupby(words["text_id"]).shift(fill_value=0))
 
 
 def check_layout(words: pd.DataFrame, where: Path | str) -> None:
@@ -162,12 +195,28 @@ def read_words(
     named |= {name: source.extra for name in source.cells if name not in used and name not in _COMPUTED}
     table = pd.DataFrame({name: read(name) for name, read in named.items()})
     if not whole_texts:
-        return complete_words(table, language, path)
+        return complete_words(_with_offsets(table, source), language, path)
     check_key(table, ["text_id"], path)
     words = _split(
         dict(zip(table["text_id"], table.pop("text"), strict=True)), path, language, sentence_per_line, region_mark
     )
     return words.merge(table.drop(columns=words.columns.drop("text_id"), errors="ignore"), on="text_id")
+
+
+def _with_offsets(table: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """With the file's `start`, if it holds the words' offsets. In some files it is a time, or a place on screen."""
+    if not source.find("start"):
+        return table
+    words = table.assign(start=pd.to_numeric(source.text("start"), errors="coerce")).sort_values(WORD_KEY)
+    ends = words["start"] + words["word"].map(plain_spaces).str.len()
+    gaps = words["start"] - ends.groupby(words["text_id"]).shift()
+    if words["start"].notna().all() and gaps.dropna().isin(range(_WIDEST_GAP + 1)).all():
+        return table.assign(start=_starts(words.assign(word=words["word"].map(plain_spaces)), (gaps > 0).to_numpy()))
+    warn(
+        f"The column start of {source.path.name} is left out, since it does not hold each word's offset in characters "
+        "from the beginning of its text. The spaces between words are inferred."
+    )
+    return table
 
 
 def _split(
@@ -205,7 +254,11 @@ def _is_table(path: Path, encoding: str | None) -> bool:
     if read_bytes(path, limit=MAX_TEXT_BYTES).startswith((b"PAR1", b"PK\x03\x04")):
         return True
     for line in read_text(path, encoding=encoding).split("\n", 20)[:20]:
-        cells = {cell.strip(' "').lower() for cell in re.split("[\t,;]", line)}
-        if len(cells & {*_WORD_COLUMNS, "text"}) > 1 and not any(" " in cell for cell in cells):
+        cells = {re.sub("[ .]", "_", cell.strip(' "').lower()) for cell in re.split("[\t,;]", line)}
+        # Prose can name two of the columns, but not all that a table needs, each between separators.
+        complete = cells >= set(_WORD_COLUMNS) or cells >= {"text_id", "text"}
+        names = cells & {*_WORD_COLUMNS, "text"}
+        spaced = {cell.strip('"').lower() for cell in line.split()} >= set(_WORD_COLUMNS)
+        if complete or spaced or (len(names) > 1 and ("\t" in line or " " not in re.sub(" *[,;] *", "", line.strip()))):
             return True
     return False
