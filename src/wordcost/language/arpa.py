@@ -3,15 +3,20 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from wordcost.core.errors import InputError
-from wordcost.files.disk import read_text
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
-from wordcost.language.ngram import TOKENISATION, Gram, NgramModel
+from wordcost.language.lines import ENCODING_REMEDY, is_undecodable, read_lines
+from wordcost.language.ngram import Gram, NgramModel
+from wordcost.language.tokens import MARKS_APART
 
 FORMAT = 1
+_REMEDY = "Give a model in ARPA's text format, such as wordcost ngram makes; KenLM's binary files cannot be read."
+# Other tools put a few lines of comment before the model.
+_MOST_COMMENTS = 10_000
 
 
 def write_arpa(model: NgramModel, path: Path) -> None:
@@ -23,7 +28,7 @@ def _lines(model: NgramModel) -> Iterator[str]:
     header = {
         "format": FORMAT,
         "language": model.language,
-        "tokenisation": TOKENISATION,
+        "tokenisation": model.tokenisation,
         "fingerprint": model.fingerprint,
         "sentences": model.sentences,
     }
@@ -39,28 +44,43 @@ def _lines(model: NgramModel) -> Iterator[str]:
     yield "\n\\end\\"
 
 
-def read_arpa(path: Path) -> NgramModel:
-    """Load wordcost's or any other ARPA file, and check it against its own counts."""
-    lines = enumerate((line.strip(" \t") for line in read_text(path).split("\n")), 1)
-    header = _header(lines, path)
+def check_arpa(path: Path, *, encoding: str | None = None) -> None:
+    """Stop at once if the file does not begin as an ARPA file does."""
+    _header(read_lines(path, encoding, _REMEDY), path)
+
+
+def read_arpa(
+    path: Path, *, encoding: str | None = None, sentences: Sequence[Sequence[str]] | None = None, language: str = ""
+) -> NgramModel:
+    """Load wordcost's or any other ARPA file, and check it against its own counts.
+
+    Given the `sentences` to be scored and their `language`, it keeps only the n-grams whose contexts occur there.
+    """
+    lines = read_lines(path, encoding, _REMEDY)
+    model = _empty_model(_header(lines, path))
     declared: dict[int, int] = {}
     found: Counter[int] = Counter()
-    probabilities: dict[Gram, float] = {}
-    backoffs: dict[Gram, float] = {}
+    contexts: set[Gram] | None = None
     n = 0
     for number, line in lines:
         if line == "\\end\\":
             break
-        if section := re.fullmatch(r"\\([0-9]{1,2})-grams:", line):
+        if line[0] == "\\" and (section := re.fullmatch(r"\\([0-9]{1,2})-grams:", line)):
             n = int(section[1])
+            if n > 1 and contexts is None and sentences is not None and found[1] == declared.get(1):
+                contexts = replace(model, order=max(declared)).contexts(sentences, language)
         elif not n and (size := re.fullmatch(r"ngram\s+([0-9]{1,2})\s*=\s*([0-9]{1,12})", line)):
             declared[int(size[1])] = int(size[2])
-        elif line:
+        elif is_undecodable(line):
+            cause = f"The file is not {encoding or 'UTF-8'} text."
+            raise InputError(cause, remedy=ENCODING_REMEDY, path=path, line=number)
+        else:
             gram, probability, backoff = _entry(line, n, path, number)
-            probabilities[gram] = probability
             found[n] += 1
-            if backoff:
-                backoffs[gram] = backoff
+            if contexts is None or gram[:-1] in contexts:
+                model.probabilities[gram] = probability
+                if backoff:
+                    model.backoffs[gram] = backoff
     else:
         raise InputError("The model stops before its \\end\\ line.", remedy="Copy the whole file again.", path=path)
     if found != Counter(declared) or not found[1]:
@@ -69,23 +89,25 @@ def read_arpa(path: Path) -> NgramModel:
             remedy="Copy or train it again.",
             path=path,
         )
+    return replace(model, order=max(declared))
+
+
+def _empty_model(header: Header) -> NgramModel:
     language, fingerprint = header.get("language", [None])[0], "".join(header.get("fingerprint", []))
-    return NgramModel(
-        max(declared), probabilities, backoffs, language, fingerprint, frozenset(header.get("sentences", []))
-    )
+    marks, tokenisation = frozenset(header.get("sentences", [])), header.get("tokenisation", [MARKS_APART])[0]
+    return NgramModel(0, {}, {}, language, fingerprint, marks, tokenisation)
 
 
 def _header(lines: Iterator[tuple[int, str]], path: Path) -> Header:
     header: Header = {}
+    n_comments = 0
     for number, line in lines:
         if line == "\\data\\":
             return header
-        read_header_line(header, line, FORMAT, path, number)
-    raise InputError(
-        "This is not an ARPA file: it has no \\data\\ line.",
-        remedy="Make one with wordcost ngram.",
-        path=path,
-    )
+        n_comments += not read_header_line(header, line, FORMAT, path, number)
+        if n_comments > _MOST_COMMENTS:
+            break
+    raise InputError("This is not an ARPA file: it has no \\data\\ line.", remedy=_REMEDY, path=path)
 
 
 def _entry(line: str, n: int, path: Path, number: int) -> tuple[Gram, float, float]:

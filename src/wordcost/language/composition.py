@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from wordcost.core.text import fold
-from wordcost.language.ngram import START, Gram, NgramModel, tokenise
+from wordcost.language.ngram import Gram, NgramModel
+from wordcost.language.tokens import tokenise
 from wordcost.language.vectors import Vectors
 
 Composition = Literal["additive", "multiplicative"]
@@ -93,7 +94,7 @@ class RescaledModel:
 
     def savings(self, words: Sequence[str]) -> np.ndarray:
         """For each word of a sentence, the bits by which its surprisal is below the n-gram model's."""
-        history: Gram = (START,)
+        history: Gram = (self.model.start,)
         context, asked = None, []
         for i, word in enumerate(words):
             spelt = self.model.tokens(word, self.space.language)

@@ -9,7 +9,7 @@ from scipy import sparse
 from wordcost.core.errors import InputError
 from wordcost.core.storage import digest
 from wordcost.core.text import bare, fold, sentence_mark
-from wordcost.language.ngram import tokenise
+from wordcost.language.tokens import tokenise
 from wordcost.language.vectors import Vectors
 
 WINDOW = 5

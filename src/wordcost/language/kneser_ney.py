@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from wordcost.core.errors import InputError
 from wordcost.core.storage import digest
 from wordcost.core.text import fold, sentence_mark
-from wordcost.language.ngram import END, START, UNKNOWN, Gram, NgramModel, tokenise
+from wordcost.language.ngram import END, START, UNKNOWN, Gram, NgramModel
+from wordcost.language.tokens import tokenise
 
 MAX_ORDER = 6
 MAX_WORDS = 20_000_000

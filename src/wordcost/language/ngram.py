@@ -1,35 +1,22 @@
 """A back-off n-gram model, and the surprisal that it gives displayed words."""
 
 import math
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from wordcost.core.errors import warn
-from wordcost.core.languages import any_of, language_of
-from wordcost.core.text import bare, fold, plain_marks, warn_if_seen
+from wordcost.core.languages import language_of
+from wordcost.core.text import fold, warn_if_seen
+from wordcost.language.tokens import TOKENISATION, token_pattern
+from wordcost.language.tokens import tokenise as tokenise
+from wordcost.language.vocabulary import Vocabulary
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
-TOKENISATION = "lower-case-punctuation-apart"
 Gram = tuple[str, ...]
-
-
-def tokenise(word: str, language: str | None) -> list[str]:
-    """A displayed word's tokens, punctuation and elisions apart, in the case given.
-
-    >>> tokenise("l'été,", "fr"), tokenise("don't!", "en")
-    (["l'", 'été', ','], ["don't", '!'])
-    """
-    return _token_pattern(language or "").findall(plain_marks(word))
-
-
-@cache
-def _token_pattern(language: str) -> re.Pattern[str]:
-    return re.compile(rf"{any_of(language_of(language).elisions)}(?=\w)|\w+(?:['-]\w+)*|[^\w\s]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +29,7 @@ class NgramModel:
     language: str | None = None
     fingerprint: str = ""
     sentences: frozenset[str] = field(default_factory=frozenset)
+    tokenisation: str = TOKENISATION
 
     def log10(self, context: Gram, token: str) -> float:
         """The token's log probability after the context; NaN if it is not in the vocabulary."""
@@ -69,38 +57,51 @@ class NgramModel:
     def tokens(self, word: str, language: str) -> list[str]:
         """A word in this model's tokens. A bare file's habits are read off its vocabulary."""
         if self.language is not None:
-            return tokenise(fold(word), self.language)
-        word = word if self._is_cased else fold(word)
-        if (word,) in self.probabilities:
-            return [word]
-        parts = [part for part in tokenise(word, language) if bare(part) or (part,) in self.probabilities]
-        return parts or [word]
+            return token_pattern(self.language, self.tokenisation).findall(fold(word))
+        return self._habits.tokens(word, language_of(language))
+
+    def contexts(self, sentences: Sequence[Sequence[str]], language: str) -> set[Gram]:
+        """Every context that scoring these sentences can ask about."""
+        contexts: set[Gram] = set()
+        for sentence in sentences:
+            tokens = (self.start, *(token for word in sentence for token in self.known_tokens(word, language)))
+            contexts.update(tokens[i : i + n] for i in range(len(tokens)) for n in range(self.order))
+        return contexts
 
     def surprisal(self, sentences: Sequence[Sequence[str]], language: str) -> list[float]:
         """Each word's surprisal in bits, summed over its tokens. The end of a sentence is charged to no word."""
-        values, n_unknown = [], 0
+        values, unknown = [], []
         for sentence in sentences:
-            context: Gram = (START,)
+            context: Gram = (self.start,)
             for word in sentence:
                 tokens = self.known_tokens(word, language)
-                n_unknown += self._unknown in tokens
+                if self._unknown in tokens:
+                    unknown.append(word)
                 total = 0.0
                 for token in tokens:
                     total += self.log10(context, token)
                     context = (*context, token)[-self.order :]
                 values.append(-total / math.log10(2))
         warn_if_seen(sentences, self.sentences, "n-gram model")
-        if n_unknown:
+        if unknown:
             outcome = (
                 "get the probability of an unknown word" if (self._unknown,) in self.probabilities else "are missing"
             )
-            warn(f"{n_unknown:,} of {len(values):,} words are not in the n-gram model's vocabulary, and {outcome}.")
+            warn(
+                f"{len(unknown):,} of {len(values):,} words are not in the n-gram model's vocabulary, and {outcome}.",
+                quoting=f"The commonest: {', '.join(repr(word) for word, _ in Counter(unknown).most_common(5))}.",
+            )
         return values
 
     @cached_property
     def vocabulary(self) -> dict[str, int]:
         """Each token's number."""
         return {token: i for i, token in enumerate(gram[0] for gram in self.probabilities if len(gram) == 1)}
+
+    @cached_property
+    def start(self) -> str:
+        """The token before a sentence."""
+        return START.upper() if (START.upper(),) in self.probabilities else START
 
     @cached_property
     def _followers(self) -> dict[Gram, tuple[np.ndarray, np.ndarray]]:
@@ -117,5 +118,5 @@ class NgramModel:
         return UNKNOWN.upper() if (UNKNOWN.upper(),) in self.probabilities else UNKNOWN
 
     @cached_property
-    def _is_cased(self) -> bool:
-        return any(len(gram) == 1 and gram[0] != gram[0].lower() and gram[0][0] != "<" for gram in self.probabilities)
+    def _habits(self) -> Vocabulary:
+        return Vocabulary(self.vocabulary)
