@@ -1,6 +1,7 @@
 """Running a causal model, and reducing each prefix's distribution over the next token to a few numbers."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,14 @@ import torch
 from wordcost.core.errors import UnavailableError
 from wordcost.language.packing import prefix_tree
 
+log = logging.getLogger("wordcost")
 # These attend to just what a mask allows, and their logits are a plain projection. Others are read in padded rows.
 _PACKABLE = ("gpt2", "gpt_neox", "llama")
 # Enough rows for the projection to run at full speed; then few enough for the sums to stay in the processor's cache.
 _PROJECTED_ROWS, _SUMMED_ROWS = 512, 16
+# Fewer rows are projected at once where they would hold more logits than this: 128 MB.
+_MOST_LOGITS = 2**25
+_PROBES = [[1, 2, 3], [1, 2, 4]]
 _TANH_GELUS = ("NewGELUActivation", "FastGELUActivation")
 
 
@@ -22,29 +27,51 @@ class NextToken:
     def __init__(self, name: str, model: Any) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.model = model.to(self.device).eval()
+        self._head = model.get_output_embeddings()
         for module in list(model.modules()):
             for key, child in module.named_children():
                 # The same function, in one pass over memory in place of eight.
                 if type(child).__name__ in _TANH_GELUS:
                     setattr(module, key, torch.nn.GELU(approximate="tanh"))
-        with torch.inference_mode():
-            probes = [[1, 2, 3], [1, 2, 4]]
-            logits, _ = self._padded(probes)
-            if not torch.allclose(logits[:2], logits[3:5], atol=1e-3, rtol=1e-5):
-                raise UnavailableError(
-                    f"{name} sees the words that follow.", remedy="Use a causal model, such as GPT-2."
-                )
-            self.size = logits.shape[-1]
-            self.packs = model.config.model_type in _PACKABLE and self._agrees(probes, logits)
+        logits = self._probe()
+        if not _close(logits[:2], logits[3:5]):
+            raise UnavailableError(f"{name} sees the words that follow.", remedy="Use a causal model, such as GPT-2.")
+        if self.device.type == "cpu" and torch.backends.mps.is_available():
+            self._try_device(torch.device("mps"), logits)
+        self.size = logits.shape[-1]
+        self.packs = model.config.model_type in _PACKABLE and self._agrees(self._packed, self._head, logits)
+        self._states: Callable[..., Any] = self._padded
+        self._project: Callable[[Any], Any] = lambda logits: logits
+        if self.packs:
+            self._states, self._project = self._packed, self._head
+        elif self._head is not None and self._agrees(self._before_head, self._through_head, logits):
+            self._states, self._project = self._before_head, self._through_head
 
-    def _agrees(self, probes: list[list[int]], expected: Any) -> bool:
-        """Whether this version of the library takes the mask and the positions as they are meant."""
+    @torch.inference_mode()
+    def _probe(self) -> Any:
+        return self._padded(_PROBES)[0].cpu()
+
+    def _try_device(self, device: Any, expected: Any) -> None:
+        """Apple's GPU lacks some operations, and may lack the memory. The model stays there only if it runs right."""
         try:
-            states, paths = self._packed(probes)
-        except (ValueError, RuntimeError, TypeError):
+            self.device = device
+            self.model.to(device)
+            if _close(self._probe(), expected):
+                return
+        except (RuntimeError, TypeError):
+            pass
+        log.info("This model does not run on the GPU, so the processor is used.")
+        self.device = torch.device("cpu")
+        self.model.to(self.device)
+
+    @torch.inference_mode()
+    def _agrees(self, read: Callable[..., Any], project: Callable[[Any], Any], expected: Any) -> bool:
+        """Whether a shorter way gives the model's own logits, in this version of the library."""
+        try:
+            states, paths = read(_PROBES)
+            return _close(project(states)[[node for path in paths for node in path]].cpu(), expected)
+        except (ValueError, RuntimeError, TypeError, IndexError):
             return False
-        logits = self.model.get_output_embeddings()(states)[[node for path in paths for node in path]]
-        return torch.allclose(logits, expected, atol=1e-3, rtol=1e-5)
 
     @torch.inference_mode()
     def read(self, inputs: Sequence[list[int]], sets: np.ndarray, renyi: float | None) -> list[np.ndarray]:
@@ -52,20 +79,20 @@ class NextToken:
 
         The columns are log P(the next token), log P(each of the `sets` of tokens), Shannon's entropy and Rényi's.
         """
-        states, paths = (self._packed if self.packs else self._padded)(inputs)
+        states, paths = self._states(inputs)
         nodes = self._tensor([node for path in paths for node in path])
         following = self._tensor([token for tokens in inputs if tokens for token in [*tokens[1:], 0]])
         members = torch.as_tensor(sets, dtype=torch.float32, device=self.device)
         chosen, summaries = torch.empty(len(nodes), device=self.device), []
-        for first in range(0, len(states), _PROJECTED_ROWS):
-            logits = states[first : first + _PROJECTED_ROWS]
-            logits = self.model.get_output_embeddings()(logits) if self.packs else logits
-            here = (nodes >= first) & (nodes < first + _PROJECTED_ROWS)
+        step = max(1, min(_PROJECTED_ROWS, _MOST_LOGITS // self.size))
+        for first in range(0, len(states), step):
+            logits = self._project(states[first : first + step])
+            here = (nodes >= first) & (nodes < first + step)
             chosen[here] = logits[nodes[here] - first, following[here]]
             at_once = _SUMMED_ROWS if self.device.type == "cpu" else _PROJECTED_ROWS
             summaries += [_summary(rows, members, renyi) for rows in logits.split(at_once)]
-        rows = torch.cat(summaries)[nodes].double().cpu().numpy()
-        rows[:, 0] = chosen.double().cpu().numpy() - rows[:, 0]
+        rows = torch.cat(summaries)[nodes].cpu().double().numpy()
+        rows[:, 0] = chosen.cpu().double().numpy() - rows[:, 0]
         return np.split(rows, np.cumsum([len(path) for path in paths])[:-1])
 
     def _tensor(self, values: Any) -> Any:
@@ -77,6 +104,23 @@ class NextToken:
         ids = self._tensor([tokens + [0] * (width - len(tokens)) for tokens in inputs])
         logits = self.model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
         return logits.flatten(0, 1), [list(range(i * width, i * width + len(one))) for i, one in enumerate(inputs)]
+
+    def _before_head(self, inputs: Sequence[list[int]]) -> tuple[Any, list[list[int]]]:
+        """What the last layer would project, and each input's rows. That layer is given one row only."""
+        states = []
+
+        def keep(_: Any, arguments: tuple[Any, ...]) -> Any:
+            states.append(arguments[0])
+            return arguments[0][:1, :1]
+
+        with self._head.register_forward_pre_hook(keep):
+            _, paths = self._padded(inputs)
+        return states[0].flatten(0, 1), paths
+
+    def _through_head(self, states: Any) -> Any:
+        """Logits, with whatever the model does to them after its last layer, such as capping or scaling."""
+        with self._head.register_forward_pre_hook(lambda *_: states[None]):
+            return self._padded([[0]])[0]
 
     def _packed(self, inputs: Sequence[list[int]]) -> tuple[Any, list[list[int]]]:
         """The last hidden states, and each input's rows."""
@@ -92,6 +136,10 @@ class NextToken:
         return output.last_hidden_state[0], tree.paths
 
 
+def _close(logits: Any, expected: Any) -> bool:
+    return bool(torch.allclose(logits, expected, atol=1e-3, rtol=1e-5))
+
+
 def _summary(logits: Any, members: Any, renyi: float | None) -> Any:
     """The log of the normaliser, each set's log probability, and the two entropies."""
     top = logits.amax(dim=1, keepdim=True)
@@ -105,6 +153,7 @@ def _summary(logits: Any, members: Any, renyi: float | None) -> Any:
     other = shannon
     if renyi is not None and abs(renyi - 1) > 1e-6:
         # The difference below magnifies rounding as the order nears 1.
-        exact = shifted.double()
+        exact = (shifted.cpu() if shifted.device.type == "mps" else shifted).double()  # Apple's GPU has no doubles.
         other = ((renyi * exact).logsumexp(1, True) - renyi * exact.logsumexp(1, True)).float() / (1 - renyi)
+        other = other.to(logits.device)
     return torch.cat([top + total.log(), in_sets, shannon, other], dim=1)

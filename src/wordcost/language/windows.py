@@ -24,13 +24,15 @@ class Passage:
 class Window:
     """Tokens, and the words that are scored from them: word `rows[i]` has tokens `edges[i]` to `edges[i + 1]`.
 
-    `spaced[i]` tells whether a space, or an end of the text, stands at edge `i`.
+    `spaced[i]` tells whether a space, or an end of the text, stands at edge `i`, and `crossed[i]` whether a token
+    holds characters from both sides of it.
     """
 
     tokens: np.ndarray
     rows: np.ndarray
     edges: np.ndarray
     spaced: np.ndarray
+    crossed: np.ndarray
 
 
 def passages(sentences: Sequence[int], context: Context) -> Iterator[Passage]:
@@ -62,5 +64,6 @@ def windows(whole: Window, capacity: int) -> Iterator[Window]:
         start = 0 if fits else int(edges[np.searchsorted(edges, edges[word] - capacity // 2)])
         stop = int(np.searchsorted(edges, start + capacity, side="right")) - 1
         kept = slice(word, stop + 1)
-        yield Window(whole.tokens[start : edges[stop]], whole.rows[word:stop], edges[kept] - start, whole.spaced[kept])
+        tokens = whole.tokens[start : edges[stop]]
+        yield Window(tokens, whole.rows[word:stop], edges[kept] - start, whole.spaced[kept], whole.crossed[kept])
         word = stop

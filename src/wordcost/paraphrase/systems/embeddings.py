@@ -55,7 +55,7 @@ class Encoder:
         log.info("Encoding sentences with %s.", self.name)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        version = {} if self.is_local else {"revision": self.revision}
+        version: dict[str, Any] = {"trust_remote_code": False} | ({} if self.is_local else {"revision": self.revision})
         try:
             config = transformers.AutoConfig.from_pretrained(self.name, **version)
             # The layers above the one that aligns best are never run.
@@ -74,7 +74,7 @@ class Encoder:
         tokeniser, model, depth = self._loaded
         import torch
 
-        room = min(tokeniser.model_max_length, getattr(model.config, "max_position_embeddings", 512))
+        room = min(tokeniser.model_max_length, _room(model))
         ordered, vectors = sorted(sentences, key=lambda tokens: (len(tokens), tokens)), {}
         for start in range(0, len(ordered), _BATCH):
             batch = ordered[start : start + _BATCH]
@@ -82,6 +82,9 @@ class Encoder:
             if encoded["input_ids"].shape[1] > room:
                 cause = f"A sentence has over {room} pieces, which is more than {self.name} reads."
                 raise UnavailableError(cause, remedy="Split the longest sentences.")
+            if encoded["input_ids"].max() >= len(model.get_input_embeddings().weight):
+                cause = f"The tokeniser of {self.name} gives a token that the model has no embedding for."
+                raise UnavailableError(cause, remedy="Use the tokeniser that the model was trained with.")
             with torch.inference_mode():
                 states = model(**encoded, output_hidden_states=True).hidden_states
             layers = torch.stack([states[depth // 2], states[depth]], dim=1).float().numpy()
@@ -90,6 +93,13 @@ class Encoder:
                 sums = (owners == np.arange(len(tokens))[:, None]).astype(np.float32) @ layers[row]
                 vectors[tokens] = sums / np.maximum(np.linalg.norm(sums, axis=2, keepdims=True), 1e-9)
         return vectors
+
+
+def _room(model: Any) -> int:
+    """How many pieces an encoder reads. RoBERTa and its kin number positions from after the padding token's."""
+    positions = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(positions, "padding_idx", None)
+    return int(getattr(model.config, "max_position_embeddings", 512) - (0 if padding is None else padding + 1))
 
 
 def _stored(keys: Sequence[str], new: dict[str, bytes]) -> dict[str, bytes]:
