@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from wordcost.annotation.trees import Sentence, Tree
+from wordcost.annotation.trees import SPOKEN_STOPS, Sentence, Tree
 from wordcost.core.errors import InputError
 from wordcost.core.languages import ENGLISH, any_of
 from wordcost.core.text import plain_marks
@@ -44,6 +44,8 @@ def clean_tree(sentence: Sentence, language: str, *, functions: bool = False, tr
         label = clean_label(tree.label, functions)
         if label in _MARKUP or (label == "." and tree.word in ("/", "/-")):
             return []
+        if label == "." and tree.word in SPOKEN_STOPS:
+            return [Tree(label, word=SPOKEN_STOPS[tree.word])]
         if label == EMPTY:
             return [Tree(EMPTY)] if traces else []
         if tree.word is None:

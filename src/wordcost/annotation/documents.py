@@ -10,8 +10,8 @@ from wordcost.core.text import plain_marks
 
 # A longer sentence is read in pieces, so that time stays linear in a text without full stops.
 MAX_SENTENCE = 300
-_JOINS_LEFT = re.compile(rf"[.,)\]…]+|-[^\W\d].*|{any_of(ENGLISH.contractions)}", re.IGNORECASE)
-_JOINS_RIGHT = re.compile(r"[(\[]|[^\W\d]+'")
+_JOINS_LEFT = re.compile(rf"[.,)\]}}…]+|-[^\W\d].*|{any_of(ENGLISH.contractions)}", re.IGNORECASE)
+_JOINS_RIGHT = re.compile(r"[(\[{]|[^\W\d]+'")
 
 
 class Token(NamedTuple):

@@ -9,7 +9,7 @@ from wordcost.core.errors import InputError
 from wordcost.files.archive import read_members
 from wordcost.files.disk import decode
 
-SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn", ".tree", ".trees")
+SUFFIXES = (".xml", ".mrg", ".mrg.txt", ".mrg_strict", ".ptb", ".penn", ".tree", ".trees", ".parse")
 
 
 def read_treebank(path: Path, encoding: str | None = None) -> list[Sentence]:

@@ -9,6 +9,21 @@ from wordcost.core.errors import InputError
 
 MAX_DEPTH = 200
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_ESCAPES |= {"-LAB-": "<", "-RAB-": ">", "\\/": "/", "\\*": "*"}
+_ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)), re.IGNORECASE)
+# How OntoNotes ends a sentence of transcribed speech.
+SPOKEN_STOPS = {"/.": ".", "/?": "?"}
+# The Penn Treebank's files begin with a notice of copyright, each line of which begins so.
+_NOTICE = "*x*"
+
+
+def unescaped(word: str) -> str:
+    r"""A word as it was written, without the escapes of the Penn Treebank.
+
+    >>> unescaped(r"1\/2"), unescaped("-LSB-")
+    ('1/2', '[')
+    """
+    return _ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], word)
 
 
 @dataclass(frozen=True)
@@ -61,6 +76,8 @@ def parse_brackets(text: str, path: Path) -> list[Sentence]:
 
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
+        if not open_nodes and line.startswith(_NOTICE):
+            continue
         for piece in re.findall(r"[()]|[^()\s]+", line):
             if piece == "(":
                 open_nodes.append((number, [], []))
@@ -74,7 +91,7 @@ def parse_brackets(text: str, path: Path) -> list[Sentence]:
                 opened, atoms, children = open_nodes.pop()
                 if len(atoms) > 1 and children:
                     raise error(f"The word {atoms[1][:40]!r} has a phrase beside it: a bracket is missing.", number)
-                word = re.sub("|".join(_ESCAPES), lambda match: _ESCAPES[match[0]], " ".join(atoms[1:]))
+                word = unescaped(" ".join(atoms[1:]))
                 tree = Tree(atoms[0] if atoms else "", tuple(children), None if children else word)
                 # MASC has a phrase with no label inside a tree, but indented.
                 if open_nodes and (tree.label == "ROOT" or (not tree.label and lines[opened - 1].startswith("("))):
