@@ -17,6 +17,12 @@ from wordcost.files.disk import read_text
 _TIME = r"(?:([0-9]{1,3}):)?([0-5]?[0-9]):([0-5]?[0-9])[,.]([0-9]{1,3})"
 _TIMING = re.compile(rf"{_TIME} *--> *{_TIME}(?: .*)?")
 _REMEDY = "A cue is a number, a line such as 00:01:02,500 --> 00:01:04,000, and its text."
+_NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)|Region:")
+_LINE_BREAK = re.compile(r"(?i:<br */?>)|\\[Nnh]")
+# Ruby glosses, tags, styles, descriptions in square brackets or in capitals in round ones, and musical notes.
+_UNSPOKEN = re.compile(r"<rt>[^<>]*|</?[^\s<>][^<>]*>|\{[^{}]*\}|\[[^\[\]]*\]|(?m:^[- ]*\([A-ZÀ-Þ\s,'’-]+\) *$)|[♪♫]")
+# A track rolls if this share of its cues add words to repeated lines. Elsewhere a line that repeats was said twice.
+_ROLLING, _LEAST_REPEATED, _MOST_LINES = 0.15, 4, 8
 _PAUSE, _ANCHORS, _LEAST_OVERLAP = 3.0, 15, 0.3
 _SHAPES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1))
 
@@ -33,7 +39,8 @@ class Timed:
 def read_subtitles(path: Path, language: str, encoding: str | None = None) -> list[Timed]:
     """The sentences of an SRT or WebVTT file. A cue's time is shared among its words by their length."""
     words: list[Timed] = []
-    for cue in sorted(_cues(read_text(path, encoding=encoding, limit=5 * 2**20), path), key=lambda cue: cue.start):
+    cues = _cues(read_text(path, encoding=encoding, limit=5 * 2**20), path)
+    for cue in _without_repeats(sorted(cues, key=lambda cue: cue.start)):
         rate = (cue.end - cue.start) / max(len(cue.text), 1)
         words += [Timed(cue.text[a:b], cue.start + a * rate, cue.start + b * rate) for a, b in word_spans(cue.text)]
     if not words:
@@ -44,18 +51,48 @@ def read_subtitles(path: Path, language: str, encoding: str | None = None) -> li
 
 
 def _cues(text: str, path: Path) -> Iterator[Timed]:
-    number = 1
-    for filled, group in groupby(map(str.strip, text.split("\n")), bool):
-        lines = list(group)
-        if filled and not lines[0].startswith(("WEBVTT", "NOTE", "STYLE", "REGION")):
-            timings = [k for k, line in enumerate(lines) if "-->" in line]
-            if not timings or timings[0] > 1:
-                raise InputError("This cue has no times.", remedy=_REMEDY, path=path, line=number)
-            # Some files leave out the blank line between cues.
-            ends = [k - lines[k - 1].isdigit() for k in timings[1:]]
-            for k, end in zip(timings, [*ends, len(lines)], strict=True):
-                yield Timed(_spoken(lines[k + 1 : end]), *_times(lines[k], path, number + k))
-        number += len(lines)
+    """Each cue, with its spoken lines divided by line ends."""
+    lines = [line.strip() for line in text.split("\n")]
+    for first, stop in _blocks(text.split("\n")):
+        timings = [k for k in range(first, stop) if "-->" in lines[k]]
+        if _NO_CUE.match(lines[first]):
+            # A comment may hold an arrow, and a cue may follow a header with no blank line, or be named NOTE.
+            timings = [k for k in timings if _TIMING.fullmatch(plain_spaces(lines[k]))]
+            if not timings:
+                continue
+        elif not timings or timings[0] > first + 1:
+            raise InputError("This cue has no times.", remedy=_REMEDY, path=path, line=first + 1)
+        # Some files leave out the blank line between cues.
+        ends = [k - lines[k - 1].isdigit() for k in timings[1:]]
+        for k, end in zip(timings, [*ends, stop], strict=True):
+            yield Timed(_spoken(lines[k + 1 : end]), *_times(lines[k], path, k + 1))
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where each run of lines starts and stops. A line of spaces just after a cue's times is part of its text."""
+    filled = [bool(line.strip() or (line and k and "-->" in lines[k - 1])) for k, line in enumerate(lines)]
+    for is_filled, group in groupby(range(len(lines)), filled.__getitem__):
+        if is_filled:
+            numbers = list(group)
+            yield numbers[0], numbers[-1] + 1
+
+
+def _without_repeats(cues: Sequence[Timed]) -> Iterator[Timed]:
+    """In rolling captions each cue begins with the last lines of the one before, which are not said again."""
+    repeats = [0, *(_n_repeated(before, cue) for before, cue in pairwise(cues))][: len(cues)]
+    growing = [n for cue, n in zip(cues, repeats, strict=True) if 0 < n < len(cue.text.split())]
+    rolls = len(growing) >= _ROLLING * len(cues) and sum(growing) >= _LEAST_REPEATED
+    for cue, n in zip(cues, repeats, strict=True):
+        yield Timed(" ".join(cue.text.split()[n if rolls else 0 :]), cue.start, cue.end)
+
+
+def _n_repeated(before: Timed, cue: Timed) -> int:
+    """How many words a cue shows again."""
+    if cue.start - before.end > _PAUSE:
+        return 0
+    lines, words = before.text.split("\n")[-_MOST_LINES:], cue.text.split()
+    endings = (" ".join(lines[first:]).split() for first in range(len(lines)))
+    return next((len(ending) for ending in endings if words[: len(ending)] == ending), 0)
 
 
 def _times(line: str, path: Path, number: int) -> tuple[float, float]:
@@ -72,8 +109,9 @@ def _times(line: str, path: Path, number: int) -> tuple[float, float]:
 
 def _spoken(lines: Sequence[str]) -> str:
     """Without styles, descriptions of sounds, and the dashes that mark a change of speaker."""
-    plain = (re.sub(r"<[^<>]*>|\{[^{}]*\}|\[[^\[\]]*\]|♪", "", line).strip().lstrip("-–— ") for line in lines)
-    return plain_spaces(html.unescape(" ".join(plain)))
+    text = _UNSPOKEN.sub("", _LINE_BREAK.sub("\n", "\n".join(lines)))
+    plain = (plain_spaces(html.unescape(line)).lstrip("-\u2010\u2011–— ") for line in text.split("\n"))
+    return "\n".join(filter(None, plain))
 
 
 def _joined(parts: Sequence[Timed]) -> Timed:
@@ -131,7 +169,7 @@ def _shared_words(first: Sequence[Timed], second: Sequence[Timed]) -> list[tuple
     """Sentences that share a word which each track has only once."""
     places = []
     for track in (first, second):
-        words = [(fold(bare(word)), k) for k, one in enumerate(track) for word in one.text.split()]
+        words = [(bare(fold(word)), k) for k, one in enumerate(track) for word in one.text.split()]
         counts = Counter(word for word, _ in words)
         places.append({word: k for word, k in words if counts[word] == 1 and len(word) > 3})
     return [(i, places[1][word]) for word, i in places[0].items() if word in places[1]]
