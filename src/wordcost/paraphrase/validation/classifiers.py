@@ -1,6 +1,7 @@
 """Two classifiers that scikit-learn fits, kept as plain numbers so that they can be stored as JSON."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import expit
 
 from wordcost.core.errors import InputError
 from wordcost.core.options import Options
+from wordcost.paraphrase.validation.boosting import rebuild_tree
 
 _RATE, _LEAVES = 0.12, 24
 
@@ -62,17 +64,18 @@ class Trees(Classifier):
             early_stopping=False,
             random_state=seed,
         ).fit(values, labels)
-        # scikit-learn has no public way to these trees. Their nodes are in depth-first order.
-        trees = [step[0].nodes for step in fitted._predictors]
-        nodes = np.concatenate(trees)
-        leaf, numbers = nodes["is_leaf"] > 0, np.concatenate([np.arange(len(tree)) for tree in trees])
+        # The first tree takes in the constant, which is not published apart from it.
+        stages = pairwise(chain([np.zeros(len(values))], map(np.ravel, fitted.staged_decision_function(values))))
+        rows = np.ascontiguousarray(values, dtype=np.float32)
+        trees = [rebuild_tree(rows, after - before) for before, after in stages]
+        nodes = list(chain.from_iterable(trees))
         return cls(
             features=names,
-            bias=float(fitted._baseline_prediction.item()),
-            roots=np.flatnonzero(numbers == 0).tolist(),
-            feature=np.where(leaf, -1, nodes["feature_idx"]).tolist(),
-            value=[float(f"{value:.5g}") for value in np.where(leaf, nodes["value"], _raised(nodes["num_threshold"]))],
-            skip=np.where(leaf, 0, nodes["right"] - numbers).tolist(),
+            bias=0.0,
+            roots=[0, *accumulate(map(len, trees[:-1]))],
+            feature=[node.feature for node in nodes],
+            value=[node.value for node in nodes],
+            skip=[node.skip for node in nodes],
         )
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
@@ -88,11 +91,6 @@ class Trees(Classifier):
             odds,
         )
         return expit(odds)
-
-
-def _raised(thresholds: np.ndarray) -> np.ndarray:
-    """A threshold can be a value that is common in the data, which rounding must not put on its other side."""
-    return thresholds + 1e-4 * np.abs(thresholds)
 
 
 @njit(cache=True)
