@@ -12,8 +12,8 @@ import pandas as pd
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY, check_filled, check_key, row_error
 from wordcost.core.languages import language_of
-from wordcost.core.spacing import spaces_before
 from wordcost.core.text import join_words, number_sentences, plain_spaces, word_spans
+from wordcost.corpora.spacing import spaces_before
 from wordcost.files.disk import read_bytes, read_text
 from wordcost.files.source import Source, read_source
 
