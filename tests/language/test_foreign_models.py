@@ -61,6 +61,11 @@ def test_a_model_is_read_in_its_encoding(tmp_path, saved, given):
     assert list(read_vectors(tmp_path / "v.vec", {"été"}, encoding=given).words) == ["été"]
 
 
+def test_our_own_models_are_utf8_whatever_the_text_is_in(tmp_path):
+    write_arpa(estimate_ngram([["été"]], "fr", 2), tmp_path / "m.arpa")
+    assert "été" in read_arpa(tmp_path / "m.arpa", encoding="cp1252").vocabulary
+
+
 def test_a_model_in_another_encoding_is_named(tmp_path):
     (tmp_path / "m.arpa").write_text(arpa("été"), "latin-1")
     with pytest.raises(wordcost.InputError, match="line 4: The file is not UTF-8"):

@@ -46,7 +46,14 @@ def _lines(model: NgramModel) -> Iterator[str]:
 
 def check_arpa(path: Path, *, encoding: str | None = None) -> None:
     """Stop at once if the file does not begin as an ARPA file does."""
-    _header(read_lines(path, encoding, _REMEDY), path)
+    _header(read_lines(path, _encoding_of(path, encoding), _REMEDY), path)
+
+
+def _encoding_of(path: Path, encoding: str | None) -> str | None:
+    """wordcost's own files are UTF-8, whatever the text to be scored is in."""
+    if encoding and next(read_lines(path, encoding, _REMEDY), (0, ""))[1].startswith("# wordcost "):
+        return None
+    return encoding
 
 
 def read_arpa(
@@ -56,6 +63,7 @@ def read_arpa(
 
     Given the `sentences` to be scored and their `language`, it keeps only the n-grams whose contexts occur there.
     """
+    encoding = _encoding_of(path, encoding)
     lines = read_lines(path, encoding, _REMEDY)
     model = _empty_model(_header(lines, path))
     declared: dict[int, int] = {}
