@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from wordcost.core.errors import InputError
-from wordcost.files.disk import MAX_BYTES, read_bytes
+from wordcost.files.disk import MAX_BYTES, check_size, read_bytes
 
 
 def read_members(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, bytes]]:
@@ -18,9 +18,11 @@ def read_members(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, 
     In a folder or an archive, only files that end in one of `suffixes` count. A single file always does.
     """
     if path.is_dir():
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and _wanted(file.relative_to(path).as_posix(), suffixes):
-                yield file, read_bytes(file)
+        inside = [file for file in sorted(path.rglob("*")) if _wanted(file.relative_to(path).as_posix(), suffixes)]
+        files = list(filter(Path.is_file, inside))
+        for file in files:
+            check_size(file)
+        yield from ((file, read_bytes(file)) for file in files)
         return
     data = read_bytes(path)
     if data[257:262] != b"ustar" and not data.startswith(b"PK\x03\x04"):

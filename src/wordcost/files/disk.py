@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import unicodedata
 import zlib
 from pathlib import Path
@@ -18,10 +19,11 @@ _ENCODING_REMEDY = "Save it as UTF-8, or give its encoding (Excel on Windows wri
 def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
     """A file's content, decompressed if it is gzip."""
     try:
-        too_large = path.stat().st_size > limit
-        data = b"" if too_large else path.read_bytes()
+        check_size(path, limit=limit)
+        with path.open("rb") as file:
+            data = file.read() if path.is_file() else file.read(limit + 1)  # A pipe has no size.
         if data.startswith(b"\x1f\x8b"):
-            with gzip.open(path) as stream:
+            with gzip.open(io.BytesIO(data)) as stream:
                 data = stream.read(limit + 1)
     except FileNotFoundError:
         raise missing_file(path) from None
@@ -31,13 +33,27 @@ def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
         raise InputError(
             f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path
         ) from None
-    if too_large or len(data) > limit:
-        raise InputError(f"The file is over the limit of {limit // 2**20:,} MB.", remedy="Split it.", path=path)
+    if len(data) > limit:
+        raise too_large(path, limit)
     return data
+
+
+def check_size(path: Path, *, limit: int = MAX_BYTES) -> None:
+    """Stop, without reading it, if a file is over the limit as it is stored."""
+    if path.is_file() and path.stat().st_size > limit:
+        raise too_large(path, limit)
+
+
+def too_large(path: Path, limit: int) -> InputError:
+    """The error for a file beyond a limit."""
+    return InputError(f"The file is over the limit of {limit // 2**20:,} MB.", remedy="Split it.", path=path)
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     """Text with composed accents and LF line ends. A byte-order mark outranks `encoding`."""
+    if data.startswith(b"PK\x03\x04"):
+        cause = "This is a Word document, a workbook or a zip archive, and not plain text."
+        raise InputError(cause, remedy="Save it as plain text (.txt, in UTF-8).", path=path)
     text = raw_text(data, path, encoding)
     if "\0" in text:
         raise InputError("The file is binary, or UTF-16 without its mark.", remedy=_ENCODING_REMEDY, path=path)

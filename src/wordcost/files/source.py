@@ -1,7 +1,7 @@
 """The one way in which tables are read: as text first, then column by column as what it should hold."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,15 +9,23 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from wordcost.core.errors import InputError, suggest
-from wordcost.files.binary import parquet_cells, workbook_rows
-from wordcost.files.delimited import choose_delimiter, header_key, quotes_are_literal, split_evenly, split_rows
+from wordcost.core.errors import InputError, suggest, warn
+from wordcost.files.delimited import long_cells, split_evenly, split_rows
+from wordcost.files.dialect import standardise
 from wordcost.files.disk import decode, read_bytes
 from wordcost.files.grid import assemble
+from wordcost.files.header_names import header_key
+from wordcost.files.parquet import parquet_cells
+from wordcost.files.workbook import Stored, workbook_cells
 
 # "." is how EyeLink's Data Viewer and SPSS write a missing number.
-_MISSING = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", ".", "-"]
-_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+MISSING_MARKS = ["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", ".", "-"]
+# These also name a condition: no load, no prime.
+_ALSO_LEVELS = ["none", "-"]
+_FEW_LEVELS = 6
+_FLAGS = dict.fromkeys(["true", "t", "yes", "vrai", "oui"], "1") | dict.fromkeys(
+    ["false", "f", "no", "faux", "non"], "0"
+)
 _BLINKS = _FLAGS | {"before": "1", "after": "1", "both": "1", "none": "0", "-": "0"}
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 # Not a raw string, since Arrow's regular expressions have no \u.
@@ -27,12 +35,19 @@ _GROUPS = " '\xa0\u202f"
 
 @dataclass(frozen=True)
 class Source:
-    """A table as it was saved: text cells, indexed by the line that each row came from."""
+    """A table as it was saved: text cells, indexed by the line that each row came from.
+
+    `stored` says how a workbook held each cell, and `orders` how Parquet ordered each category's levels.
+    With `bare_na`, the file quotes its text as R does, and every `NA` in it is unquoted, and so missing.
+    """
 
     path: Path
     cells: pd.DataFrame
     decimal: str | None = None
     semicolons: bool = False
+    stored: pd.DataFrame | None = None
+    orders: Mapping[str, list[str]] = field(default_factory=dict)
+    bare_na: bool = False
 
     def error(self, cause: str, remedy: str, line: int | None = None) -> InputError:
         """An error that points into this file."""
@@ -60,11 +75,87 @@ class Source:
         """A column of identifiers or words, none of which may be empty."""
         values = self.text(name)
         self.refuse(name, values == "", "cannot be empty", "Fill it in, or remove the row.")
+        self.check_not_retyped(name)
         return values
+
+    def check_not_retyped(self, name: str) -> None:
+        """Stop if, in a column of text, a spreadsheet has turned `true`, `50%` or `1/2` into something else."""
+        values = self.text(name)
+        if self.stored is None:
+            return
+        stored = self.stored[values.name]
+        n_texts = ((stored == Stored.TEXT) & ~looks_numeric(values) & (values != "")).sum()
+        if not n_texts or n_texts < (stored > Stored.WHOLE).sum() / 2:
+            return
+        remedy = "Format the column as Text, and type such cells again."
+        problem = "is what Excel made of the text that was typed there"
+        self.refuse(name, stored >= Stored.FORMATTED_FRACTION, problem, remedy)
+        if (fractions := stored == Stored.FRACTION).any():
+            warn(
+                f"In column {name!r}, Excel holds {fractions.sum():,} cells as decimal numbers, the first on line "
+                f"{fractions.idxmax()}, so 3.10 is read as 3.1. {remedy}"
+            )
+
+    def identifiers(self, name: str) -> pd.Series:
+        """A column that names participants, texts or groups, as text, with NaN where it has none.
+
+        `007` is not `7`, but `7.0` is where both forms occur, as they do once tables with gaps have been joined.
+        """
+        self.check_not_retyped(name)
+        values = self._present(name)
+        spellings = pd.Series(values.dropna().unique(), dtype="str")
+        fractions = spellings[spellings.str.fullmatch(r"-?[0-9]+[.,][0-9]+")]
+        if len(fractions) and fractions.str.contains("[.,]0$").all() and spellings.str.fullmatch("-?[0-9]+").any():
+            values = values.replace(dict(zip(fractions, fractions.str[:-2], strict=True)))
+        return self._ordered(name, values)
+
+    def keys(self, name: str) -> pd.Series:
+        """A column of identifiers, none of which may be missing."""
+        values = self.identifiers(name)
+        self.refuse(name, self.text(name) == "", "cannot be empty", "Fill it in, or remove the row.")
+        self.refuse(name, values.isna(), "marks a missing value", "Fill it in, or remove the row.")
+        return values.astype("str")
+
+    def levels(self, name: str) -> pd.Series:
+        """A column that is known to be a factor. `None` and `-` are levels, and `1.10` is not `1.1`.
+
+        Its levels are numbers, or true and false, if nothing is lost by that, so that they sort as such.
+        """
+        values = self.identifiers(name)
+        spellings = pd.Series(values.dropna().unique(), dtype="str")
+        if values.dtype == "category" or _is_missing(spellings).any():
+            return values
+        typed = self.extra(name)
+        if typed.dtype == "boolean" or (typed.dtype == float and typed.nunique() == len(spellings)):
+            return typed
+        return values
+
+    def _present(self, name: str) -> pd.Series:
+        """The text, less the marks that can only mean missing: among words, `NA` and `null` may be meant."""
+        values = self.text(name)
+        spellings = pd.Series(values.unique(), dtype="str")
+        marks = spellings[_is_missing(spellings) & ~spellings.str.lower().isin(_ALSO_LEVELS)]
+        others = spellings[~_is_missing(spellings)]
+        if values.name not in self.orders and len(others) and (looks_numeric(others) | _is_truth(others)).all():
+            return values.mask(values.isin(marks))
+        return values.mask(values.isin(["", "NA"] if self.bare_na else [""]))
+
+    def _ordered(self, name: str, values: pd.Series) -> pd.Series:
+        order = self.orders.get(self.find(name) or name, [])
+        seen = set(values.dropna().unique()) if order else set()
+        if not seen or not seen <= set(order):
+            return values
+        return values.astype(pd.CategoricalDtype([level for level in order if level in seen]))
 
     def numbers(self, name: str) -> pd.Series:
         """A column of numbers, with NaN where one is missing."""
-        codes, spellings = pd.factorize(self.text(name))
+        text = self.text(name)
+        if self.stored is not None and not self.decimal:
+            # A workbook's true numbers are exact, and say nothing of the decimal mark in those that it holds as text.
+            exact = self.stored[self.cells.columns].isin([Stored.FRACTION, Stored.FORMATTED_FRACTION])
+            rest = replace(self, cells=self.cells.mask(exact, ""), stored=None).numbers(name)
+            return rest.fillna(text[exact[text.name]].astype(float))
+        codes, spellings = pd.factorize(text)
         values = self._parse(name, pd.Series(spellings))
         bad = np.isnan(values) & ~_is_missing(pd.Series(spellings)).to_numpy() | np.isinf(values)
         self.refuse(name, bad[codes], "is not a number", "Correct it, or leave the cell empty.")
@@ -94,23 +185,32 @@ class Source:
     def typed(self, name: str) -> pd.Series:
         """Numbers if most cells are, so that one slip stops the run and never makes a factor; else text."""
         values = self.text(name)
+        if values.name in self.orders:
+            return self._ordered(name, self._present(name))
         present = values[~_is_missing(values)]
-        if len(present) and present.str.upper().isin(["TRUE", "FALSE"]).all():
+        if len(present) and _is_truth(present).all():
             return values.str.upper().map({"TRUE": True, "FALSE": False}).astype("boolean")
         numeric = looks_numeric(present)
         if present.empty or (numeric.mean() > 0.5 and present[numeric].nunique() > 1) or numeric.all():
             return self.numbers(name)
-        return values.mask(values == "")
+        return self._present(name)
 
     def extra(self, name: str) -> pd.Series:
         """A column that nothing has asked for yet: numbers if they all are, and otherwise its text."""
-        values = self.text(name)
-        if not values.str.match("0[0-9]").any():
+        spellings = pd.Series(self.text(name).unique(), dtype="str")
+        others = spellings[~_is_missing(spellings)]
+        # Beside a few values, None is likely a condition. Beside 0 and 1 it is the gap in a measure.
+        is_design = (
+            spellings.str.lower().isin(_ALSO_LEVELS).any()
+            and len(others) <= _FEW_LEVELS
+            and not others.str.fullmatch("[01](?:[.,]0)?").all()
+        )
+        if not is_design and not spellings.str.match("0[0-9]").any():
             try:
                 return self.typed(name)
             except InputError:
                 pass  # A formula that uses it as a factor is stopped, with the value at fault.
-        return values.mask(values == "")
+        return self._ordered(name, self._present(name))
 
     def refuse(self, name: str, bad: pd.Series | np.ndarray, problem: str, remedy: str) -> None:
         """Stop at the first row marked as bad."""
@@ -161,8 +261,12 @@ def looks_numeric(values: pd.Series) -> pd.Series:
     return values.str.fullmatch(_NUMBER_LIKE)
 
 
+def _is_truth(values: pd.Series) -> pd.Series:
+    return values.str.upper().isin(["TRUE", "FALSE"])
+
+
 def _is_missing(values: pd.Series) -> pd.Series:
-    return values.str.lower().isin(_MISSING)
+    return values.str.lower().isin(MISSING_MARKS)
 
 
 def _proves(spellings: pd.Series, mark: str) -> bool:
@@ -186,18 +290,20 @@ def read_source(
         raise InputError(f"{decimal!r} is not a decimal mark.", remedy='Give "." or ",".', path=path)
     data = read_bytes(path)
     if data.startswith(b"PAR1"):
-        return Source(path, parquet_cells(data, path), ".")
+        cells, orders = parquet_cells(data, path)
+        return Source(path, cells, ".", orders=orders)
     if data.startswith(b"PK\x03\x04"):
-        return Source(
-            path, assemble(workbook_rows(data, path, expected, sheet, decimal or "."), path, expected), decimal
-        )
+        cells, stored = workbook_cells(data, path, expected, sheet, decimal or ".")
+        return Source(path, cells, decimal, stored=stored)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("This is an old Excel file.", remedy="Save it as .xlsx or .csv.", path=path)
+        raise InputError("This is an old Excel or Word file.", remedy="Save it as .xlsx, .csv or .txt.", path=path)
     text = decode(data, path, encoding)
     del data
-    delimiter = choose_delimiter(text, expected)
-    literal = quotes_are_literal(text, delimiter)
-    cells = assemble(
-        split_rows(text, delimiter, literal, path), path, expected, partial(split_evenly, text, delimiter, literal)
-    )
-    return Source(path, cells, decimal, semicolons=delimiter == ";")
+    with long_cells():
+        text, dialect = standardise(text, expected)
+        form = (text, dialect.delimiter, dialect.literal)
+        cells, _ = assemble(
+            split_rows(*form, path), path, expected, partial(split_evenly, *form), from_r=dialect.from_r
+        )
+    bare_na = dialect.from_r and '"NA"' not in text
+    return Source(path, cells, decimal, semicolons=dialect.delimiter == ";", bare_na=bare_na)
