@@ -24,7 +24,7 @@ def measures(
     areas: Annotated[Path | None, Option(help="Data Viewer's interest-area report.")] = None,
     area_unit: Annotated[str | None, Option(help="What an EyeLink area is: word or character.")] = None,
     column: Annotated[
-        list[str] | None, Option(metavar="NAME=HEADER", help="Your header for a column; repeatable.")
+        list[str] | None, Option(metavar="NAME=HEADER", help="Your header for a column; repeat a NAME to join several.")
     ] = None,
     regions: Annotated[
         str | None, Option(help="A kind of region, or keys as in a study: 'kind=\"window\", left=2'.")
@@ -58,7 +58,7 @@ def measures(
     fields = choose(format, READERS, "format").model_fields
     if language is None and "language" in fields and fields["language"].is_required():
         language = "en"
-    columns = dict(pair.partition("=")[::2] for pair in column) if column else None
+    columns = _columns(column) if column else None
     corpus = load_corpus(
         format,
         path=files if len(files) > 1 else files[0],
@@ -71,6 +71,14 @@ def measures(
     options |= _given(off_text_in_go_past=off_text_in_go_past, merge_below=merge_below, drop_below=drop_below)
     options |= _given(merge_within=merge_within, drop_above=drop_above, drop_blinks=drop_blinks)
     write_tsv(readings.measures(corpus, regions=None if regions is None else _keys(regions), **options), sys.stdout)
+
+
+def _columns(pairs: list[str]) -> dict[str, str | list[str]]:
+    """An identifier that is named more than once is made of all those columns."""
+    headers: dict[str, list[str]] = {}
+    for name, _, header in (pair.partition("=") for pair in pairs):
+        headers.setdefault(name, []).append(header)
+    return {name: given[0] if len(set(given)) == 1 else given for name, given in headers.items()}
 
 
 def _given(**options: Any) -> dict[str, Any]:

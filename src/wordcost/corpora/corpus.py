@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError
-from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, check_key, locate, match_rows, row_error
+from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_key, locate, match_rows, row_error
 from wordcost.core.measures import DURATIONS, EVENTS, FIRST_PASS
 from wordcost.corpora.faults import Dispute, Fault, disputed_words, misspellings, negative_fixations, negative_times
 from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
+from wordcost.corpora.plausibility import check_readings, check_scanpaths
+from wordcost.corpora.positions import SAME_NUMBER, check_reading_keys, without_gaps
 from wordcost.corpora.words import check_layout, complete_words, texts_of
 
 
@@ -117,7 +119,7 @@ class Corpus:
             trials=corpus.trials if trials is None else _checked_trials(trials, corpus),
             conventions=conventions,
             exclude=dict(exclude or {}),
-            dropped=tuple((reason, int(rows)) for reason, rows in dropped),
+            dropped=(*((reason, int(rows)) for reason, rows in dropped), *corpus.dropped),
             citation=citation,
             licence=licence,
             simulated=simulated,
@@ -168,11 +170,12 @@ def assemble_fixations(
     words: pd.DataFrame | None,
     *,
     participants: pd.DataFrame | None = None,
+    disputes: Sequence[Dispute] = (),
     **details: Any,
 ) -> Corpus:
     """Check each file's fixations against a complete word table, and make the corpus.
 
-    Any other column that has one value in each trial describes the trials.
+    Any other column that has one value in each trial describes the trials. `disputes` are about the words' spelling.
     """
     checked = [check_fixations(part, words, where) for part, where in parts]
     seen: dict[tuple[str, ...], Path | str] = {}
@@ -180,19 +183,20 @@ def assemble_fixations(
         for key in part[TRIAL_KEY].drop_duplicates().itertuples(index=False):
             if key in seen:
                 cause = f"Participant {key[0]}'s trial {key[2]} of text {key[1]} is also in {seen[key]}."
-                raise InputError(cause, remedy="Give each trial once.", path=where)
+                raise InputError(cause, remedy=SAME_NUMBER.replace("one row for each", "each trial once"), path=where)
             seen[key] = where
     fixations, where = pd.concat(checked, ignore_index=True), parts[0][1]
+    check_scanpaths(fixations)
     others = fixations.columns.difference([*COLUMNS, "order", "word"], sort=False)
     counts = fixations.groupby(TRIAL_KEY, sort=False)[others].nunique(dropna=False) if len(others) else pd.DataFrame()
     constant = [name for name in counts if counts[name].max() == 1]
     trials = fixations[[*TRIAL_KEY, *constant]].drop_duplicates(TRIAL_KEY).reset_index(drop=True)
-    faults = []
     if words is None:
         words = unnamed_words(fixations, where)
     else:
         words = words[words["text_id"].isin(trials["text_id"])].reset_index(drop=True)
-        faults += misspellings(_disputed_labels(checked, [where for _, where in parts], words), trials[TRIAL_KEY])
+        disputes = [*disputes, *_disputed_labels(checked, [where for _, where in parts], words)]
+    faults = misspellings(disputes, trials[TRIAL_KEY])
     for part, (_, source) in zip(checked, parts, strict=True):
         faults += negative_fixations(part, words, source)
     return Corpus(
@@ -243,8 +247,10 @@ def assemble(
     """Check the tables and make the corpus. If `where` is a file, the readings are indexed by its lines."""
     readings = readings if "trial" in readings else readings.assign(trial="1")
     readings = readings.astype({name: "str" for name in TRIAL_KEY if name in readings})
-    check_key(readings, READING_KEY, where, "Keep one row for each; if a text was read twice, add a trial column.")
+    check_reading_keys(readings, where)
     if words is None:
+        readings, dropped = without_gaps(readings)
+        details["dropped"] = (*details.get("dropped", ()), *dropped)
         words = _words_within(readings, language, where)
         expected_from = "an earlier row"
     else:
@@ -256,6 +262,7 @@ def assemble(
     participants = _checked_participants(participants, readings, where)
     readings, words = _move_layout(readings, words)
     readings = _with_measures(readings.drop(columns=["word", "sentence"], errors="ignore"), where)
+    check_readings(readings)
     details["faults"] = (*faults, *negative_times(readings, where))
     readings = readings.astype(dict.fromkeys(TRIAL_KEY, "category")).reset_index(drop=True)
     return Corpus(texts=texts_of(words), words=words, readings=readings, participants=participants, **details)

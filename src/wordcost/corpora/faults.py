@@ -1,5 +1,6 @@
 """Mistakes in a few rows of a corpus, which need stop only an analysis that uses those rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +35,9 @@ def negative_times(readings: pd.DataFrame, where: Path | str) -> list[Fault]:
         if (negative := readings[name] < 0).any():
             row = int(np.argmax(negative))
             cause = f"{name} cannot be {readings[name].iloc[row]:g}."
-            error = row_error(readings, row, where, cause, "Give ms, or leave the cell empty.")
+            error = row_error(
+                readings, row, where, cause, "Give ms. If it is a code for a missing time, empty the cell."
+            )
             faults.append(Fault(error, readings.loc[negative, READING_KEY].reset_index(drop=True), name))
     return faults
 
@@ -81,7 +84,7 @@ def _compared(table: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
     return table[WORD_KEY].assign(word=found, expected=expected, differs=differs)
 
 
-def misspellings(disputes: list[Dispute], trials: pd.DataFrame) -> list[Fault]:
+def misspellings(disputes: Sequence[Dispute], trials: pd.DataFrame) -> list[Fault]:
     """Every reading of a disputed word is at fault, since its predictors suit one spelling only.
 
     `trials` may be a table of readings, whose positions then count too.

@@ -7,6 +7,7 @@ import pandas as pd
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_filled, check_key, match_rows, row_error
+from wordcost.corpora.positions import FROM_ZERO, SAME_NUMBER, check_sentences
 
 MAX_WORDS = 5_000_000
 COLUMNS = (*TRIAL_KEY, "duration", "position", "character", "blink")
@@ -19,8 +20,7 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
             raise InputError(f"There is no column {name!r}.", remedy="Add it.", path=where)
     fixations = fixations if "trial" in fixations else _as_one_trial(fixations)
     if "order" in fixations:
-        remedy = "Keep one row for each; if a text was read twice, add a trial column."
-        check_key(fixations, [*TRIAL_KEY, "order"], where, remedy)
+        check_key(fixations, [*TRIAL_KEY, "order"], where, SAME_NUMBER)
     else:
         check_filled(fixations, TRIAL_KEY, where)
         fixations = fixations.assign(order=np.arange(len(fixations)))
@@ -41,7 +41,9 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
     duration = fixations["duration"]
     refuse(~np.isfinite(duration) | (duration == 0), "duration", "Give ms, or remove the row.")
     impossible = (position < 1) | (position > MAX_WORDS) | (position % 1 > 0)
-    refuse(impossible, "position", "Count words from 1, and leave the cell empty for a fixation off the text.")
+    remedy = "Count words from 1, and leave the cell empty for a fixation off the text."
+    refuse(impossible, "position", f"{remedy} {FROM_ZERO}" if (position == 0).any() else remedy)
+    check_sentences(fixations, where)
     if words is not None:
         match_rows(fixations[["text_id"]], words[["text_id"]].drop_duplicates(), ["text_id"], where, "the texts")
         on_text = fixations[position.notna()].astype({"position": "int64"})

@@ -1,6 +1,7 @@
 """Fixation reports from EyeLink Data Viewer, among them OneStop's and CopCo's."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -8,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
-from wordcost.core.keys import WORD_KEY, check_words, locate, match_rows, row_error
-from wordcost.core.options import ExistingPath
+from wordcost.core.keys import WORD_KEY, locate, match_rows, row_error
+from wordcost.core.options import ExistingPath, as_list
 from wordcost.corpora.corpus import Corpus, assemble_fixations
+from wordcost.corpora.faults import Dispute
+from wordcost.corpora.formats.areas import counted_from_zero, one_word_each, with_lines
 from wordcost.corpora.formats.table import FixationReader
 from wordcost.corpora.words import complete_words
 from wordcost.files.source import Source
@@ -23,6 +26,15 @@ _TRIAL_HEADERS: dict[str, tuple[str, ...]] = {
 AREA_HEADERS = _TRIAL_HEADERS | {"position": ("IA_ID",), "word": ("IA_LABEL",)}
 # Data Viewer's own columns describe single fixations, and none of them describes a trial.
 _OWN_COLUMNS = re.compile("(CURRENT|NEXT|PREVIOUS)_")
+
+
+@dataclass(frozen=True)
+class Displayed:
+    """The words, those of them that the area report spells in two ways, and whether it numbers them from 0."""
+
+    words: pd.DataFrame | None
+    disputes: list[Dispute] = field(default_factory=list)
+    from_zero: bool = False
 
 
 class EyeLink(FixationReader):
@@ -40,41 +52,52 @@ class EyeLink(FixationReader):
 
     def load(self) -> Corpus:
         """Read the reports, and check each fixation's label against the text."""
-        words = self.words()
+        displayed = self.displayed()
+        words, disputes = displayed.words, list(displayed.disputes)
         if words is None and self.area_unit == "character":
             raise InputError(
                 "Areas that are characters cannot be made into words without the texts.", remedy="Name them with texts."
             )
-        parts = [(self._on_words(self.fixations(self.open(path)), words, path), path) for path in self.path]
-        return assemble_fixations(parts, words, conventions="eyelink", **self.details())
+        reports = [self.fixations(self.open(path)) for path in self.path]
+        unsure = displayed.from_zero and "first_position" not in self.model_fields_set
+        if unsure and words is not None and self.counted_from_zero(reports, words):
+            reports = [report.assign(position=report["position"] + 1) for report in reports]
+        parts = [(self._on_words(report, words, path), path) for report, path in zip(reports, self.path, strict=True)]
+        for report, path in parts:
+            if words is None and "word" in report:
+                disputes += one_word_each(report.dropna(subset="position").astype({"position": "int64"}), path)[1]
+        return assemble_fixations(parts, words, disputes=disputes, conventions="eyelink", **self.details())
+
+    def counted_from_zero(self, reports: list[pd.DataFrame], words: pd.DataFrame) -> bool:
+        """Whether the fixation reports share the numbers of an area report that counts from 0."""
+        return counted_from_zero(reports, words, self.path[0])
 
     def fixations(self, source: Source) -> pd.DataFrame:
         """One report's rows, with the area's number as `position`."""
-        wanted = {source.find(h) for known in (*self.headers.values(), self.columns.values()) for h in known}
+        wanted = {source.find(h) for known in (*self.headers.values(), self.given_headers) for h in known}
         unused = [name for name in source.cells if _OWN_COLUMNS.match(name.upper()) and name not in wanted]
         table = self.named(source.without(unused), ("participant", "text_id", "duration", "position"))
         return table.assign(position=table["position"] + 1 - self.first_position)
 
-    def words(self) -> pd.DataFrame | None:
-        """Lines follow from the areas' top edges, where the report has them."""
+    def displayed(self) -> Displayed:
+        """Lines follow from the areas' edges, where the report has them."""
         if self.areas is None or self.texts is not None:
-            return self.read_texts()
-        source = self.read(self.areas, [header for known in AREA_HEADERS.values() for header in known])
-        names = [self.columns["text_id"]] if "text_id" in self.columns else AREA_HEADERS["text_id"]
+            return Displayed(self.read_texts())
+        known = AREA_HEADERS["text_id"]
+        given = self.columns.get("text_id")
+        source = self.read(self.areas, [*as_list(given or []), *(h for names in AREA_HEADERS.values() for h in names)])
         numbers = source.integers("IA_ID")
+        from_zero = bool(numbers.min() == 0)
         areas = pd.DataFrame(
-            {"text_id": source.labels(next(filter(source.find, names), names[0])), "word": source.labels("IA_LABEL")}
+            {
+                "text_id": self.column(source, "text_id", given or next(filter(source.find, known), known[0])),
+                "word": source.labels("IA_LABEL"),
+                "position": numbers + from_zero,
+            }
+            | {edge: source.numbers(f"IA_{edge.upper()}") for edge in ("top", "bottom") if source.find(f"IA_{edge}")}
         )
-        areas = areas.assign(
-            position=numbers + (numbers.min() == 0),
-            **{"top": source.numbers("IA_TOP")} if source.find("IA_TOP") else {},
-        )
-        listed = _one_word_each(areas, self.areas)
-        words = complete_words(listed, self.language, self.areas)
-        if "top" in words:
-            words["line"] = words.pop("top").groupby(words["text_id"]).rank(method="dense")
-            words["line_position"] = words.groupby(["text_id", "line"]).cumcount() + 1
-        return words
+        listed, disputes = one_word_each(areas, self.areas)
+        return Displayed(with_lines(complete_words(listed, self.language, self.areas)), disputes, from_zero)
 
     def _on_words(self, fixations: pd.DataFrame, words: pd.DataFrame | None, path: Path) -> pd.DataFrame:
         on_text = fixations["position"].notna()
@@ -86,16 +109,7 @@ class EyeLink(FixationReader):
                 remedy='Set area_unit = "character", and give the texts.',
                 path=path,
             )
-        if words is None and "word" in fixations:
-            _one_word_each(fixations[on_text].astype({"position": "int64"}), path)
         return fixations
-
-
-def _one_word_each(areas: pd.DataFrame, path: Path) -> pd.DataFrame:
-    first = areas.drop_duplicates(WORD_KEY)
-    earlier = "an earlier row (if trials were shuffled, name the text's own column as text_id)"
-    check_words(areas, first["word"].iloc[locate(areas, first, WORD_KEY)], path, earlier)
-    return first
 
 
 def _characters_to_words(fixations: pd.DataFrame, words: pd.DataFrame, path: Path) -> pd.DataFrame:
@@ -145,9 +159,13 @@ def _beside(path: Path, name: str) -> Path | None:
 class OneStop(EyeLink):
     """OneStop's fixation report. `areas` is by default the `ia.csv` beside it."""
 
-    def words(self) -> pd.DataFrame | None:
+    def displayed(self) -> Displayed:
         """The words of the area report."""
-        return EyeLink.words(self.model_copy(update={"areas": self.areas or _beside(self.path[0], "ia.csv")}))
+        return EyeLink.displayed(self.model_copy(update={"areas": self.areas or _beside(self.path[0], "ia.csv")}))
+
+    def counted_from_zero(self, reports: list[pd.DataFrame], words: pd.DataFrame) -> bool:
+        """OneStop's fixation report counts from 1, unlike its area report."""
+        return False
 
 
 class CopCo(EyeLink):
@@ -161,7 +179,7 @@ class CopCo(EyeLink):
         table = table.assign(trial="1", order=source.integers("TRIAL_INDEX") * 10**6 + table["order"])
         return table[_is_real(table)]
 
-    def words(self) -> pd.DataFrame:
+    def displayed(self) -> Displayed:
         """The authors' lists of areas omit some letters, so areas are counted, and the lists check the count."""
         path = self.areas or _beside(self.path[0], "word2char_IA_mapping.csv")
         if path is None:
@@ -194,7 +212,7 @@ class CopCo(EyeLink):
         source.refuse("char_IA_ids", overlapping, "does not follow from the words before", "Use the authors' file.")
         table["n_areas"] = ends - before
         table["position"] = table.groupby("text_id").cumcount() + 1
-        return complete_words(table.drop(columns=["number", "areas"]), self.language, path)
+        return Displayed(complete_words(table.drop(columns=["number", "areas"]), self.language, path))
 
 
 def _is_real(table: pd.DataFrame) -> Any:

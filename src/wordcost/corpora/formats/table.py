@@ -18,10 +18,13 @@ from wordcost.files.options import TableOptions
 from wordcost.files.source import Source
 
 Read = Callable[[Source, str], pd.Series]
-_LABELS: dict[str, Read] = dict.fromkeys(("participant", "text_id", "trial", "item", "condition"), Source.labels)
+Header = str | Annotated[list[str], Field(min_length=1)]
+_KEYS = ("participant", "text_id", "trial")
+# Fillers have no item or condition.
+_LABELS: dict[str, Read] = dict.fromkeys(_KEYS, Source.keys) | dict.fromkeys(("item", "condition"), Source.identifiers)
 _TRIAL_NUMBERS: dict[str, Read] = {
     "presentation_order": Source.numbers,
-    "accuracy": Source.numbers,
+    "accuracy": Source.flags,
     "blink": Source.blinks,
 }
 
@@ -31,7 +34,7 @@ class NamedColumns(Reader, TableOptions):
 
     roles: ClassVar[dict[str, Read]]
     language: str
-    columns: dict[str, str] = {}
+    columns: dict[str, Header] = {}
     texts: ExistingPath | None = None
     region_mark: str | None = Field(None, min_length=1)
     participants: ExistingPath | None = None
@@ -40,19 +43,30 @@ class NamedColumns(Reader, TableOptions):
 
     @field_validator("columns")
     @classmethod
-    def _spelt_right(cls, columns: dict[str, str]) -> dict[str, str]:
-        return check_roles(columns, cls.roles, others=True)
+    def _spelt_right(cls, columns: dict[str, Header]) -> dict[str, Header]:
+        check_roles(dict.fromkeys(columns, ""), cls.roles, others=True)
+        for name, header in columns.items():
+            if isinstance(header, list) and name not in _LABELS:
+                raise ValueError(f"{name} is one column. Only {', '.join(_LABELS)} may be several.")
+        return columns
+
+    @property
+    def given_headers(self) -> list[str]:
+        """Every header that `columns` names."""
+        return [header for headers in self.columns.values() for header in as_list(headers)]
 
     def open(self, path: Path) -> Source:
         """One of the corpus's files."""
         return self.read(
-            path, [*self.roles, *self.columns.values(), *(h for known in self.headers.values() for h in known)]
+            path, [*self.roles, *self.given_headers, *(h for known in self.headers.values() for h in known)]
         )
 
-    def named(self, source: Source, required: tuple[str, ...], columns: dict[str, str] | None = None) -> pd.DataFrame:
-        """Every column of the file, under wordcost's name where it has one."""
+    def named(
+        self, source: Source, required: tuple[str, ...], columns: dict[str, Header] | None = None
+    ) -> pd.DataFrame:
+        """Every column of the file, under wordcost's name where it has one. The parts of an identifier stay too."""
         headers = dict(self.columns if columns is None else columns)
-        taken = {source.text(header).name for header in headers.values()}
+        taken = {source.text(header).name for header in headers.values() if isinstance(header, str)}
         for role in self.roles:
             found = [
                 header for header in map(source.find, self.headers.get(role, (role,))) if header and header not in taken
@@ -64,11 +78,22 @@ class NamedColumns(Reader, TableOptions):
                 present = ", ".join(name[:40] for name in source.cells.columns[:30])
                 remedy = f'Name yours with columns = {{ {role} = "..." }}. The file has: {present}.'
                 raise source.error(f"There is no column {self.headers.get(role, (role,))[0]!r}.", remedy)
-        used = {source.find(header) for header in headers.values()}
+        used = {source.find(header) for header in headers.values() if isinstance(header, str)}
         headers |= {header: header for header in source.cells if header not in (*used, *headers, *self.roles)}
-        return pd.DataFrame(
-            {name: self.roles.get(name, Source.extra)(source, header) for name, header in headers.items()}
-        )
+        return pd.DataFrame({name: self.column(source, name, header) for name, header in headers.items()})
+
+    def column(self, source: Source, name: str, header: Header) -> pd.Series:
+        """One column, read as its name requires. The parts of an identifier are joined with hyphens."""
+        read = self.roles.get(name, Source.extra)
+        if isinstance(header, str):
+            return read(source, header)
+        parts = pd.DataFrame({part: read(source, part).astype("str") for part in header})
+        joined = parts.iloc[:, 0].str.cat(parts.iloc[:, 1:], sep="-") if parts.shape[1] > 1 else parts.iloc[:, 0]
+        clash = joined[~parts.duplicated()].dropna().duplicated()
+        if clash.any():
+            cause = f"Different values of {' and '.join(header)} give the same {name} once joined with a hyphen."
+            raise source.error(cause, "Rename one.", int(clash.idxmax()))
+        return joined
 
     def read_texts(self) -> pd.DataFrame | None:
         """The words of the `texts` file, if there is one."""
@@ -85,9 +110,10 @@ class NamedColumns(Reader, TableOptions):
     def _participants(self) -> pd.DataFrame | None:
         if self.participants is None:
             return None
-        names = [self.columns.get("participant", "participant"), *self.headers.get("participant", ()), "participant"]
-        source = self.model_copy(update={"sheet": None}).read(self.participants, names)
-        header = next(filter(None, map(source.find, names)), "participant")
+        given = self.columns.get("participant", "participant")
+        names = [*self.headers.get("participant", ()), "participant"]
+        source = self.model_copy(update={"sheet": None}).read(self.participants, [*as_list(given), *names])
+        header = given if all(map(source.find, as_list(given))) else next(filter(source.find, names), "participant")
         table = self.named(source, (), {"participant": header})
         check_key(table, ["participant"], self.participants)
         return table.rename(columns={"accuracy": "participant_accuracy"})
@@ -101,7 +127,7 @@ class TableReader(NamedColumns):
         | dict.fromkeys(("word", "sentence", "segment"), Source.labels)
         | {"position": Source.integers}
         | dict.fromkeys((*MEASURES, *OCULOMOTOR, "screen", "line", "line_position"), Source.numbers)
-        | dict.fromkeys(EVENTS, Source.flags)
+        | dict.fromkeys((*EVENTS, "previous_fixated"), Source.flags)
         | _TRIAL_NUMBERS
     )
     path: ExistingPath
