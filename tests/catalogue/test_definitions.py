@@ -1,6 +1,7 @@
 """Definition files: wordcost's own, and a user's."""
 
 import hashlib
+import re
 import subprocess
 import sys
 
@@ -42,6 +43,11 @@ def test_every_entry_is_valid_and_every_download_has_its_credits():
     assert all(definition(name).title for name in entries())
     assert all(dataset.licence and dataset.citation for dataset, _ in CATALOGUE.values())
     assert "dundee" not in CATALOGUE
+
+
+def test_every_address_on_github_is_that_of_a_commit():
+    urls = [one.url for dataset, _ in CATALOGUE.values() for one in dataset.resources]
+    assert [url for url in urls if "github" in url and not re.search("/[0-9a-f]{40}[/.]", url)] == []
 
 
 def test_a_corpus_is_cited_by_any_of_its_names():

@@ -41,6 +41,7 @@ def server(request, tmp_path, monkeypatch):
     monkeypatch.setenv("WORDCOST_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("WORDCOST_DATA")
+    monkeypatch.setattr("wordcost.catalogue.transfer.BACKOFF", 0)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.fault, server.requests = None, 0
         address = f"http://127.0.0.1:{server.server_port}/{request.param}"
@@ -60,7 +61,6 @@ def test_a_corpus_is_fetched_once_after_its_licence_is_shown(cli, server):
     assert server.requests == asked
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize(("fault", "message"), [("cut", "cut off"), ("changed", "wrong checksum"), ("gone", "404")])
 def test_a_failed_download_keeps_nothing_and_can_be_repeated(cli, server, tmp_path, fault, message):
     server.fault = fault

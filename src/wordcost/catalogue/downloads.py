@@ -5,13 +5,18 @@ import io
 import logging
 import os
 import re
+import shutil
 import tarfile
-import tempfile
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 from wordcost.core.errors import InputError, UnavailableError, warn
+from wordcost.core.progress import track
 from wordcost.core.storage import cache_folder, digest, writing
 from wordcost.files.archive import read_members
 from wordcost.files.disk import read_bytes
@@ -41,6 +46,15 @@ class Resource:
         return digest(
             *(content for _, content in sorted((name.name, data) for name, data in read_members(path, ("",))))
         )
+
+    @property
+    def is_zipped(self) -> bool:
+        """Whether it is inside what the address gives."""
+        return self.url.endswith(".zip") and not self.name.endswith(".zip")
+
+    def is_published(self, path: Path) -> bool:
+        """Whether a file is this one, or one of the known copies."""
+        return self.checksum(path) in (self.sha256, *(sha256 for _, sha256 in self.others))
 
 
 @dataclass(frozen=True)
@@ -73,13 +87,11 @@ class Dataset:
         resource, path = self.resource(name), self.find(name, folder)
         if path is None and folder:
             raise InputError(f"There is no {name} here.", remedy="Name the corpus's own folder.", path=folder)
-        if path is not None and resource.checksum(path) in (
-            resource.sha256,
-            *(sha for _, sha in resource.others),
-        ):
-            return path
         if path is not None and path != self._cached(name):
-            warn(f"{path.name} differs from the published file of {self.title}; it is read as it is.")
+            if not resource.is_published(path):
+                warn(f"{path.name} differs from the published file of {self.title}; it is read as it is.")
+            return path
+        if path is not None and _is_intact(resource, path):
             return path
         self._download(resource)
         return self._cached(name)
@@ -94,42 +106,54 @@ class Dataset:
         return [*([Path(mirror).expanduser() / self.folder] if mirror else []), self._cached("")]
 
     def _download(self, resource: Resource) -> None:
-        import pooch
-        import requests
+        from wordcost.catalogue.transfer import Transfer
 
         log.warning("Downloading %s.\nLicence: %s\nPlease cite: %s", self.title, self.licence, self.citation)
-        pooch.get_logger().setLevel("WARNING")
-        remedy = f"Try again, or put {resource.name} in {self.folder} under a folder that WORDCOST_DATA names."
-        with tempfile.TemporaryDirectory() as scratch:
-
-            def fetch(url: str) -> Path:
-                return Path(
-                    pooch.retrieve(url, None, digest(url), scratch, downloader=pooch.HTTPDownloader(timeout=60))
-                )
-
+        remedy = self._remedy(resource)
+        with _unfinished(resource) as scratch, Transfer(remedy) as transfer:
+            if _is_intact(resource, self._cached(resource.name)):  # Another run fetched it while this one waited.
+                return
+            urls = {name: f"{resource.url}/{quote(name)}" for name in resource.members} or {"": resource.url}
+            names = track(urls, resource.name) if resource.members else urls
+            fetched = {name: transfer.fetch(urls[name], scratch / digest(urls[name])[:32]) for name in names}
             try:
-                if resource.members:
-                    files = {resource: _pack({name: fetch(f"{resource.url}/{name}") for name in resource.members})}
-                elif resource.url.endswith(".zip"):
-                    files = self._unpack(fetch(resource.url), resource)
-                else:
-                    files = {resource: fetch(resource.url).read_bytes()}
-            except requests.HTTPError as error:
-                status = getattr(error.response, "status_code", "an error")
-                raise UnavailableError(
-                    f"{resource.url} is not available (the server says {status}).", remedy=remedy
-                ) from None
-            except (requests.RequestException, zipfile.BadZipFile, KeyError) as error:
-                cause = f"The download of {resource.url} failed or was cut off ({type(error).__name__})."
+                self._keep(resource, fetched, scratch)
+            except (zipfile.BadZipFile, zlib.error, KeyError):
+                cause = f"{resource.url} is not the zip archive that holds {resource.name}, so nothing was kept."
                 raise UnavailableError(cause, remedy=remedy) from None
-            for one, content in files.items():
-                (unchecked := Path(scratch, "unchecked")).write_bytes(content)
-                if one.checksum(unchecked) != one.sha256:
-                    cause = f"{one.name} from {one.url} has the wrong checksum, so nothing was kept."
-                    raise UnavailableError(cause, remedy=remedy)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+
+    def _keep(self, resource: Resource, fetched: dict[str, Path], scratch: Path) -> None:
+        """Put what was downloaded in the cache, if all of it has the right checksums."""
+        if resource.members:
+            files = {resource: _pack(fetched)}
+        elif resource.is_zipped:
+            files = self._unpack(fetched[""], resource)
+        else:
+            files = {resource: fetched[""].read_bytes()}
+        for one, content in files.items():
+            (unchecked := scratch / "unchecked").write_bytes(content)
+            if not _is_intact(one, unchecked):
+                cause = f"{one.name} from {one.url} has the wrong checksum, so nothing was kept."
+                raise UnavailableError(cause, remedy=self._remedy(one))
         for one, content in files.items():
             with writing(self._cached(one.name)) as path:
                 path.write_bytes(content)
+
+    def _remedy(self, resource: Resource) -> str:
+        if resource.members:
+            count = len(resource.members)
+            what = f"pack the {count} files from {resource.url} in an archive named {resource.name}, and put that"
+        elif resource.gather:
+            what = f"pack the zip archive's files that match {resource.gather} as {resource.name}, and put that"
+        elif resource.is_zipped:
+            what = f"take {resource.name} out of the zip archive, and put it"
+        else:
+            what = f"put {resource.name}"
+        return (
+            f"Try again, which continues from here; or {what} in {self.folder} under a folder that WORDCOST_DATA names."
+        )
 
     def _unpack(self, archive: Path, resource: Resource) -> dict[Resource, bytes]:
         with zipfile.ZipFile(archive) as opened:
@@ -137,6 +161,36 @@ class Dataset:
                 return {resource: _gather(opened, resource.gather)}
             members = {Path(name).name: name for name in opened.namelist()}
             return {one: opened.read(members[one.name]) for one in self.resources if one.url == resource.url}
+
+
+def _is_intact(resource: Resource, path: Path) -> bool:
+    try:
+        return resource.is_published(path)
+    except InputError:  # It is absent, or a damaged archive.
+        return False
+
+
+@contextmanager
+def _unfinished(resource: Resource) -> Iterator[Path]:
+    """A folder for one download at a time, which outlasts a failure if anything arrived."""
+    from filelock import FileLock
+
+    folder = cache_folder() / "downloads" / digest(resource.url, *resource.members)[:16]
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            folder.mkdir(exist_ok=True)
+            try:
+                yield folder
+            finally:
+                with suppress(OSError):
+                    folder.rmdir()
+    except OSError as error:
+        cause = f"The download cannot be saved ({error.strerror or error})."
+        raise InputError(cause, remedy="Name a folder with room in WORDCOST_CACHE.", path=folder.parent) from None
+    finally:
+        with suppress(OSError):
+            folder.with_suffix(".lock").unlink()
 
 
 def _gather(zipped: zipfile.ZipFile, pattern: str) -> bytes:
@@ -151,7 +205,7 @@ def _gather(zipped: zipfile.ZipFile, pattern: str) -> bytes:
 
 
 def _pack(files: dict[str, Path]) -> bytes:
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz", compresslevel=6) as archive:
         for name, path in files.items():
             archive.add(path, name)
     return packed.getvalue()

@@ -105,7 +105,7 @@ def _check_lists(table: pd.DataFrame) -> None:
             lists = trials.groupby("participant", observed=True)[name].nunique()
         if (lists > 1).any():
             warn(
-                f"{(lists > 1).sum():,} of {len(lists):,} participants have more than one value of {name}. If different "
+                f"{(lists > 1).sum():,} of {len(lists):,} participants have several values of {name}. If different "
                 f'people were given the same number, write columns = {{ participant = ["{name}", "..."] }} with your '
                 "own column of participants, so that they are told apart."
             )
