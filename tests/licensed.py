@@ -68,7 +68,7 @@ def with_awkward_words(text):
 def write_dundee(folder, n_readers=6):
     """Returns the total time of each reader and word."""
     random, totals = np.random.default_rng(0), {}
-    passages = with_awkward_words((MATERIAL / "texts-en.txt").read_text()).split("\n\n")
+    passages = with_awkward_words((MATERIAL / "texts-en.txt").read_text("utf-8")).split("\n\n")
     (folder / "words").mkdir(parents=True)
 
     def write(path, rows):

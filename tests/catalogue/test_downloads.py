@@ -19,7 +19,8 @@ CONTENT = b"word\trt\n" + b"a\t1\n" * 500
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        server, body = self.server, CONTENT + b"x" * (self.server.fault == "changed")
+        server = self.server
+        body = CONTENT + b"x" if server.fault == "changed" else CONTENT
         server.requests += 1
         if self.path.endswith(".zip"):
             stream = io.BytesIO()

@@ -184,7 +184,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "out").write_text("old")
     with pytest.raises(KeyboardInterrupt):
         fail()
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_text_is_not_a_formula_in_a_spreadsheet(tmp_path):

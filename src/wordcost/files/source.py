@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -151,15 +151,20 @@ class Source:
         """A column of numbers, with NaN where one is missing."""
         text = self.text(name)
         if self.stored is not None and not self.decimal:
-            # A workbook's true numbers are exact, and say nothing of the decimal mark in those that it holds as text.
-            exact = self.stored[self.cells.columns].isin([Stored.FRACTION, Stored.FORMATTED_FRACTION])
-            rest = replace(self, cells=self.cells.mask(exact, ""), stored=None).numbers(name)
-            return rest.fillna(text[exact[text.name]].astype(float))
+            rest = self._without_fractions
+            return rest.numbers(name).fillna(text[text != rest.text(name)].astype(float))
         codes, spellings = pd.factorize(text)
         values = self._parse(name, pd.Series(spellings))
         bad = np.isnan(values) & ~_is_missing(pd.Series(spellings)).to_numpy() | np.isinf(values)
         self.refuse(name, bad[codes], "is not a number", "Correct it, or leave the cell empty.")
         return pd.Series(values[codes], index=self.cells.index)
+
+    @cached_property
+    def _without_fractions(self) -> "Source":
+        """A workbook's true numbers are exact, and say nothing of the decimal mark in those that it holds as text."""
+        assert self.stored is not None
+        exact = self.stored[self.cells.columns].isin([Stored.FRACTION, Stored.FORMATTED_FRACTION])
+        return replace(self, cells=self.cells.mask(exact, ""), stored=None)
 
     def integers(self, name: str) -> pd.Series:
         """A column of whole numbers, none of which may be missing."""
