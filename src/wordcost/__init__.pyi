@@ -1,6 +1,5 @@
 from .core.columns import Column
 from .core.errors import InputError, ModelError, StudyError, UnavailableError, WordcostError, WordcostWarning
-from .core.version import __version__
 from .corpora.corpus import Corpus
 from .corpora.registry import load_corpus, register_corpus
 from .corpora.words import read_words, split_words
@@ -19,6 +18,7 @@ from .tools.grammar import explain_word, train_grammar
 from .tools.ngram import train_ngram
 from .tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
 from .tools.vectors import train_vectors
+from .version import __version__
 
 __all__ = [
     "Analysis",

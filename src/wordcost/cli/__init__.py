@@ -10,7 +10,7 @@ import typer
 
 from wordcost.cli import anaphora, data, gaze, models, paraphrase, studies, training, words
 from wordcost.core.errors import WordcostError, WordcostWarning
-from wordcost.core.version import __version__
+from wordcost.version import __version__
 
 app = typer.Typer(
     help="Does a model's measure of difficulty explain reading times? Start with: wordcost demo",

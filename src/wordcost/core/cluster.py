@@ -9,7 +9,7 @@ from importlib import metadata
 from typing import Any, TypeVar
 
 from wordcost.core.errors import UnavailableError, require_extra
-from wordcost.core.version import __version__
+from wordcost.version import __version__
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -11,7 +11,6 @@ from wordcost.catalogue.downloads import content_digest
 from wordcost.core.fingerprints import library_versions, table_digest
 from wordcost.core.options import Options
 from wordcost.core.storage import digest, digest_file
-from wordcost.core.version import __version__
 from wordcost.corpora.registry import READERS
 from wordcost.gaze.registry import KINDS as REGION_KINDS
 from wordcost.predictors.predictor import Predictor, Versions
@@ -20,6 +19,7 @@ from wordcost.predictors.scoring import declared
 from wordcost.results.corpus import ColumnRecord, CorpusRecord, FileRecord, MethodRecord, PredictorRecord, SectionRecord
 from wordcost.study.spec.file import Study
 from wordcost.study.stages.corpus_run import CorpusRun
+from wordcost.version import __version__
 
 _LIBRARIES = (
     *("numpy", "scipy", "pandas", "formulaic", "wordfreq", "statsmodels", "pymer4"),
