@@ -13,8 +13,10 @@ from wordcost.models.families import FamilyName, family_named
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import linear_predictor
 from wordcost.models.fit.rows import Table, complete_rows
+from wordcost.models.formula.algebra import Terms, term_text
 from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.models.inference.comparison import check_formulas
+from wordcost.models.inference.paired import clustered_variance
 
 _EXACT_UNITS = 16
 _PERMUTATIONS = 9999
@@ -22,7 +24,10 @@ _PERMUTATIONS = 9999
 
 @dataclass(frozen=True)
 class HeldOutGain:
-    """`gain` is in nats for each row. `smallest_p` is the least that `p_value` could have been with `n_units` units."""
+    """`gain` is in nats for each row. `smallest_p` is the least that `p_value` could have been with `n_units` units.
+
+    `std_error` is over the units that were held out, and `participant_std_error` over participants, if they are known.
+    """
 
     gain: float
     std_error: float
@@ -30,6 +35,15 @@ class HeldOutGain:
     smallest_p: float
     n_units: int
     n_folds: int
+    converged: bool
+    participant_std_error: float | None = None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each row's log-likelihood under the fit to the other folds, and whether all those fits converged."""
+
+    values: np.ndarray
     converged: bool
 
 
@@ -58,16 +72,14 @@ class Folds:
         return cls(units, fold[units])
 
 
-def held_out_scores(
-    rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, execution: Execution
-) -> tuple[np.ndarray, bool]:
-    """Each row's log-likelihood under the fit to the other folds, and whether all those fits converged."""
+def held_out_scores(rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, execution: Execution) -> Scores:
+    """Fit to all folds but one, and score that one, for each in turn."""
     masks = [folds.folds == fold for fold in np.unique(folds.folds)]
     results = execution.map(partial(_score_fold, rows, formula, fitter), masks, "Folds")
     scores = np.empty(len(rows))
     for mask, (values, _) in zip(masks, results, strict=True):
         scores[mask] = values
-    return scores, all(converged for _, converged in results)
+    return Scores(scores, all(converged for _, converged in results))
 
 
 def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -82,14 +94,14 @@ def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.n
 
 
 def judge_gain(
-    baseline: tuple[np.ndarray, bool], model: tuple[np.ndarray, bool], folds: Folds, seed: int
+    baseline: Scores, model: Scores, folds: Folds, seed: int, participants: np.ndarray | None
 ) -> HeldOutGain:
     """A paired permutation test that swaps the two models over whole units.
 
     It is one-sided: a useless predictor makes held-out predictions worse on average, not equally good.
     """
-    gains = model[0] - baseline[0]
-    totals, sizes = np.bincount(folds.units, gains), np.bincount(folds.units)
+    gains = model.values - baseline.values
+    totals = np.bincount(folds.units, gains)
     n, observed = len(totals), totals.sum() - 1e-9 * np.abs(totals).sum()
     if n <= _EXACT_UNITS:
         signs = 1 - 2 * (np.arange(2**n)[:, None] >> np.arange(n) & 1)
@@ -103,12 +115,15 @@ def judge_gain(
         )
     return HeldOutGain(
         gain=float(gains.mean()),
-        std_error=float(np.sqrt(((totals - sizes * gains.mean()) ** 2).sum() * n / (n - 1)) / len(gains)),
+        std_error=clustered_variance(gains, folds.units) ** 0.5,
         p_value=count / trials,
         smallest_p=1 / trials,
         n_units=n,
         n_folds=len(np.unique(folds.folds)),
-        converged=baseline[1] and model[1],
+        converged=baseline.converged and model.converged,
+        participant_std_error=None
+        if participants is None or not participants.any()
+        else clustered_variance(gains, participants) ** 0.5,
     )
 
 
@@ -124,12 +139,13 @@ def held_out_gain(
     family: FamilyName = "gaussian",
     seed: int = 0,
     jobs: int = 1,
+    participant: str = "participant",
 ) -> HeldOutGain:
     """The mean gain in held-out log-likelihood of the formula `model` over `baseline`, with a permutation test.
 
     Args:
         table: A data frame, or the path of a table.
-        baseline: The formula to gain over.
+        baseline: The formula to gain over. Its random slopes for the terms that only `model` has are left out.
         model: The formula to test.
         by: Rows that share a value of this column stay together. With None each row stands alone.
         folds: How many parts are held out in turn.
@@ -138,6 +154,7 @@ def held_out_gain(
         family: `gaussian` or `binomial`.
         seed: Fixes the folds and the permutations.
         jobs: How many processes to use; -1 for one on each core.
+        participant: The column for `participant_std_error`, if the formulas use it.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
@@ -146,12 +163,19 @@ def held_out_gain(
     """
     formulas = [parse_formula(baseline), parse_formula(model)]
     check_formulas(formulas)
+    tested = Terms(False, tuple(formulas[1].beyond(formulas[0])))
+    if traces := [slope for term in formulas[0].random for slope in term.effects.terms if slope in tested]:
+        warn(
+            f"The baseline's random slopes for {', '.join(dict.fromkeys(map(term_text, traces)))} are left out, since "
+            "with them it would predict from what is being tested."
+        )
+        formulas[0] = formulas[0].keeping_slopes(lambda slope: slope not in tested)
     check_seed(seed)
     fitter = Fitter(engine, load_engine(engine), family_named(family))
     rows = complete_rows(table, formulas, [by] if by else [])
     split = Folds.of(pd.factorize(rows[by])[0] if by else np.arange(len(rows)), folds, shuffle=shuffle, seed=seed)
     small, large = (held_out_scores(rows, formula, fitter, split, Execution(jobs)) for formula in formulas)
-    result = judge_gain(small, large, split, seed)
+    result = judge_gain(small, large, split, seed, pd.factorize(rows[participant])[0] if participant in rows else None)
     if not result.converged:
         warn("The fit to at least one fold did not converge, so the held-out gain may be wrong.")
     return result

@@ -25,7 +25,10 @@ class LinearitySection(Section[PredictorTest]):
 
     def table(self, rows: list[PredictorTest], analysis: AnalysisRecord) -> Table:
         text = {"Model": with_flags("model"), "Predictor": cell("predictor")}
-        note = "Natural splines with four degrees of freedom against straight lines. A small p speaks against a line."
+        note = (
+            "Natural splines with four degrees of freedom against straight lines, with each participant's own "
+            "curvature in both. A small p speaks against a line."
+        )
         return make_table("Are the effects linear?", rows, text, GAIN | f_test(rows) | CORRECTED, note)
 
     def method(self, rows: list[PredictorTest]) -> Sentence:

@@ -1,15 +1,24 @@
 """Each comparison's gain on rows that its models were not fitted to."""
 
-from typing import Annotated, ClassVar, Literal
+from functools import cache
+from typing import Annotated, ClassVar, Literal, cast
 
 import numpy as np
 from pydantic import Field
 
 from wordcost.core.progress import track
-from wordcost.models.inference.held_out import Folds, held_out_scores, judge_gain
+from wordcost.models.formula.algebra import variables_of
+from wordcost.models.formula.terms import Formula
+from wordcost.models.inference.held_out import Folds, Scores, held_out_scores, judge_gain
 from wordcost.report.checks.held_out import HeldOutRow, HeldOutSection
 from wordcost.study.checks.check import Check
+from wordcost.study.data.join import UNIT_NAMES, WORD_FORM
+from wordcost.study.plan.nesting import Nesting
 from wordcost.study.stages.fitted import FittedAnalysis
+from wordcost.study.stages.pairs import Pair
+
+Unit = Literal["text", "sentence", "participant", "word type"] | Annotated[int, Field(ge=1)]
+_COLUMNS = {UNIT_NAMES[name]: name for name in ("participant", WORD_FORM)}
 
 
 class HeldOut(Check):
@@ -17,29 +26,50 @@ class HeldOut(Check):
 
     section: ClassVar = HeldOutSection()
     held_out: bool = False
-    held_out_unit: Literal["text", "sentence"] | Annotated[int, Field(ge=1)] = "text"
+    held_out_unit: Unit = "text"
     folds: int = Field(10, ge=2, le=1000)
 
     def is_wanted(self) -> bool:
         return self.held_out
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[HeldOutRow]:
-        rows, unit = analysis.rows, self.held_out_unit
-        size = {"text": np.inf, "sentence": 1}.get(str(unit), unit)
-        # The versions of an experiment's item are nearly the same text, so they are held out together.
-        whole = "item" if "item" in rows and unit == "text" else "text_id"
-        units = rows.groupby([whole, (rows["sentence"] - 1) // size]).ngroup().to_numpy()
-        folds = Folds.of(units, self.folds, shuffle=True, seed=analysis.seed)
-        formulas = {fit.formula: fit._fitted.formula for pair in analysis.pairs for fit in (pair.reference, pair.fit)}
-        scores = {
-            text: held_out_scores(rows, formula, analysis.fitter, folds, analysis.execution)
-            for text, formula in track(formulas.items(), "Held-out gain")
-        }
-        return [
-            HeldOutRow(
-                model=pair.model,
-                against=pair.against,
-                **vars(judge_gain(scores[pair.reference.formula], scores[pair.fit.formula], folds, analysis.seed)),
+        rows, nesting = analysis.rows, Nesting(analysis.rows)
+
+        @cache
+        def folds(unit: Unit) -> Folds:
+            if unit in _COLUMNS:
+                return Folds.of(nesting.codes(_COLUMNS[str(unit)]), self.folds, shuffle=True, seed=analysis.seed)
+            # The versions of an experiment's item are nearly the same text, so they are held out together.
+            whole, size = (
+                "item" if "item" in rows and unit == "text" else "text_id",
+                {"text": np.inf, "sentence": 1}.get(str(unit), unit),
             )
-            for pair in analysis.pairs
-        ]
+            units = rows.groupby([whole, (rows["sentence"] - 1) // size], dropna=False).ngroup().to_numpy()
+            return Folds.of(units, self.folds, shuffle=True, seed=analysis.seed)
+
+        @cache
+        def scores(formula: Formula, unit: Unit) -> Scores:
+            return held_out_scores(rows, formula, analysis.fitter, folds(unit), analysis.execution)
+
+        found = []
+        for pair in track(analysis.pairs, "Held-out gain"):
+            unit = self._unit(pair, nesting)
+            reference, model = (scores(_own_slopes(fit._fitted.formula), unit) for fit in (pair.reference, pair.fit))
+            gain = judge_gain(reference, model, folds(unit), analysis.seed, nesting.codes("participant"))
+            name = "passage" if isinstance(unit, int) else "item" if unit == "text" and "item" in rows else unit
+            found.append(HeldOutRow(model=pair.model, against=pair.against, unit=name, **vars(gain)))
+        return found
+
+    def _unit(self, pair: Pair, nesting: Nesting) -> Unit:
+        """The intercept of a participant or word type seen in training already holds whatever is constant there."""
+        model, reference = pair.fit._fitted.formula, pair.reference._fitted.formula
+        columns = [one.name for one in variables_of(model.beyond(reference) + reference.beyond(model)) if not one.lag]
+        for unit, group in _COLUMNS.items() if "held_out_unit" not in self.model_fields_set else ():
+            if reference.has_intercept_by(group) and any(nesting.is_constant(name, group) for name in columns):
+                return cast(Unit, unit)
+        return self.held_out_unit
+
+
+def _own_slopes(formula: Formula) -> Formula:
+    """Each reader's slope for a predictor that the model lacks would predict with that predictor all the same."""
+    return formula.keeping_slopes(lambda slope: slope in formula.fixed)

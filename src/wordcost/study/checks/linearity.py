@@ -2,15 +2,17 @@
 
 from typing import ClassVar
 
-from wordcost.models.inference.contributions import bend_each, linear_terms
+from wordcost.models.inference.contributions import SPLINE_DF, PredictorTests
 from wordcost.report.checks.linearity import LinearitySection
 from wordcost.report.checks.unique_contributions import PredictorTest
 from wordcost.study.checks.check import Check
+from wordcost.study.checks.unique_contributions import as_row
+from wordcost.study.plan.nesting import Nesting
 from wordcost.study.stages.fitted import FittedAnalysis
 
 
 class Linearity(Check):
-    """Each tested predictor, in the first model that tests it."""
+    """Each tested predictor, in the first model that tests it, with a curvature of each participant's own."""
 
     section: ClassVar = LinearitySection()
     linearity: bool = False
@@ -19,11 +21,15 @@ class Linearity(Check):
         return self.linearity
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[PredictorTest]:
-        rows: list[PredictorTest] = []
+        rows: dict[str, PredictorTest] = {}
+        tests, nesting = (
+            PredictorTests(analysis.rows, analysis.fitter, analysis.plan.options.reml),
+            Nesting(analysis.rows),
+        )
         for model in analysis.plan.tested:
-            fit, done = analysis.tested[model], [row.predictor for row in rows]
-            new = [
-                one.name for one in analysis.plan.predictors(model) if one in linear_terms(fit) and one.name not in done
-            ]
-            rows += PredictorTest.from_table(bend_each(fit, analysis.fitter, new), model=model)
-        return rows
+            formula = analysis.tested[model]._fitted.formula
+            for variable in analysis.plan.predictors(model):
+                if variable in tests.lines(formula) and variable.name not in rows:
+                    readers = [] if nesting.is_constant(variable.name, "participant") else ["participant"]
+                    rows[variable.name] = as_row(tests.bend(formula, variable.name, SPLINE_DF, readers), model)
+        return list(rows.values())

@@ -23,6 +23,15 @@ from wordcost.models.formula.contrasts import level_name
 from wordcost.predictors.scoring import Scorer
 
 REGION_ID, WORD_FORM, SENTENCE_ID = "region_id", "word_form", "sentence_id"
+# What the report calls each column that groups readings.
+UNIT_NAMES = {
+    "participant": "participant",
+    "item": "item",
+    "text_id": "text",
+    SENTENCE_ID: "sentence",
+    WORD_FORM: "word type",
+    REGION_ID: "region",
+}
 # Where a word is. The place of the word before says nothing more.
 PLACES = ("position", "sentence", "sentence_position", "segment", "start", "end", "screen", "line", "line_position")
 

@@ -7,12 +7,11 @@ from wordcost.core.errors import warn
 from wordcost.models.formula.algebra import Terms, term_text
 from wordcost.predictors.lexical import LEXICAL
 from wordcost.results.fits import BASELINE
-from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM
+from wordcost.study.data.join import UNIT_NAMES
 from wordcost.study.plan.nesting import Nesting
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.random_effects import Needs
 
-_GROUP_NAMES = {REGION_ID: "region", WORD_FORM: "word type", SENTENCE_ID: "sentence", "text_id": "text"}
 # With fewer levels than this, a likelihood-ratio test at 5% rejects a true null 6% of the time or more.
 _FEW_LEVELS = 30
 
@@ -26,7 +25,7 @@ def advise(plan: Plan, rows: pd.DataFrame) -> None:
         _advise_slopes(name, needs)
         for group in needs.lacking(formula, needs.intercepts(terms, formula.fixed)) if terms else ():
             warn(
-                f"The model {name!r} has no intercept by {_GROUP_NAMES.get(group, group)}, which overstates the "
+                f"The model {name!r} has no intercept by {UNIT_NAMES[group]}, which overstates the "
                 f"evidence. Add (1 | {group}), or set {'add_intercepts = true' if plan.strict else 'format = 2'}."
             )
         if terms and not plan.pairs and set(formula.random) != set(plan.formulas[plan.references[name]].random):
@@ -45,9 +44,9 @@ def _advise_slopes(name: str, needs: Needs) -> None:
         had = Terms(False, tuple(formula.slopes_by(group)))
         if lacking := [s for s in needs.slopes_by(group, plan.tested[name], Terms(False, ())) if s not in had]:
             key = "participant_slopes" if group == "participant" else "item_slopes"
-            remedy = "format = 2" if group in _GROUP_NAMES and not plan.strict else f"{key} = true"
+            remedy = "format = 2" if group not in ("participant", "item") and not plan.strict else f"{key} = true"
             warn(
-                f"The model {name!r} has no slope by {_GROUP_NAMES.get(group, group)} for "
+                f"The model {name!r} has no slope by {UNIT_NAMES[group]} for "
                 f"{', '.join(map(term_text, lacking))}, which overstates the evidence. Set {remedy}."
             )
 
@@ -56,7 +55,7 @@ def _advise_reml(needs: Needs) -> None:
     for group in filter(needs.nesting.groups_rows, needs.slopes):
         if (n := needs.nesting.n_levels(group)) < _FEW_LEVELS:
             warn(
-                f"With {n} levels of {group}, tests by maximum likelihood overstate the evidence. "
+                f"With {n} {UNIT_NAMES[group]}s, tests by maximum likelihood overstate the evidence. "
                 f"Set {'reml = true' if needs.plan.strict else 'format = 2'}, which tests on a REML fit."
             )
             return

@@ -104,6 +104,12 @@ class Needs:
         terms, among = _differing(formulas, model, against), Terms(False, other.fixed.terms + own.fixed.terms)
         return {name: self.with_slopes(one, terms, among, "per_comparison") for name, one in both.items()}
 
+    def for_testing(self, formula: Formula, terms: list[Term]) -> Formula:
+        """The formula with all that the study would add for a test of these of its terms."""
+        intercepts = self.intercepts(terms, formula.fixed) if self.plan.options.add_intercepts else []
+        formula = self.with_slopes(self.with_intercepts(formula, intercepts), terms, formula.fixed, True)
+        return self.with_slopes(formula, terms, formula.fixed, "per_comparison")
+
     def lacking(self, formula: Formula, groups: list[str]) -> list[str]:
         """Those of the groups for which it has no intercept, under that name or another, and no fixed effect."""
         had = [term.group[0] for term in formula.random if term.effects.intercept and len(term.group) == 1]

@@ -1,0 +1,75 @@
+"""The paired test of two models of which neither contains the other (Vuong 1989).
+
+Rows of one participant, or of one item, are not independent, so the standard error is clustered by all such units at
+once (Cameron, Gelbach & Miller 2011).
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from wordcost.models.fit.result import Fit
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """`gain` is in nats for each row, with its 95% interval and a two-sided p."""
+
+    gain: float
+    std_error: float
+    df: int
+    lower: float
+    upper: float
+    p_value: float
+
+
+def row_scores(fit: Fit, known: Collection[str]) -> np.ndarray:
+    """Each row's log-likelihood from the fixed effects and the `known` groups' own, averaged over the other groups'.
+
+    A word's own intercept would make up for whatever a model's predictors of words miss. The scores are less half a
+    nat for each coefficient, which is what fitting one gains by chance.
+    """
+    fitted = fit._fitted
+    design, estimate = fitted.coder.design(fitted.rows), fitted.estimate
+    eta, unseen = design.X[:, fitted.kept] @ estimate.beta, np.zeros(fit.n_rows)
+    for block, modes, covariance in zip(design.blocks, estimate.modes, estimate.covariances, strict=True):
+        if block.group in known:
+            eta += block.effect(modes)
+        else:
+            unseen += block.variance(covariance)
+    scores = fitted.family.predictive_density(fitted.coder.response(fitted.rows), eta, unseen, estimate.sigma)
+    return scores - len(fit.fixed) / 2 / fit.n_rows
+
+
+def clustered_variance(values: np.ndarray, codes: np.ndarray) -> float:
+    """That of the mean of the values, if only those with the same code, counted from 0, are correlated."""
+    totals = np.bincount(codes, values - values.mean())
+    return float(totals @ totals * len(totals) / (len(totals) - 1) / len(values) ** 2)
+
+
+class Clusters:
+    """Several ways of grouping the same rows, each with at least two levels."""
+
+    def __init__(self, groupings: Sequence[np.ndarray]) -> None:
+        def crossed(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+            return pd.factorize(one * (other.max() + 1) + other)[0]
+
+        self.groupings = groupings
+        ways = [way for size in range(1, len(groupings) + 1) for way in combinations(groupings, size)]
+        self._signed = [(-((-1) ** len(way)), reduce(crossed, way)) for way in ways]
+
+    def test(self, gains: np.ndarray) -> PairedTest:
+        """Whether the mean is zero. The degrees of freedom are those of the grouping with the fewest levels."""
+        variances = [sign * clustered_variance(gains, codes) for sign, codes in self._signed]
+        error = float(np.sqrt(max(sum(variances), *variances[: len(self.groupings)])))
+        gain, df = float(gains.mean()), int(min(codes.max() for codes in self.groupings))
+        margin, p_value = (
+            error * special.stdtrit(df, 0.975),
+            2 * special.stdtr(df, -abs(gain) / error) if error else 1.0,
+        )
+        return PairedTest(gain, error, df, float(gain - margin), float(gain + margin), float(p_value))
