@@ -48,7 +48,15 @@ def check_key(table: pd.DataFrame, key: Sequence[str], where: Path | str, remedy
 
 def locate(table: pd.DataFrame, lookup: pd.DataFrame, key: Sequence[str]) -> np.ndarray:
     """For each row of `table`, the row of `lookup` with the same key, or -1. `lookup`'s key is unique."""
-    return pd.MultiIndex.from_frame(lookup[list(key)]).get_indexer(pd.MultiIndex.from_frame(table[list(key)]))
+    wanted, known = np.zeros(len(table), dtype=np.int64), np.zeros(len(lookup), dtype=np.int64)
+    for column in key:  # Each key so far is numbered by its place among the lookup's, so the numbers stay small.
+        (own, values), (others, seen) = (
+            pd.factorize(side[column].array, use_na_sentinel=False) for side in (lookup, table)
+        )
+        places = pd.Index(np.asarray(values)).get_indexer(np.asarray(seen))[others]
+        known, keys = pd.factorize(known * len(values) + own)
+        wanted = pd.Index(keys).get_indexer(np.where((wanted < 0) | (places < 0), -1, wanted * len(values) + places))
+    return wanted
 
 
 def match_rows(

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Self
 import pandas as pd
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from wordcost.models.fit.result import records
+
 # JSON has no NaN or infinity, so a number that cannot be had is null.
 Number = Annotated[
     float | None, AfterValidator(lambda value: None if value is None or not math.isfinite(value) else value)
@@ -29,8 +31,7 @@ class Record(BaseModel):
     @classmethod
     def from_table(cls, table: pd.DataFrame, **shared: object) -> list[Self]:
         """One for each row."""
-        rows = table.astype(object).where(table.notna(), None).to_dict("records")
-        return [cls.model_validate(row | shared) for row in rows]
+        return [cls.model_validate(row | shared) for row in records(table)]
 
     def changed(self, **fields: object) -> Self:
         """A copy with other values in these fields."""

@@ -81,7 +81,10 @@ class Effect:
         Args:
             level: That of the intervals.
         """
-        return pd.concat([self.at, pd.DataFrame(infer_contrasts(self._fit, self._weights, level))], axis=1)
+        return pd.concat([self.at, pd.DataFrame(self._inferred(level))], axis=1)
+
+    def _inferred(self, level: float = 0.95) -> dict[str, np.ndarray]:
+        return infer_contrasts(self._fit, self._weights, level)
 
     def contrast(self, weights: Sequence[float]) -> "Effect":
         """A weighted sum of its values, such as the difference between two means.

@@ -1,6 +1,7 @@
 """A fitted model: the one result type of all engines."""
 
 import html
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,8 +28,13 @@ _SHOWN: dict[str, Any] = {"index": False, "float_format": "{:.5g}".format, "na_r
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """A table's rows as JSON can hold them: null for what is missing or infinite."""
-    finite = table.replace([np.inf, -np.inf], np.nan)
-    return finite.astype(object).where(finite.notna(), None).to_dict("records")
+    names = list(table.columns)
+    return [dict(zip(names, map(_plain, row), strict=True)) for row in table.to_numpy(dtype=object).tolist()]
+
+
+def _plain(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
 
 
 @dataclass(frozen=True)
@@ -177,11 +183,13 @@ class Fit:
         table = fitted.rows if table is None else table
         names = fitted.formula.predictors if random else fitted.formula.fixed.columns
         require_columns(table, names)
-        complete = table[names].notna().all(axis=1).to_numpy()
+        complete = (
+            np.ones(len(table), dtype=bool) if table is fitted.rows else table[names].notna().all(axis=1).to_numpy()
+        )
         values = np.full(len(table), np.nan)
         if complete.any():
             values[complete] = linear_predictor(
-                fitted.coder, fitted.kept, fitted.estimate, table[complete], random=random
+                fitted.coder, fitted.kept, fitted.estimate, table if complete.all() else table[complete], random=random
             )[0]
         return pd.Series(fitted.family.mean(values), index=table.index)
 

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,11 @@ class EveryLevel:
 
 
 NodeValue = np.ndarray | Factor | EveryLevel
+
+
+@cache
+def _weights(coding: str, n_levels: int) -> np.ndarray:
+    return CODINGS[coding].weights(list(map(str, range(n_levels))))
 
 
 class Coder:
@@ -173,16 +179,19 @@ class Coder:
         if node not in self.levels:
             self.levels[node] = ordered_levels(str(node), factor, seen, declared=not node.variable)
         places = {level: place for place, level in enumerate(self.levels[node])}
-        for name in map(level_name, seen):
+        names = list(map(level_name, seen.tolist()))
+        for name in names:
             if name not in places:
                 cause = f"{node} has the level {name!r}, which the fit never saw."
                 raise ModelError(cause, remedy="Predict only for levels that occur in the fitted rows.")
-        return np.array([places[level_name(value)] for value in seen])[codes]
+        return np.array([places[name] for name in names])[codes]
 
     def _coded(self, node: Node, factor: Factor | EveryLevel, n_rows: int, *, contrasts: bool) -> Columns:
         codes = self.level_codes(node, factor) if isinstance(factor, Factor) else None
         levels, coding = self.levels[node], CODINGS[factor.coding]
-        names, weights = (coding.names(levels), coding.weights(levels)) if contrasts else (levels, np.eye(len(levels)))
+        names, weights = (
+            (coding.names(levels), _weights(factor.coding, len(levels))) if contrasts else (levels, np.eye(len(levels)))
+        )
         return [
             (f"{node}{name}", np.full(n_rows, column.mean()) if codes is None else column[codes])
             for name, column in zip(names, weights.T, strict=True)

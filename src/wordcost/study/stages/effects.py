@@ -62,16 +62,18 @@ class Effects:
         """Its SD is taken where it applies: the zeros elsewhere are the indicator's to explain."""
         values, column = self.rows[slope.variable.name], self.plan.columns.get(slope.variable.name)
         sd = float((values[self.rows[column.applies] != 0] if column and column.applies in self.rows else values).std())
-        total = slope.total.table()
+        total = _first(slope.total)
         terms = [term_text(term) for term, _ in slope.parts.values()]
         names = {"model": self.model, "predictor": slope.variable.name, "terms": terms}
-        return Slope.from_table(total.assign(per_sd=total["estimate"] * sd, sd=sd), **names)[0]
+        return Slope.model_validate(names | total | {"per_sd": total["estimate"] * sd, "sd": sd})
 
     def by_lag(self, slope: SlopeParts) -> list[LagSlope]:
         """The effect on the word itself and on those that follow."""
-        table = pd.concat([effect.table().assign(lag=lag) for lag, (_, effect) in slope.parts.items()])
-        shown = table[["lag", "estimate", "lower", "upper"]]
-        return LagSlope.from_table(shown, model=self.model, predictor=slope.variable.name)
+        names = {"model": self.model, "predictor": slope.variable.name}
+        return [
+            LagSlope.model_validate(names | {"lag": lag} | _first(effect, "estimate", "lower", "upper"))
+            for lag, (_, effect) in slope.parts.items()
+        ]
 
     def term_effects(self, slopes: list[SlopeParts]) -> Iterator[TermEffect]:
         """The means, curves or simple slopes of the tested terms that no slope sums up."""
@@ -97,8 +99,8 @@ class Effects:
             weights = [float(np.prod(signs)) for signs in product((-1, 1), repeat=means.at.shape[1])]
             sides = {name: [self._side(name, value) for value in means.at[name].unique()] for name in means.at}
             terms = list(map(term_text, with_lags.get(term, [term])))
-            yield from Difference.from_table(
-                means.contrast(weights).table(), model=self.model, terms=terms, sides=sides
+            yield Difference.model_validate(
+                {"model": self.model, "terms": terms, "sides": sides} | _first(means.contrast(weights))
             )
 
     def _side(self, name: str, value: object) -> str:
@@ -124,6 +126,11 @@ class Effects:
             return None
         effect = self._effect(terms[0], by_unit=True)
         return (terms[0], effect) if effect and effect.kind == "slope" and len(effect.at) == 1 else None
+
+
+def _first(effect: Effect, *fields: str) -> dict[str, float]:
+    """The inference about an effect's first value, or some of it."""
+    return {name: float(values[0]) for name, values in effect._inferred().items() if name in fields or not fields}
 
 
 def _plain(value: object) -> str | float:

@@ -6,6 +6,7 @@ import pandas as pd
 from wordcost.models.fit.result import Fit
 from wordcost.results.effects import PartialBin, ParticipantSlope
 from wordcost.study.stages.effects import SlopeParts
+from wordcost.study.stages.views import bin_rows, quantile_bins
 
 _BINS = 12
 
@@ -16,20 +17,31 @@ class Partials:
     def __init__(self, fit: Fit, rows: pd.DataFrame) -> None:
         self.fit, self.rows = fit, rows
         y = fit._fitted.coder.response(rows)
-        self.mean, self.marginal, self.conditional = y.mean(), y - fit.predict(random=False), fit.residuals().to_numpy()
+        marginal = y - fit.predict(random=False).to_numpy()
+        self.mean, self.marginal, self.conditional = y.mean(), marginal - marginal.mean(), y - fit.predict().to_numpy()
 
     def by_bin(self, slope: SlopeParts) -> list[PartialBin]:
         """Binned responses with the other fixed effects taken out, beside the fitted line and its slope's 95% band.
 
         Random effects stay in, since intercepts by word would pull every bin onto the line.
         """
-        x, own = self.rows[slope.variable.name].astype(float), slope.parts[0][1].table().iloc[0]
-        table = pd.DataFrame({"x": x, "observed": self.marginal - self.marginal.mean()})
-        table = table.groupby(_bins(x).to_numpy()).mean().sort_values("x")
-        centred = table["x"] - x.mean()
-        line, margin = self.mean + own["estimate"] * centred, centred.abs() * (own["upper"] - own["estimate"])
-        table = table.assign(observed=table["observed"] + line, fitted=line, lower=line - margin, upper=line + margin)
-        return PartialBin.from_table(table, model=slope.model, predictor=slope.variable.name)
+        x, own = self.rows[slope.variable.name].to_numpy(dtype=float), slope.parts[0][1]._inferred()
+        estimate, margin, found = own["estimate"][0], (own["upper"] - own["estimate"])[0], []
+        for rows in bin_rows(_bins(x)):
+            centred = x[rows].mean() - x.mean()
+            line = self.mean + estimate * centred
+            found.append(
+                PartialBin(
+                    model=slope.model,
+                    predictor=slope.variable.name,
+                    x=x[rows].mean(),
+                    observed=self.marginal[rows].mean() + line,
+                    fitted=line,
+                    lower=line - abs(centred) * margin,
+                    upper=line + abs(centred) * margin,
+                )
+            )
+        return sorted(found, key=lambda one: one.x)
 
     def by_participant(self, slope: SlopeParts, *, named: bool) -> list[ParticipantSlope]:
         """Each participant's own least-squares total, with the model's other effects taken out. Nothing is shrunk."""
@@ -53,10 +65,12 @@ class Partials:
         return sorted(found, key=lambda one: one.estimate)
 
 
-def _bins(x: pd.Series) -> pd.Series:
+def _bins(x: np.ndarray) -> np.ndarray:
     """Equally filled bins. A value that would fill several, such as 0 where a predictor does not apply, gets one."""
-    if x.nunique() <= _BINS:
-        return x
-    shares = x.value_counts(normalize=True)
-    rest = x.where(x != shares.index[0]) if shares.iloc[0] > 2 / _BINS else x
-    return pd.qcut(rest, _BINS, labels=False, duplicates="drop").fillna(-1)
+    values, codes, counts = np.unique(x, return_inverse=True, return_counts=True)
+    if len(values) <= _BINS:
+        return codes
+    rest = codes != counts.argmax() if counts.max() > 2 / _BINS * len(x) else np.ones(len(x), dtype=bool)
+    bins = np.full(len(x), -1)
+    bins[rest] = quantile_bins(x[rest], _BINS)
+    return bins

@@ -34,23 +34,37 @@ def correlations(names: list[str], rows: pd.DataFrame) -> list[Correlation]:
 
 def residuals(fit: Fit) -> Residuals:
     """Residuals in equally filled bins of the fitted values, and their quantiles beside a normal distribution's."""
-    table = pd.DataFrame({"fitted": fit.predict(), "residual": fit.residuals()})
-    bins = table.groupby(pd.qcut(table["fitted"].rank(), _BINS, labels=False, duplicates="drop").fillna(0))
-    spread = {"lower": bins["residual"].quantile(0.1), "upper": bins["residual"].quantile(0.9)}
-    if (
-        not fit._fitted.family.is_linear
-    ):  # Such residuals are not meant to be normal, so only their mean tells anything.
-        mean, margin = bins["residual"].mean(), 1.96 * bins["residual"].sem().fillna(0)
-        return Residuals(
-            binned=ResidualBin.from_table(bins.mean().assign(lower=mean - margin, upper=mean + margin)), quantiles=[]
-        )
-    edge = -special.ndtri(0.5 / len(table))
-    normal = np.linspace(-edge, edge, min(_QUANTILES, len(table)))
-    observed = np.quantile(table["residual"], special.ndtr(normal), method="hazen")
-    quantiles = pd.DataFrame({"normal": normal * table["residual"].std(), "residual": observed})
-    return Residuals(
-        binned=ResidualBin.from_table(bins.mean().assign(**spread)), quantiles=ResidualQuantile.from_table(quantiles)
-    )
+    fitted = fit.predict()
+    x, y = fitted.to_numpy(), fit._fitted.coder.response(fit._fitted.rows) - fitted.to_numpy()
+    bins = bin_rows(quantile_bins(fitted.rank().to_numpy(), _BINS))
+    is_linear = fit._fitted.family.is_linear
+
+    def spread(own: np.ndarray) -> np.ndarray:
+        """Residuals that are not meant to be normal tell something only by their mean."""
+        if is_linear:
+            return np.quantile(own, [0.1, 0.9])
+        return own.mean() + np.array([-1.96, 1.96]) * (own.std(ddof=1) / np.sqrt(len(own)) if len(own) > 1 else 0)
+
+    spreads = [spread(y[rows]) for rows in bins]
+    binned = [
+        ResidualBin(fitted=x[rows].mean(), residual=y[rows].mean(), lower=lower, upper=upper)
+        for rows, (lower, upper) in zip(bins, spreads, strict=True)
+    ]
+    edge = -special.ndtri(0.5 / len(y))
+    normal = np.linspace(-edge, edge, min(_QUANTILES, len(y)) if is_linear else 0)
+    pairs = zip(normal * y.std(ddof=1), np.quantile(y, special.ndtr(normal), method="hazen"), strict=True)
+    return Residuals(binned=binned, quantiles=[ResidualQuantile(normal=a, residual=b) for a, b in pairs])
+
+
+def quantile_bins(x: np.ndarray, n: int) -> np.ndarray:
+    """Each value's bin among so many equally filled ones, or fewer if values are tied."""
+    return np.searchsorted(np.unique(np.quantile(x, np.linspace(0, 1, n + 1)))[1:-1], x)
+
+
+def bin_rows(bins: np.ndarray) -> list[np.ndarray]:
+    """The rows of each bin, in the bins' order."""
+    order = np.argsort(bins, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(bins[order])) + 1)
 
 
 def word_table(join: Join, measure: str, rows: pd.DataFrame) -> pd.DataFrame:
