@@ -1,0 +1,132 @@
+"""Do whole studies hold their error rates? Everything runs through `wordcost.run`, with the defaults of format 2.
+
+    python benchmarks/truth.py simulated [--n 400] [--first 0] [--only TEXT] [--jobs 2]
+    python benchmarks/truth.py placebos [--n 400] [--jobs 2]     # needs the UCL corpus
+
+`simulated` runs each design of designs.py with no effect, and counts the uncorrected tests with p < 0.05; and with a
+planted effect, and counts the 95% intervals that cover it. `placebos` tests random numbers on real first-pass times.
+The exit status is 1 if a rate is out of bounds. With fewer than 400 runs the bounds are widened to allow for chance.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+import warnings
+import zlib
+
+import numpy as np
+from designs import DESIGNS, OTHER_TESTS, SCALES
+from joblib import Parallel, delayed
+from scipy import stats
+
+import wordcost
+
+ALPHA, REJECTED, COVERED, FULL_SIZE = 0.05, (0.025, 0.075), 0.92, 400
+EVERY_DESIGN = DESIGNS | OTHER_TESTS
+LEVELS = {"token": ["text_id", "position"], "word type": ["form"], "sentence": ["text_id", "sentence"]}
+PLACEBOS_IN_A_STUDY = 10
+
+
+def run(study):
+    """One study, in a folder and a cache that are thrown away."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        os.environ["WORDCOST_CACHE"] = folder
+        return wordcost.run({"format": 2, "show_text": False} | study, out=folder, report=False).analyses
+
+
+def trial(name, seed):
+    """Whether a null was rejected, whether the planted effect was found, and whether its interval covers it."""
+    design = EVERY_DESIGN[name]
+    stream = [zlib.crc32(name.encode()), seed]
+    (plain, words), (readings, _) = (
+        design.simulate(np.random.default_rng(stream), size) for size in (0, design.effect)
+    )
+    measure = readings.columns[-1]
+    corpus = wordcost.Corpus.from_tables(readings.assign(null=plain[measure]), words=words, simulated=True)
+    wordcost.register_corpus("simulated", lambda: corpus)
+    declared = {name: {"combine": "sum"} for name in ("null", "residual") if name in corpus.readings}
+    analysis = design.study["analysis"] | {"measures": ["null", measure]}
+    null, planted = run(
+        design.study | {"corpora": {"lab": {"name": "simulated"}}, "measures": declared, "analysis": analysis}
+    )
+    tests = design.field if name in OTHER_TESTS else "tests"
+    rejected, found = (one.to_dict()[tests][0]["p_value"] < ALPHA for one in (null, planted))
+    if name in OTHER_TESTS:
+        return rejected, found, np.nan
+    if design.field == "interaction":
+        fit = planted.tested_fits["m"]
+        interval = fit.contrast({term: 1 for term in fit.fixed["term"] if ":" in term})
+    else:
+        interval = planted.to_dict()[design.field][0]
+    return rejected, found, interval["lower"] <= design.effect * SCALES.get(name, 1) <= interval["upper"]
+
+
+def placebo_study(level, seeds):
+    """The p-values of random numbers, one for each unit, on top of the default baseline."""
+
+    def numbers(words, seed):
+        units = words.assign(form=words["word"].str.lower().str.strip(".,")).groupby(LEVELS[level]).ngroup()
+        return words.assign(value=np.random.default_rng([len(level), seed]).normal(size=units.max() + 1)[units])
+
+    wordcost.register_predictor("placebo", numbers, columns=[wordcost.Column(name="value")])
+    (analysis,) = run(
+        {
+            "corpora": {"ucl": {"name": "ucl-eyetracking"}},
+            "predictors": {f"p{seed}": {"kind": "placebo", "seed": seed} for seed in seeds},
+            "analysis": {"measures": "first_pass", "models": {f"p{seed}": f"+ p{seed}_value" for seed in seeds}},
+        }
+    )
+    return [test["p_value"] for test in analysis.to_dict()["tests"]]
+
+
+def within(rate, n, least, most):
+    """A small sample fails only if a true rate within the bounds would give it less than once in a thousand times."""
+    if n >= FULL_SIZE:
+        return least <= rate <= most
+    return stats.binom.cdf(round(rate * n), n, least) > 0.001 and stats.binom.sf(round(rate * n) - 1, n, most) > 0.001
+
+
+def simulated_rows(options, seeds, parallel):
+    yield (
+        "| design | runs | null rejected | planted effect found | covered | CPU seconds a run |\n|" + " --- |" * 6,
+        True,
+    )
+    for name in [name for name in EVERY_DESIGN if options.only in name]:
+        started = time.perf_counter()
+        rejected, found, covered = np.mean(parallel(delayed(trial)(name, seed) for seed in seeds), axis=0)
+        least = 0 if name in OTHER_TESTS else REJECTED[0]
+        holds = within(rejected, len(seeds), least, REJECTED[1])
+        holds = holds and (np.isnan(covered) or within(covered, len(seeds), COVERED, 1))
+        seconds = (time.perf_counter() - started) * options.jobs / len(seeds)
+        cells = [name, len(seeds), f"{rejected:.2%}", f"{found:.0%}", "" if np.isnan(covered) else f"{covered:.2%}"]
+        yield f"| {' | '.join(map(str, cells))} | {seconds:.2f} |", holds
+
+
+def placebo_rows(options, seeds, parallel):
+    yield "| one random number for each | placebos | significant |\n| --- | --- | --- |", True
+    batches = [seeds[i : i + PLACEBOS_IN_A_STUDY] for i in range(0, len(seeds), PLACEBOS_IN_A_STUDY)]
+    for level in [level for level in LEVELS if options.only in level]:
+        rate = (np.concatenate(parallel(delayed(placebo_study)(level, batch) for batch in batches)) < ALPHA).mean()
+        yield f"| {level} | {len(seeds)} | {rate:.2%} |", within(rate, len(seeds), 0, REJECTED[1])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=["simulated", "placebos"])
+    parser.add_argument("--n", type=int, default=FULL_SIZE, help="Runs of each design.")
+    parser.add_argument("--first", type=int, default=0, help="The first seed.")
+    parser.add_argument("--only", default="", help="Only the rows with this in their name.")
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+    rows = simulated_rows if options.part == "simulated" else placebo_rows
+    failed = False
+    for line, holds in rows(options, range(options.first, options.first + options.n), Parallel(options.jobs)):
+        print(line if holds else f"{line} OUT OF BOUNDS", flush=True)
+        failed |= not holds
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
