@@ -1,9 +1,12 @@
 """Other tools' n-gram models and vectors, as they are published."""
 
 import gzip
+import io
+import math
 import tracemalloc
 import zipfile
 
+import pandas as pd
 import pytest
 from helpers import MATERIAL, quiet
 
@@ -108,3 +111,16 @@ def test_what_is_not_text_is_refused_from_its_start(tmp_path, check, data):
     (tmp_path / "m").write_bytes(data)
     with pytest.raises(wordcost.InputError, match=r"binary|damaged"):
         check(tmp_path / "m")
+
+
+@quiet
+@pytest.mark.parametrize("saved", ["cp1252", "utf-8"])
+def test_the_encoding_of_a_text_reaches_models_that_are_not_utf8(tmp_path, cli, saved):
+    (tmp_path / "t.txt").write_text("Maïs grillé", "cp1252")
+    (tmp_path / "m.arpa").write_text(arpa("maïs", "grillé"), saved)
+    (tmp_path / "v.vec").write_text("maïs 1 0\ngrillé 0 1\n", saved)
+    models = ["--ngram", tmp_path / "m.arpa", "--vectors", tmp_path / "v.vec"]
+    outcome = cli("score", tmp_path / "t.txt", *models, "--encoding", "cp1252", "--language", "fr")
+    scored = pd.read_csv(io.StringIO(outcome.out), sep="\t")
+    assert scored["ngram_surprisal"].tolist() == pytest.approx([math.log2(10)] * 2, abs=1e-3)
+    assert scored["semantic_previous"].tolist() == [0, 1]

@@ -54,11 +54,11 @@ def score(
             "boundary_correction": boundary_correction,
         }
     if ngram is not None:
-        predictors["ngram"] = {"kind": "ngram", "model": ngram}
+        predictors["ngram"] = {"kind": "ngram", "model": ngram, "encoding": encoding}
     if grammar is not None:
         predictors["pcfg"] = {"kind": "pcfg", "grammar": grammar, "tags": tags}
     if vectors is not None:
-        predictors["semantic"] = {"kind": "semantic", "vectors": vectors}
+        predictors["semantic"] = {"kind": "semantic", "vectors": vectors, "encoding": encoding}
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
     words = words[words.columns.intersection(["text_id", "position", "word", "start", "sentence", "language", tags])]
     scored = registry.score(words, predictors, lexical=lexical)

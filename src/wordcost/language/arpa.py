@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wordcost.core.errors import InputError
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
-from wordcost.language.lines import ENCODING_REMEDY, is_undecodable, read_lines
+from wordcost.language.lines import ENCODING_REMEDY, encoding_of, is_undecodable, read_lines
 from wordcost.language.ngram import Gram, NgramModel
 from wordcost.language.tokens import MARKS_APART
 
@@ -46,14 +46,7 @@ def _lines(model: NgramModel) -> Iterator[str]:
 
 def check_arpa(path: Path, *, encoding: str | None = None) -> None:
     """Stop at once if the file does not begin as an ARPA file does."""
-    _header(read_lines(path, _encoding_of(path, encoding), _REMEDY), path)
-
-
-def _encoding_of(path: Path, encoding: str | None) -> str | None:
-    """wordcost's own files are UTF-8, whatever the text to be scored is in."""
-    if encoding and next(read_lines(path, encoding, _REMEDY), (0, ""))[1].startswith("# wordcost "):
-        return None
-    return encoding
+    _header(read_lines(path, encoding_of(path, encoding), _REMEDY), path)
 
 
 def read_arpa(
@@ -63,7 +56,7 @@ def read_arpa(
 
     Given the `sentences` to be scored and their `language`, it keeps only the n-grams whose contexts occur there.
     """
-    encoding = _encoding_of(path, encoding)
+    encoding = encoding_of(path, encoding)
     lines = read_lines(path, encoding, _REMEDY)
     model = _empty_model(_header(lines, path))
     declared: dict[int, int] = {}

@@ -27,6 +27,27 @@ def is_undecodable(line: str) -> bool:
     return not line.isascii() and bool(_ESCAPED_BYTE.search(line))
 
 
+def encoding_of(path: Path, given: str | None) -> str | None:
+    """The given encoding, unless the file is UTF-8: a text and its model come from different programs.
+
+    The first piece that is not plain ASCII decides, since published models have a few damaged words.
+    """
+    if not given:
+        return None
+    try:
+        "".encode(given)
+    except LookupError:
+        return given  # Reading will name it.
+    for piece in _bytes(path):
+        if b"\0" in piece or b"\x1b$" in piece:  # UTF-16, UTF-32 and ISO 2022 can be made of ASCII's bytes.
+            return given
+        if not piece.isascii():
+            text = piece.decode("utf-8", "surrogateescape")
+            n_beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+            return None if len(_ESCAPED_BYTE.findall(text)) < n_beyond_ascii / 2 else given
+    return None
+
+
 def read_lines(path: Path, encoding: str | None, remedy: str) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number. `remedy` is for a file that is not text at all."""
     number, rest = 0, ""

@@ -10,7 +10,7 @@ import numpy as np
 from wordcost.core.errors import InputError, warn
 from wordcost.core.text import fold
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
-from wordcost.language.lines import ENCODING_REMEDY, is_undecodable, read_lines
+from wordcost.language.lines import ENCODING_REMEDY, encoding_of, is_undecodable, read_lines
 from wordcost.language.tokens import TOKENISATION
 
 FORMAT = 1
@@ -44,11 +44,12 @@ def write_vectors(vectors: Vectors, path: Path) -> None:
 
 def check_vectors(path: Path, *, encoding: str | None = None) -> None:
     """Stop at once if the file does not begin as a file of vectors does."""
-    next(_rows(path, encoding, {}))
+    next(_rows(path, encoding_of(path, encoding), {}))
 
 
 def read_vectors(path: Path, wanted: Container[str], *, encoding: str | None = None) -> Vectors:
     """The wanted words' vectors. Of spellings that fold alike, the folded one counts, or else the first."""
+    encoding = encoding_of(path, encoding)
     header: Header = {}
     found: dict[str, np.ndarray] = {}
     exact: set[str] = set()

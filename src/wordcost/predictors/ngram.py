@@ -11,7 +11,7 @@ from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath
 from wordcost.core.storage import digest_file
 from wordcost.corpora.words import sentences_of
-from wordcost.language.arpa import read_arpa
+from wordcost.language.arpa import check_arpa, read_arpa
 from wordcost.language.kneser_ney import MAX_ORDER, estimate_ngram
 from wordcost.language.ngram import NgramModel
 from wordcost.predictors.predictor import Predictor
@@ -23,12 +23,15 @@ class NgramPredictor(Predictor, TrainingText):
 
     method_phrase: ClassVar[str] = "an n-gram language model"
     model: ExistingPath | None = None
+    encoding: str | None = None
     order: int = Field(3, ge=1, le=MAX_ORDER)
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if bool(self.model) == bool(self.train or self.treebank) or (self.model and "order" in self.model_fields_set):
             raise ValueError("Give either model (an ARPA file), or train (text files) or treebank, and order.")
+        if self.encoding and not self.model:
+            raise ValueError("encoding goes with model.")
         return self
 
     def declare(self) -> list[Column]:
@@ -39,14 +42,17 @@ class NgramPredictor(Predictor, TrainingText):
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files."""
-        return {self.model.name: digest_file(self.model)} if self.model else self.training_versions()
+        if not self.model:
+            return self.training_versions()
+        check_arpa(self.model, encoding=self.encoding)
+        return {self.model.name: digest_file(self.model)}
 
     def load(self, words: pd.DataFrame) -> NgramModel:
-        """The model for these words."""
+        """The model for these words. Of a file, only the contexts that occur among them are kept."""
         language = check_language(words, None, "n-gram model", self.model)
         if not self.model:
             return estimate_ngram(self.training_sentences(language), language, self.order)
-        model = read_arpa(self.model)
+        model = read_arpa(self.model, encoding=self.encoding, sentences=sentences_of(words), language=language)
         check_language(words, model.language, "n-gram model", self.model)
         return model
 

@@ -10,6 +10,7 @@ from wordcost.anaphora.mentions.phrases import Phrase
 from wordcost.anaphora.resolvers.logit import softmax
 from wordcost.anaphora.resolvers.resolver import Resolution
 from wordcost.annotation.documents import Document
+from wordcost.core.text import plain_marks
 from wordcost.corpora.words import split_words
 from wordcost.predictors.language_model import LanguageModelPredictor
 
@@ -60,7 +61,7 @@ def surprisals(
 
 def _description(text: str, noun: Phrase, pronoun: Phrase, language: str) -> str:
     """The head word, with an article unless it is a name, and with the pronoun's capital and case."""
-    head = re.split(r"(?<=.)[^\w-]", text[noun.place : noun.offsets[1]])[0]
+    head = re.split(r"(?<=.)[^\w-]", plain_marks(text[noun.place : noun.offsets[1]]))[0]
     article = "the" if language == "en" else _FRENCH.get(noun.number) or _FRENCH.get(noun.gender, "le")
     description = head if noun.form == "name" else re.sub(r"^l[ea] (?=[aeiouéèêâîôh])", "l'", f"{article} {head}")
     is_possessive = pronoun.form == "possessive" or pronoun.role == "possessor"

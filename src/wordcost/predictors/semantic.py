@@ -18,8 +18,8 @@ from wordcost.corpora.words import sentences_of
 from wordcost.language.composition import Space, spellings
 from wordcost.language.cooccurrence import MAX_DIMENSIONS, estimate_vectors
 from wordcost.language.hub import ModelName, resolve_model
-from wordcost.language.ngram import tokenise
-from wordcost.language.vectors import Vectors, read_vectors
+from wordcost.language.tokens import tokenise
+from wordcost.language.vectors import Vectors, check_vectors, read_vectors
 from wordcost.predictors.language_model import model_citations
 from wordcost.predictors.lexical import commonest_words
 from wordcost.predictors.predictor import Method, Predictor, Versions
@@ -39,6 +39,7 @@ class SemanticPredictor(Predictor, TrainingText):
     method_phrase: ClassVar[str] = "word vectors composed over the context"
     method_citations: ClassVar[tuple[str, ...]] = ("mitchell2010",)
     vectors: ExistingPath | None = None
+    encoding: str | None = None
     model: ModelName | None = None
     revision: str | None = None
     dimensions: int = Field(DIMENSIONS, ge=2, le=MAX_DIMENSIONS)
@@ -51,6 +52,8 @@ class SemanticPredictor(Predictor, TrainingText):
             raise ValueError("Give one of vectors (a file), model (a neural model), and train or treebank.")
         if ("dimensions" in self.model_fields_set and not counted) or (self.revision and not self.model):
             raise ValueError("dimensions goes with train or treebank, and revision with model.")
+        if self.encoding and not self.vectors:
+            raise ValueError("encoding goes with vectors.")
         return self
 
     def declare(self) -> list[Column]:
@@ -72,7 +75,10 @@ class SemanticPredictor(Predictor, TrainingText):
         commonest_words(check_language(words, None, "vector space", self.vectors), self.function_words)
         if self.model:
             return resolve_model(self.model, self.revision).record
-        return {self.vectors.name: digest_file(self.vectors)} if self.vectors else self.training_versions()
+        if not self.vectors:
+            return self.training_versions()
+        check_vectors(self.vectors, encoding=self.encoding)
+        return {self.vectors.name: digest_file(self.vectors)}
 
     def load(self, words: pd.DataFrame, also: Iterable[str] = ()) -> Space:
         """The vectors of these words, and of some other tokens."""
@@ -91,7 +97,7 @@ class SemanticPredictor(Predictor, TrainingText):
 
     def _vectors(self, wanted: set[str], language: str) -> Vectors:
         if self.vectors:
-            return read_vectors(self.vectors, wanted)
+            return read_vectors(self.vectors, wanted, encoding=self.encoding)
         if not self.model:
             return estimate_vectors(self.training_sentences(language), language, self.dimensions)
         version = resolve_model(self.model, self.revision)  # It names the extra to install if torch is absent.
