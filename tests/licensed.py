@@ -150,7 +150,10 @@ def as_brackets(sentence):
 def write_french_treebank(folder, *, xml=True, n_readers=8):
     """The trees are in another order than the texts, and among others that nobody read."""
     random, words = np.random.default_rng(0), wordcost.read_words(MATERIAL / "texts-fr.txt", language="fr")
-    sentences = [*words.groupby(["text_id", "sentence"])["word"].agg(" ".join)[::-1], "Le facteur dort."]
+    sentences = [
+        *words.groupby(["text_id", "sentence"])["word"].agg(" ".join).str.replace("’", "'")[::-1],
+        "Le facteur dort.",
+    ]
     (folder / "trees").mkdir(parents=True)
     if xml:
         body = "\n".join(as_xml(number, sentence) for number, sentence in enumerate(sentences, 1))

@@ -15,7 +15,7 @@ from wordcost.corpora.registry import CATALOGUE, READERS, parse_reader
 TIMES = "who,text_id,position,word,RT,gaze\np1,a,1,Dogs,310,200\np1,a,2,bark.,420,220\n"
 DEFINITION = """
 title = "a pilot"
-citation = "Lee (2025)."
+citation = "Our corpus (2025)."
 licence = "CC0."
 [corpora.pilot]
 path = "times.csv"
@@ -69,7 +69,7 @@ def test_using_one_reader_imports_no_other():
 def test_a_users_definition_gives_defaults_that_can_be_overruled(register):
     register(DEFINITION)
     corpus = wordcost.load_corpus("pilot")
-    assert (corpus.citation, corpus.licence, corpus.conventions) == ("Lee (2025).", "CC0.", "eyelink")
+    assert (corpus.citation, corpus.licence, corpus.conventions) == ("Our corpus (2025).", "CC0.", "eyelink")
     assert corpus.exclude == {"min_duration": 80}
     assert corpus.readings[["reading_time", "first_pass"]].to_numpy().tolist() == [[310, 200], [420, 220]]
     changed = wordcost.load_corpus("pilot", language="fr", columns={"reading_time": "gaze"})

@@ -33,7 +33,7 @@ def typeset(text, seed):
 def assert_unchanged(language, sections):
     plain = plain_text(language)
     texts = {"plain": plain} | {str(seed): typeset(plain, seed) for seed in range(6)}
-    scored = wordcost.score(wordcost.split_words(texts, language=language), sections, lexical=False)
+    scored = wordcost.score(wordcost.split_words(texts, language=language), sections, lexical=True)
     by_text = dict(list(scored.groupby("text_id")))
     expected = by_text.pop("plain")
     for values in by_text.values():
@@ -70,7 +70,7 @@ def test_an_annotation_fits_its_text_however_that_is_typeset(language):
     plain = plain_marks((MATERIAL / f"texts-{language}.txt").read_text("utf-8"))
     section = {"a": {"kind": "anaphora", "annotation": MATERIAL / f"coreference-{language}.conllu"}}
     tables = [wordcost.split_words(text, language=language) for text in (plain, typeset(plain, 1))]
-    pd.testing.assert_frame_equal(*(wordcost.score(one, section, lexical=False).drop(columns="word") for one in tables))
+    pd.testing.assert_frame_equal(*(wordcost.score(one, section, lexical=True).drop(columns="word") for one in tables))
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -81,7 +81,7 @@ def test_tables_can_say_all_that_a_built_in_corpus_can():
     readings = WORDS.assign(participant=1, total=[200, 250])
     fixations = WORDS.assign(participant=1, duration=[200, 250], list="x")
     trials = pd.DataFrame({"participant": [1], "text_id": "a", "accuracy": 1.0})
-    details = {"conventions": "dundee", "exclude": {"blinks": True}, "citation": "Lee.", "licence": "CC0."}
+    details = {"conventions": "dundee", "exclude": {"blinks": True}, "citation": "Our corpus.", "licence": "CC0."}
     corpus = Corpus.from_tables(
         readings, fixations=fixations, trials=trials, dropped={"lost": 2}, notes="Hm.", **details
     )

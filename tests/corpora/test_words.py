@@ -122,3 +122,9 @@ def test_a_table_is_known_by_a_header_with_spaces(tmp_path, header):
     row = separator.join(["1", "1", "Go", "x"][: header.count(separator) + 1])
     (tmp_path / "w.txt").write_text(f"{header}\n{row}\n")
     assert read_words(tmp_path / "w.txt")["word"].tolist() == ["Go"]
+
+
+def test_fillers_among_the_texts_need_no_item_or_condition(tmp_path):
+    (tmp_path / "t.csv").write_text("text_id,item,condition,text\n1,4,None,Go.\n2.0,,,Stay.\n", "utf-8")
+    words = read_words(tmp_path / "t.csv").fillna("missing")
+    assert words[["text_id", "item", "condition"]].values.tolist() == [["1", "4", "None"], ["2", "missing", "missing"]]

@@ -102,12 +102,16 @@ class Corpus:
         if readings is not None:
             corpus = assemble(readings, "the readings", words=words, participants=participants, language=language)
             if fixations is not None:
-                fixated = assemble_fixations([(fixations, "the fixations")], corpus.words, participants=participants)
+                fixated = assemble_fixations(
+                    [(fixations, "the fixations")], corpus.words, participants=participants, single_spaced=True
+                )
                 faults = (*corpus.faults, *fixated.faults)
                 corpus = replace(corpus, fixations=fixated.fixations, trials=fixated.trials, faults=faults)
         elif fixations is not None:
             words = None if words is None else complete_words(words, language, "the words")
-            corpus = assemble_fixations([(fixations, "the fixations")], words, participants=participants)
+            corpus = assemble_fixations(
+                [(fixations, "the fixations")], words, participants=participants, single_spaced=True
+            )
         else:
             raise InputError("A corpus is made from readings or from fixations.", remedy="Give either, or both.")
         corpus.raise_faults()
@@ -171,13 +175,15 @@ def assemble_fixations(
     *,
     participants: pd.DataFrame | None = None,
     disputes: Sequence[Dispute] = (),
+    single_spaced: bool = False,
     **details: Any,
 ) -> Corpus:
     """Check each file's fixations against a complete word table, and make the corpus.
 
     Any other column that has one value in each trial describes the trials. `disputes` are about the words' spelling.
+    `single_spaced` is for a user's own `character` column, which may count one space between any two words.
     """
-    checked = [check_fixations(part, words, where) for part, where in parts]
+    checked = [check_fixations(part, words, where, single_spaced=single_spaced) for part, where in parts]
     seen: dict[tuple[str, ...], Path | str] = {}
     for part, (_, where) in zip(checked, parts if len(parts) > 1 else (), strict=False):
         for key in part[TRIAL_KEY].drop_duplicates().itertuples(index=False):

@@ -8,13 +8,19 @@ import pandas as pd
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_filled, check_key, match_rows, row_error
 from wordcost.corpora.positions import FROM_ZERO, SAME_NUMBER, check_sentences
+from wordcost.corpora.words import single_spaced_starts
 
 MAX_WORDS = 5_000_000
 COLUMNS = (*TRIAL_KEY, "duration", "position", "character", "blink")
 
 
-def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: Path | str) -> pd.DataFrame:
-    """The fixations in time order, after every check that can point at a line."""
+def check_fixations(
+    fixations: pd.DataFrame, words: pd.DataFrame | None, where: Path | str, *, single_spaced: bool = False
+) -> pd.DataFrame:
+    """The fixations in time order, after every check that can point at a line.
+
+    With `single_spaced`, `character` may count one space between any two words, and is moved to the words' own offsets.
+    """
     for name in ("participant", "text_id", "duration", "position"):
         if name not in fixations:
             raise InputError(f"There is no column {name!r}.", remedy="Add it.", path=where)
@@ -49,16 +55,17 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
         on_text = fixations[position.notna()].astype({"position": "int64"})
         rows = match_rows(on_text[WORD_KEY], words, WORD_KEY, where, "the texts")
         if "character" in on_text:
-            start, end = words["start"].to_numpy()[rows], words["end"].to_numpy()[rows]
-            outside = (
-                (on_text["character"] < start - 1) | (on_text["character"] >= end) | (on_text["character"] % 1 > 0)
+            lengths = (words["end"] - words["start"]).to_numpy()[rows]
+            countings = [single_spaced_starts(words), words["start"]] if single_spaced else [words["start"]]
+            within = min(
+                (on_text["character"] - starts.to_numpy()[rows] for starts in countings),
+                key=lambda within: _outside(within, lengths).sum(),
             )
-            refuse(
-                outside,
-                "character",
-                "It must be in its word or the space before, counted from 0 through the text.",
-                on_text,
-            )
+            remedy = "It must be in its word or the space before, counted from 0 through the text."
+            refuse(_outside(within, lengths), "character", remedy, on_text)
+            characters = fixations["character"].to_numpy(copy=True)
+            characters[position.notna()] = within + words["start"].to_numpy()[rows]
+            fixations = fixations.assign(character=characters)
     if "presentation_order" in fixations:
         shown = fixations[[*TRIAL_KEY, "presentation_order"]].drop_duplicates()
         check_key(shown, TRIAL_KEY, where, "presentation_order changes within this trial: add a trial column.")
@@ -77,6 +84,10 @@ def check_fixations(fixations: pd.DataFrame, words: pd.DataFrame | None, where: 
             )
     trial = fixations.groupby(TRIAL_KEY, sort=False).ngroup()
     return fixations.iloc[np.lexsort([fixations["order"], trial])]
+
+
+def _outside(within: pd.Series, lengths: np.ndarray) -> pd.Series:
+    return (within < -1) | (within >= lengths) | (within % 1 > 0)
 
 
 def _as_one_trial(fixations: pd.DataFrame) -> pd.DataFrame:

@@ -52,7 +52,7 @@ def split_words(
         raise InputError("There are no words.", remedy="Give some text.")
     words = pd.DataFrame(rows, columns=[*_WORD_COLUMNS, "sentence"])
     if language_of(language).spaced:
-        words["start"] = _starts(words, np.ones(len(words), dtype=int))
+        words["start"] = single_spaced_starts(words)
     elif words["word"].str.len().median() > _LONGEST_UNSPACED or words["word"].str.contains(_INNER_STOP).any():
         warn(
             f"{language_of(language).name} is written without spaces, so whole stretches of this text count as one "
@@ -65,6 +65,11 @@ def _starts(words: pd.DataFrame, spaces: np.ndarray) -> pd.Series:
     """Each word's offset, given how many spaces stand before it. None stands before a text."""
     lengths, text_id = words["word"].str.len(), words["text_id"]
     return (lengths + spaces * text_id.duplicated()).groupby(text_id).cumsum() - lengths
+
+
+def single_spaced_starts(words: pd.DataFrame) -> pd.Series:
+    """Each word's offset if one space stood between any two."""
+    return _starts(words, np.ones(len(words), dtype=int))
 
 
 def _named_texts(texts: str | Sequence[str] | Mapping[str, str]) -> Mapping[Any, str]:
@@ -186,10 +191,17 @@ def read_words(
         )
     source = read_source(path, [*_WORD_COLUMNS, "text"], encoding=encoding)
     whole_texts = source.find("text") and not source.find("word")
-    named = {"text_id": source.labels} | (
+    named = {"text_id": source.keys} | (
         {"text": source.labels} if whole_texts else {"position": source.integers, "word": source.labels}
     )
-    named |= {name: source.labels for name in ("sentence", "item", "condition", "segment") if source.find(name)}
+    # Fillers have no item or condition.
+    units = {
+        "sentence": source.labels,
+        "item": source.identifiers,
+        "condition": source.identifiers,
+        "segment": source.labels,
+    }
+    named |= {name: read for name, read in units.items() if source.find(name)}
     named |= {name: source.numbers for name in ("screen", "line", "line_position") if source.find(name)}
     used = {source.find(name) for name in named}
     named |= {name: source.extra for name in source.cells if name not in used and name not in _COMPUTED}

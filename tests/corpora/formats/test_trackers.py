@@ -144,3 +144,22 @@ def test_wider_regions_recover_more_skipped_pronouns():
     table, _ = runpy.run_path(str(ROOT / "analyses/ucl-regions/skipping.py"))["recovery"]()
     assert 0 == table["recovered"][0] < table["recovered"][1] < table["recovered"][2] < table["recovered"][3] < 1
     assert f"| {table['recovered'][2]:.1%} |" in (ROOT / "reports/ucl-regions/recovery.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("characters", "landings"),
+    [([0, 5, 10], [0, 0, 3]), ([0, 5, 7], [0, 0, 0]), ([0, 4, 5], [0, 0, -1])],
+    ids=["single spaces", "either", "as spaced"],
+)
+def test_characters_beside_punctuation_in_a_row_of_its_own(characters, landings):
+    words = pd.DataFrame({"text_id": "a", "position": [1, 2, 3], "word": ["Well", ",", "stay"]})
+    fixations = words.drop(columns="word").assign(participant="p", duration=200, character=characters)
+    corpus = wordcost.Corpus.from_tables(fixations=fixations, words=words)
+    assert wordcost.measures(corpus)["landing_position"].tolist() == landings
+
+
+def test_popeye_joins_a_hyphenated_word_once(tmp_path):
+    areas = pd.DataFrame({"subid": "p", "itemid": 1, "ianum": range(1, 5), "ia": ["well‑", "known", "pre-", ","]})
+    areas.assign(**{"firstrun.skip": 0, "firstrun.dur": 200}).to_csv(tmp_path / "a.csv", index=False)
+    corpus = wordcost.load_corpus("popeye", path=tmp_path / "a.csv", language="en")
+    assert corpus.words["start"].tolist() == [0, 5, 11, 15]

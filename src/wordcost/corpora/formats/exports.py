@@ -6,6 +6,7 @@ from typing import ClassVar
 import pandas as pd
 
 from wordcost.core.measures import FIRST_PASS
+from wordcost.core.text import plain_marks
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.formats.eyelink import AREA_HEADERS
 from wordcost.corpora.formats.table import TableReader
@@ -60,7 +61,8 @@ class PopEye(TableReader):
         """An area that ends in a hyphen is the first half of a word, with no space after it."""
         corpus = super().load()
         words = corpus.words
-        joined = words["word"].str.contains(r"[^\s-]-$")
+        spaced = words["start"].groupby(words["text_id"]).shift(-1) > words["end"]
+        joined = words["word"].map(plain_marks).str.contains(r"[^\s-]-$") & spaced
         shift = joined.groupby(words["text_id"]).cumsum() - joined
         words = words.assign(start=words["start"] - shift, end=words["end"] - shift)
         return replace(corpus, words=words, texts=texts_of(words))

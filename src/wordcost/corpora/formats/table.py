@@ -166,4 +166,4 @@ class FixationReader(NamedColumns):
         for path in self.path:
             fixations = self.named(self.open(path), ("participant", "text_id", "duration", "position"))
             parts.append((fixations.assign(position=fixations["position"] + 1 - self.first_position), path))
-        return assemble_fixations(parts, self.read_texts(), **self.details())
+        return assemble_fixations(parts, self.read_texts(), single_spaced=True, **self.details())

@@ -49,15 +49,5 @@ def _typed(source: Source, formulas: Sequence[Formula], names: list[str]) -> pd.
     """Columns that only group rows, or stand inside `factor()`, may mix numbers and text."""
     numbers = {name for formula in formulas for name in formula.uncoded_variables}
     variables = {name for formula in formulas for name in formula.variables}
-    columns = {}
-    for name in names:
-        text = source.text(name)
-        values = (
-            source.typed(name)
-            if name in numbers
-            else source.extra(name)
-            if name in variables
-            else text.mask(text == "")
-        )
-        columns[name] = values
-    return pd.DataFrame(columns)
+    readers = dict.fromkeys(variables, source.levels) | dict.fromkeys(numbers, source.typed)
+    return pd.DataFrame({name: readers.get(name, source.identifiers)(name) for name in names})
