@@ -178,3 +178,74 @@ def test_no_formula_crashes(pieces):
         assert np.isfinite(wordcost.fit(crossed(), "y ~ " + " ".join(pieces)).log_likelihood)
     except ModelError as error:
         assert error.remedy  # noqa: PT017
+
+
+@pytest.mark.parametrize(
+    ("right", "names"),
+    [
+        ("z * (x - 1)", ["z", "x", "z:x"]),
+        ("(0 + f):x", ["fa:x", "fb:x", "fC:x"]),
+        ("(x + z - 1)^2", ["x", "z", "x:z"]),
+        ("z:(1 + x)", ["(Intercept)", "z:x"]),
+        ("x %in% (z + kind)", ["(Intercept)", "x:z:kind"]),
+        ("0 + bs(z, degree = 2)", ["bs(z, degree = 2)1", "bs(z, degree = 2)2"]),
+        ("relevel(f, 3)", ["(Intercept)", "relevel(f, 3)a", "relevel(f, 3)b"]),
+        ("x + I(z > 2.50) - I(z > 2.5)", ["(Intercept)", "x"]),
+    ],
+)
+def test_brackets_and_arguments_give_the_columns_that_r_gives(right, names):
+    assert Coder(parse_formula(f"y ~ {right}")).design(crossed()).names == names
+
+
+def test_a_bracketed_minus_one_removes_a_random_intercept():
+    assert list(map(str, parse_formula("y ~ ((z - 1) | item)").random)) == ["(0 + z | item)"]
+
+
+def test_scale_takes_a_number_as_that_number():
+    table = crossed()
+    design = Coder(parse_formula("y ~ 0 + scale(z, center = 1, scale = 1) + scale(z, 2, 4)")).design(table)
+    np.testing.assert_allclose(design.X, np.c_[table["z"] - 1, (table["z"] - 2) / 4])
+
+
+@pytest.mark.parametrize(
+    ("right", "message"),
+    [
+        ("bs(z, 4, 2)", "wrong arguments"),
+        ("bs(z, degree = 1, degree = 2)", "an argument twice"),
+        ("factor(C(f, sum))", "outermost"),
+        ('relevel(C(f, sum), "b")', "outermost"),
+        ("relevel(relevel(f, 2), 2)", "reference level twice"),
+    ],
+)
+def test_a_call_that_would_mean_something_else_in_r_is_refused(right, message):
+    with pytest.raises(ModelError, match=message):
+        wordcost.fit(crossed(), f"y ~ {right}")
+
+
+def test_accented_levels_sort_with_their_letters():
+    table = pd.DataFrame({"y": 1.0, "f": ["zèle", "œuf", "Île", "âge", "haie", "pré"]})
+    assert Coder(parse_formula("y ~ 0 + f")).design(table).names == ["fâge", "fhaie", "fÎle", "fœuf", "fpré", "fzèle"]
+
+
+def test_parquet_keeps_the_order_of_levels(tmp_path):
+    table = crossed().astype({"f": pd.CategoricalDtype(["b", "C", "a"], ordered=True)})
+    table.to_parquet(tmp_path / "t.parquet")
+    for formula in ("y ~ f", "y ~ C(f, helmert)"):
+        ours, expected = (wordcost.fit(one, formula).fixed for one in (tmp_path / "t.parquet", table))
+        pd.testing.assert_frame_equal(ours, expected)
+
+
+def test_a_level_called_none_stays_in_a_factor(tmp_path):
+    table = crossed().replace({"f": {"a": "1", "b": "3", "C": "None"}})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    terms = wordcost.fit(tmp_path / "t.csv", "y ~ factor(f)").fixed["term"]
+    assert terms.tolist() == ["(Intercept)", "factor(f)3", "factor(f)None"]
+
+
+def test_a_group_spelt_two_ways_is_one_and_nan_is_none(tmp_path):
+    table, formula = crossed(), "y ~ x + (1 | participant)"
+    spelt = [f"{one}.0" if row % 2 else str(one) for row, one in enumerate(table["participant"])]
+    table.assign(participant=["nan", "<NA>", *spelt[2:]]).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.warns(wordcost.WordcostWarning, match="participant: 2"):
+        fit = wordcost.fit(tmp_path / "t.csv", formula)
+    assert fit.log_likelihood == pytest.approx(wordcost.fit(table[2:], formula).log_likelihood)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from wordcost.core.columns import Variable
 from wordcost.core.errors import ModelError
 
@@ -115,6 +117,18 @@ def parse_change(text: str) -> Node:
     return parser.whole()
 
 
+def _as_r_prints(number: str) -> str:
+    """One spelling for each number, so that `I(x > 2.50)` and `I(x > 2.5)` are one term.
+
+    >>> [_as_r_prints(number) for number in ("2.50", "1e1", ".001", "0.0001", "100000")]
+    ['2.5', '10', '0.001', '1e-04', '1e+05']
+    """
+    value = float(number)
+    if np.isinf(value):
+        return number
+    return min(np.format_float_positional(value, trim="-"), np.format_float_scientific(value, trim="-"), key=len)
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text, self.at, self.terms = text, 0, 0
@@ -178,7 +192,9 @@ class _Parser:
             if value == "C":  # Its second argument names a coding, not a column.
                 arguments[1:] = [Node("symbol", a.value) if a.kind == "name" else a for a in arguments[1:]]
             return self.closed(Node("call", value, tuple(arguments)))
-        if kind == "number" or (kind == "name" and value in ("TRUE", "FALSE")):
+        if kind == "number":
+            return Node("number", _as_r_prints(value))
+        if kind == "name" and value in ("TRUE", "FALSE"):
             return Node("number", value)
         return Node("text", value[1:-1]) if kind == "text" else Node.of(Variable.named(value))
 

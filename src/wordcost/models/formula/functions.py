@@ -94,10 +94,21 @@ def _factor(state: State, x: Value) -> Factor:
     return x if isinstance(x, Factor) else Factor(pd.Series(_column(x)))
 
 
+def _recoded(state: State, x: Value) -> Factor:
+    """R's `factor` and `relevel` forget their argument's contrasts, which cannot be what was meant."""
+    factor = _factor(state, x)
+    if factor.coding != "treatment":
+        raise ModelError("in R this would undo C().", remedy='Put C() outermost, as in C(relevel(f, "b"), sum).')
+    return factor
+
+
 def _relevel(state: State, x: Value, ref: Value) -> Value:
     """As in R, a number is a place among a factor's levels. For a column of numbers, which R refuses, it is a level."""
+    factor = _recoded(state, x)
+    if factor.reference is not None:
+        raise ModelError("it sets the reference level twice.", remedy="Use relevel() once.")
     is_place = isinstance(x, Factor) and isinstance(ref, float) and ref.is_integer()
-    return replace(_factor(state, x), reference=int(numeric(ref)) if is_place else level_name(ref))
+    return replace(factor, reference=int(numeric(ref)) if is_place else level_name(ref))
 
 
 def _contrasts(state: State, x: Value, contr: Value = "treatment") -> Value:
@@ -112,7 +123,7 @@ def _elementwise(function: Callable[[np.ndarray], np.ndarray]) -> Callable[..., 
 
 
 FACTOR_MAKERS: dict[str, Callable[..., Value]] = {
-    "factor": _factor,
+    "factor": _recoded,
     "as.factor": _factor,
     "relevel": _relevel,
     "C": _contrasts,
@@ -152,7 +163,9 @@ def _check(node: Node) -> None:
     if node.kind == "call":
         if node.value not in FUNCTIONS:
             raise ModelError(f"{node.value}() is not allowed.", remedy=suggest(node.value, FUNCTIONS))
-        keywords = {child.value: None for child in node.children if child.kind == "keyword"}
+        named = [child.value for child in node.children if child.kind == "keyword"]
+        if len(keywords := dict.fromkeys(named)) < len(named):
+            raise ModelError(f"{node} gives an argument twice.", remedy="Remove one.")
         signature = inspect.signature(FUNCTIONS[node.value])
         try:
             signature.bind({}, *[None] * (len(node.children) - len(keywords)), **keywords)
