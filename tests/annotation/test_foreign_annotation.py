@@ -13,7 +13,7 @@ from wordcost.syntax.tokens import Tokeniser
 
 def test_a_folder_of_ontonotes_trees_is_read_as_text(tmp_path):
     trees = "*x* Copyright (C) *x*\n(TOP (S (CC and\\/or) (NN M\\*A) (-LRB- -lsb-) (CD 3\\/4) (-RRB- -RSB-) (. /?)))"
-    (tmp_path / "a.parse").write_text(trees)
+    (tmp_path / "a.parse").write_text(trees, "utf-8")
     [sentence] = read_treebank(tmp_path)
     assert displayed_words(clean_tree(sentence, "en")) == ["and/or", "M*A", "[3/4]?"]
 

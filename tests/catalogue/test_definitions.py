@@ -62,7 +62,9 @@ def test_a_corpus_is_cited_by_any_of_its_names():
 
 def test_using_one_reader_imports_no_other():
     code = "import sys; from wordcost.corpora.registry import READERS; READERS['dundee']; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    modules = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, encoding="utf-8"
+    ).stdout.split()
     assert [name for name in modules if ".corpora.formats." in name] == ["wordcost.corpora.formats.dundee"]
 
 

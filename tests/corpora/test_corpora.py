@@ -14,7 +14,7 @@ STORIES = SHARED / "data/reading/natural-stories"
 
 
 def load(tmp_path, content, **options):
-    (tmp_path / "t.csv").write_text(content)
+    (tmp_path / "t.csv").write_text(content, "utf-8")
     return wordcost.load_corpus("table", **{"path": tmp_path / "t.csv", "language": "en", "columns": COLUMNS} | options)
 
 
@@ -33,7 +33,7 @@ def test_words_that_nobody_read_come_from_the_texts(tmp_path):
     content = "subj,story,position,word,gaze\np,1,0,One,200\np,1,2,three,210\n"
     with pytest.raises(InputError, match=r"line 3: .*texts option"):
         load(tmp_path, content, first_position=0)
-    (tmp_path / "texts.txt").write_text("One two three")
+    (tmp_path / "texts.txt").write_text("One two three", "utf-8")
     corpus = load(tmp_path, content, first_position=0, texts=tmp_path / "texts.txt")
     assert (len(corpus.words), corpus.readings["position"].tolist()) == (3, [1, 3])
 

@@ -41,7 +41,7 @@ def test_offsets_lead_back_to_the_words_and_no_character_is_lost(text):
 
 
 def test_a_word_table_is_ordered_by_position_and_keeps_its_spellings(tmp_path):
-    (tmp_path / "words.txt").write_text("text_id\tposition\tword\n007\t2\tnull\n007\t1\tNA\n")
+    (tmp_path / "words.txt").write_text("text_id\tposition\tword\n007\t2\tnull\n007\t1\tNA\n", "utf-8")
     assert read_words(tmp_path / "words.txt")[["text_id", "word"]].to_numpy().tolist() == [
         ["007", "NA"],
         ["007", "null"],
@@ -49,7 +49,7 @@ def test_a_word_table_is_ordered_by_position_and_keeps_its_spellings(tmp_path):
 
 
 def test_prose_that_mentions_column_names_is_prose(tmp_path):
-    (tmp_path / "text.txt").write_text("Each word, position, text, and so on.")
+    (tmp_path / "text.txt").write_text("Each word, position, text, and so on.", "utf-8")
     assert len(read_words(tmp_path / "text.txt")) == 7
 
 
@@ -62,7 +62,7 @@ def test_prose_that_mentions_column_names_is_prose(tmp_path):
     ],
 )
 def test_a_word_table_with_wrong_positions_is_refused(tmp_path, rows, message):
-    (tmp_path / "words.csv").write_text(f"text_id,position,word\n{rows}\n")
+    (tmp_path / "words.csv").write_text(f"text_id,position,word\n{rows}\n", "utf-8")
     with pytest.raises(InputError, match=message):
         read_words(tmp_path / "words.csv")
 
@@ -101,7 +101,7 @@ def test_running_text_and_given_offsets_keep_their_spaces(tmp_path):
 
 
 def test_a_start_that_is_no_offset_is_not_used(tmp_path):
-    (tmp_path / "w.csv").write_text("text_id,position,word,start\na,1,It,0\na,2,fell,350\n")
+    (tmp_path / "w.csv").write_text("text_id,position,word,start\na,1,It,0\na,2,fell,350\n", "utf-8")
     with pytest.warns(WordcostWarning, match="column start of w.csv is left out"):
         assert read_words(tmp_path / "w.csv")["start"].tolist() == [0, 3]
     with pytest.raises(InputError, match="start is not an offset"):
@@ -120,7 +120,7 @@ def test_spaces_only_divide_the_words_of_a_language_that_has_none():
 def test_a_table_is_known_by_a_header_with_spaces(tmp_path, header):
     separator = next(mark for mark in "\t,;" if mark in header)
     row = separator.join(["1", "1", "Go", "x"][: header.count(separator) + 1])
-    (tmp_path / "w.txt").write_text(f"{header}\n{row}\n")
+    (tmp_path / "w.txt").write_text(f"{header}\n{row}\n", "utf-8")
     assert read_words(tmp_path / "w.txt")["word"].tolist() == ["Go"]
 
 

@@ -178,10 +178,10 @@ def test_the_quick_way_through_a_file_changes_nothing(tmp_path_factory, pieces, 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     def fail():
         with writing(tmp_path / "out") as scratch:
-            scratch.write_text("half")
+            scratch.write_text("half", "utf-8")
             raise KeyboardInterrupt
 
-    (tmp_path / "out").write_text("old")
+    (tmp_path / "out").write_text("old", "utf-8")
     with pytest.raises(KeyboardInterrupt):
         fail()
     assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["old"]

@@ -166,7 +166,7 @@ def test_cleaning(options, totals):
 
 def test_the_command_line_orders_fixations_and_tells_rereadings_apart(cli, tmp_path):
     rows = ["007;NA;a;2;1;100,5", "007;NA;a;1;2;200", "007;NA;a;10;;50", "007;NA;a;11;3;300", "007;NA;b;1;1;400"]
-    (tmp_path / "f.csv").write_text("Participant;text_id;trial;order;position;ms\n" + "\n".join(rows))
+    (tmp_path / "f.csv").write_text("Participant;text_id;trial;order;position;ms\n" + "\n".join(rows), "utf-8")
     out = cli("measures", tmp_path / "f.csv", "--column", "duration=ms").out
     table = pd.read_csv(io.StringIO(out), sep="\t", dtype=str, keep_default_na=False)
     assert list(table)[:12] == [
@@ -204,7 +204,7 @@ def test_the_command_line_orders_fixations_and_tells_rereadings_apart(cli, tmp_p
     ],
 )
 def test_an_impossible_fixation_is_refused_with_its_line(cli, tmp_path, row, message):
-    (tmp_path / "f.csv").write_text(f"participant,text_id,order,position,duration\np,t,1,1,200\n{row}\n")
+    (tmp_path / "f.csv").write_text(f"participant,text_id,order,position,duration\np,t,1,1,200\n{row}\n", "utf-8")
     outcome = cli("measures", tmp_path / "f.csv")
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err

@@ -96,7 +96,7 @@ def test_fasttext_files_are_read_as_published(tmp_path):
 
 
 def test_memory_does_not_grow_with_a_file_of_vectors(tmp_path):
-    (tmp_path / "v.vec").write_text("".join(f"w{i}{' 0.1234' * 300}\n" for i in range(15_000)))
+    (tmp_path / "v.vec").write_text("".join(f"w{i}{' 0.1234' * 300}\n" for i in range(15_000)), "utf-8")
     tracemalloc.start()
     try:
         assert len(read_vectors(tmp_path / "v.vec", {"w14999"}).words) == 1

@@ -109,7 +109,7 @@ def test_batches_and_kinds_of_space_change_nothing(model):
 
 
 def test_a_long_text_is_read_in_windows_that_later_words_do_not_move(model):
-    words = (MATERIAL / "texts-en.txt").read_text().split()[:90]
+    words = (MATERIAL / "texts-en.txt").read_text("utf-8").split()[:90]
     whole = scored(" ".join(words), model, window=32, renyi=2).filter(like="lm_")
     assert whole.notna().all(axis=None)
     np.testing.assert_allclose(whole[:6], scored(" ".join(words[:6]), model, renyi=2).filter(like="lm_"), atol=1e-3)
@@ -169,9 +169,9 @@ def test_a_model_that_sees_ahead_is_refused(tmp_path):
 
 def test_a_models_own_code_is_not_run(tmp_path):
     (tmp_path / "config.json").write_text(
-        '{"model_type": "own", "auto_map": {"AutoConfig": "own.C", "AutoModelForCausalLM": "own.M"}}'
+        '{"model_type": "own", "auto_map": {"AutoConfig": "own.C", "AutoModelForCausalLM": "own.M"}}', "utf-8"
     )
-    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')", "utf-8")
     with pytest.raises(wordcost.UnavailableError, match="cannot be loaded"):
         scored("It left.", str(tmp_path))
     assert not (tmp_path / "ran").exists()

@@ -120,7 +120,9 @@ def test_words_that_share_a_token_are_missing(tmp_path):
 def test_an_encoders_own_code_is_never_offered(tmp_path, monkeypatch):
     from wordcost.paraphrase.systems.embeddings import Encoder
 
-    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
+    (tmp_path / "config.json").write_text(
+        json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}), "utf-8"
+    )
     asked = []
     monkeypatch.setattr("builtins.input", lambda prompt: asked.append(prompt) or "n")
     with pytest.raises(wordcost.UnavailableError, match="cannot be loaded"):

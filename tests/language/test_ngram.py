@@ -76,8 +76,8 @@ def test_a_saved_model_is_the_same_model(tmp_path, name):
 
 
 def test_a_bare_arpa_file_is_scored_by_backing_off(cli, tmp_path):
-    (tmp_path / "m.arpa").write_text(BARE)
-    (tmp_path / "t.txt").write_text("The cat, sat")
+    (tmp_path / "m.arpa").write_text(BARE, "utf-8")
+    (tmp_path / "t.txt").write_text("The cat, sat", "utf-8")
     outcome = cli("score", tmp_path / "t.txt", "--ngram", tmp_path / "m.arpa")
     header, *rows = (line.split("\t") for line in outcome.out.splitlines())
     assert header == ["text_id", "position", "word", "ngram_surprisal"]
@@ -98,7 +98,7 @@ def test_a_bare_arpa_file_is_scored_by_backing_off(cli, tmp_path):
     ids=lambda value: value[:12],
 )
 def test_a_damaged_model_is_refused(tmp_path, content, message):
-    (tmp_path / "m.arpa").write_text(content)
+    (tmp_path / "m.arpa").write_text(content, "utf-8")
     with pytest.raises(wordcost.InputError, match=message):
         read_arpa(tmp_path / "m.arpa")
 

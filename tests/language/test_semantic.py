@@ -24,7 +24,7 @@ def distance(one, other):
 
 
 def scored(tmp_path, text, vectors=VECTORS):
-    (tmp_path / "v.txt").write_text(vectors)
+    (tmp_path / "v.txt").write_text(vectors, "utf-8")
     section = {"kind": "semantic", "vectors": tmp_path / "v.txt"}
     return wordcost.score(wordcost.split_words(text), {"s": section}, lexical=False).filter(regex="^s_")
 
@@ -61,7 +61,7 @@ def test_a_wrong_file_is_named(tmp_path, vectors, message):
 
 
 def test_counted_vectors_are_ratios_of_probabilities(cli, tmp_path):
-    (tmp_path / "text.txt").write_text("a b c d e f g a.\nb a, a")
+    (tmp_path / "text.txt").write_text("a b c d e f g a.\nb a, a", "utf-8")
     cli("vectors", tmp_path / "text.txt", "--sentence-per-line", "--dimensions", 2, "--out", tmp_path / "v.gz")
     counts = {word: np.zeros(2) for word in "abcdefg"}
     for sentence in ("abcdefga", "baa"):

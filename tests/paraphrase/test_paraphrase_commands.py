@@ -105,7 +105,7 @@ def test_bad_files_get_one_clear_error(cli, write, command, lines, message):
 
 @pytest.mark.parametrize("damage", [{"skip": [0]}, {"feature": [10**6]}, {"roots": [-1]}, {"skip": [10**9]}])
 def test_a_damaged_model_is_refused(cli, write, damage):
-    model = json.loads(shipped_path(embeddings=False).read_text())
+    model = json.loads(shipped_path(embeddings=False).read_text("utf-8"))
     for key, values in damage.items():
         model["validator"]["links"][key][:1] = values
     outcome = cli("paraphrase", "acquire", FRENCH, "--model", write("model.json", json.dumps(model)))
@@ -121,7 +121,7 @@ def test_training_evaluating_and_cross_validating(cli, write, monkeypatch):
     for name in ("a.json", "b.json"):
         assert cli("paraphrase", "train", one, two, "--out", name, *options).status == 0
     assert test.with_name("a.json").read_bytes() == test.with_name("b.json").read_bytes()
-    assert "bateau" not in test.with_name("a.json").read_text()
+    assert "bateau" not in test.with_name("a.json").read_text("utf-8")
     saved = json.loads(cli("paraphrase", "evaluate", test, "--model", "a.json", "--json", *options).out)["systems"]
     assert list(saved) == ["alignment", "variants", "edits", "pivot", "union", "paper", "combined"]
     assert saved["combined"]["atomic"]["f1"] > 0.4

@@ -91,7 +91,8 @@ def test_chunks_are_scored_whole_and_trained_on_by_word(tmp_path):
     (path := tmp_path / "gold.wa").write_text(
         '<sentence id="7" status="">\n<source>\n1 A : \n2 big : \n3 dog : \n4 ran : \n</source>\n'
         "<translation>\n1 A : \n2 large : \n3 dog : \n</translation>\n<alignment>\n"
-        "1 2 3 <==> 1 2 3 // EQUI // 5 // \n4 <==> 0 // NOALI // NIL // \n</alignment>\n</sentence>\n"
+        "1 2 3 <==> 1 2 3 // EQUI // 5 // \n4 <==> 0 // NOALI // NIL // \n</alignment>\n</sentence>\n",
+        "utf-8",
     )
     (gold,) = read_gold(path)
     assert by_word(gold, "en").sure == {(0, 0), (1, 1), (2, 2)}

@@ -159,7 +159,7 @@ def test_archives_give_the_same_grammar_and_inputs_are_kept(cli, tmp_path):
     assert cli("grammar", trees, "--out", trees).status == 2
     assert cli("grammar", tmp_path, "--out", trees).status == 2
     assert cli("grammar", trees, "--out", tmp_path / "g.pcfg", "--language", "english").status == 2
-    assert trees.read_text() == TREES
+    assert trees.read_text("utf-8") == TREES
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_the_reference_values(cli, tmp_path):
     table = pd.read_csv(folder / "expected.tsv", sep="\t")
     assert table["grammar"].nunique() == 3
     for (grammar, sentence), expected in table.groupby(["grammar", "sentence"]):
-        (tmp_path / "text.txt").write_text(sentence)
+        (tmp_path / "text.txt").write_text(sentence, "utf-8")
         outcome = cli("score", tmp_path / "text.txt", "--grammar", folder / f"{grammar}.pcfg", "--sentence-per-line")
         found, names = pd.read_csv(io.StringIO(outcome.out), sep="\t"), ["surprisal", "entropy", "entropy_reduction"]
         np.testing.assert_allclose(found[[f"pcfg_{name}" for name in names]], expected[names], atol=1e-6, rtol=0)
@@ -43,7 +43,7 @@ def test_the_reference_values(cli, tmp_path):
 @quiet
 @pytest.mark.shared
 def test_the_figures_that_seminck_takes_from_hale(tmp_path):
-    grammar = (SHARED / "reference" / "pcfg" / "relative-clauses.pcfg").read_text()
+    grammar = (SHARED / "reference" / "pcfg" / "relative-clauses.pcfg").read_text("utf-8")
     found = scored(tmp_path, grammar, "the man who saw\nthe man who you")["g_surprisal"]
     assert found[[3, 7]].round(3).tolist() == [0.203, 4.517]
 
@@ -153,7 +153,7 @@ def test_limits_are_refused(tmp_path):
 
 
 def test_explain_shows_the_garden_path(cli, tmp_path):
-    (tmp_path / "text.txt").write_text("the horse raced past the barn fell")
+    (tmp_path / "text.txt").write_text("the horse raced past the barn fell", "utf-8")
     arguments = ("explain", tmp_path / "text.txt", "--grammar", ROOT / "analyses" / "hale" / "garden-path.pcfg")
     found = pd.read_csv(io.StringIO(cli(*arguments, "--position", 7).out), sep="\t").query("rank == 1")
     assert found["word"].tolist() == ["barn", "fell"]

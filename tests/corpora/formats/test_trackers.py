@@ -24,7 +24,7 @@ CURRENT_FIX_INTEREST_AREA_LABEL\tCURRENT_FIX_BLINK_AROUND
 
 def eyelink(folder, cells, **options):
     (folder / "report.xls").write_text(REPORT.format(*cells), "utf-16")
-    (folder / "texts.txt").write_text("Go on home.")
+    (folder / "texts.txt").write_text("Go on home.", "utf-8")
     options = {
         "path": folder / "report.xls",
         "texts": folder / "texts.txt",
