@@ -10,7 +10,9 @@ from wordcost.annotation.documents import Document, Draft, Mention, Token
 from wordcost.annotation.trees import SPOKEN_STOPS, unescaped
 from wordcost.core.errors import InputError
 
-_NEW_DOCUMENT = re.compile(r"#\s*(?:newdoc(?:\s+id\s*=\s*(.*))?|begin document\s*\(?(.*?)\)?(?:;\s*part\s+(\d+))?)$")
+_NEW_DOCUMENT = re.compile(
+    r"#\s*(?:newdoc(?:\s+id\s*=\s*(.*))?|begin document\s*\(?(.*?)\)?(?:;\s*part\s+([0-9]{1,9}))?)$"
+)
 _TOKEN_ID = re.compile(r"[0-9]{1,9}(?:([-.])([0-9]{1,9}))?")
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _BRACKET = re.compile(r"\(([^()|]+)(\))?|([^()|]+)\)|\|")

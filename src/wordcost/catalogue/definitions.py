@@ -85,7 +85,7 @@ def read_definition(path: Path) -> Definition:
     """Read and check a definition file."""
     try:
         settings = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"This is not TOML ({error}).", remedy="Correct it.", path=path) from None
     try:
         # Each part is checked on its own, so that a message names the key within it.

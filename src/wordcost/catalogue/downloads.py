@@ -8,7 +8,6 @@ import re
 import shutil
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from urllib.parse import quote
 from wordcost.core.errors import InputError, UnavailableError, warn
 from wordcost.core.progress import track
 from wordcost.core.storage import cache_folder, digest, writing
-from wordcost.files.archive import read_members
+from wordcost.files.archive import DAMAGE, read_members
 from wordcost.files.disk import read_bytes
 
 log = logging.getLogger("wordcost")
@@ -118,7 +117,9 @@ class Dataset:
             fetched = {name: transfer.fetch(urls[name], scratch / digest(urls[name])[:32]) for name in names}
             try:
                 self._keep(resource, fetched, scratch)
-            except (zipfile.BadZipFile, zlib.error, KeyError):
+            except OSError:
+                raise  # The cache's folder is at fault.
+            except (*DAMAGE, KeyError):
                 cause = f"{resource.url} is not the zip archive that holds {resource.name}, so nothing was kept."
                 raise UnavailableError(cause, remedy=remedy) from None
             finally:

@@ -88,5 +88,5 @@ def _given(**options: Any) -> dict[str, Any]:
 def _keys(text: str) -> dict[str, Any] | str:
     try:
         return tomllib.loads(f"keys = {{{text}}}")["keys"] if "=" in text else text
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         raise InputError(f"--regions {text!r} cannot be read.", remedy="""Write 'kind="window", left=2'.""") from None

@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import lzma
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -10,6 +12,12 @@ from pathlib import Path, PurePosixPath
 
 from wordcost.core.errors import InputError
 from wordcost.files.disk import MAX_BYTES, check_size, read_bytes
+
+# What zipfile, tarfile and their decompressors raise for damaged bytes. An offset or a name can be damaged too.
+DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
+    *(EOFError, OSError, OverflowError, RuntimeError, ValueError),
+)
 
 
 def read_members(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, bytes]]:
@@ -37,7 +45,7 @@ def read_members(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, 
                 cause = f"Unpacked, the archive is over the limit of {MAX_BYTES // 2**20:,} MB."
                 raise InputError(cause, remedy="Split it.", path=path)
             yield path / name.lstrip("/"), content
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, RuntimeError) as error:
+    except DAMAGE as error:
         raise InputError(f"The archive cannot be read ({error}).", remedy="Copy it again.", path=path) from None
 
 

@@ -30,7 +30,7 @@ def parquet_cells(data: bytes, path: Path) -> tuple[pd.DataFrame, dict[str, list
             for name, column in flat.items()
             if pa.types.is_dictionary(column.type) and column.num_chunks
         }
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"The Parquet file cannot be read ({error}).", remedy="Export it again.", path=path) from None
     return pa.table(columns).to_pandas().set_axis(pd.RangeIndex(1, table.num_rows + 1)), orders
 

@@ -17,6 +17,7 @@ from wordcost.files.disk import MAX_BYTES
 from wordcost.files.grid import assemble
 from wordcost.files.header_names import matches
 
+_LAST_ROW, _MOST_CELLS = 2**20, 10**8
 _OTHER_ARCHIVES = {"word/document.xml": "a Word document", "content.xml": "an OpenDocument file"}
 
 
@@ -30,7 +31,7 @@ class Stored(IntEnum):
     CONVERTED = 4
 
 
-Sheet = tuple[list[Row], list[list[int]]]
+Sheet = tuple[list[Row], dict[int, list[int]]]
 
 
 def workbook_cells(
@@ -39,7 +40,7 @@ def workbook_cells(
     """The cells of the named sheet, or of the only one that has the expected columns, and how each was `Stored`."""
     rows, kinds = _choose(_sheets(data, path, decimal), path, expected, sheet)
     cells, header = assemble(rows, path, expected)
-    stored = pd.DataFrame([kinds[line - 1] for line in cells.index], index=cells.index, columns=header, dtype="int8")
+    stored = pd.DataFrame([kinds[line] for line in cells.index], index=cells.index, columns=header, dtype="int8")
     return cells, stored[cells.columns]
 
 
@@ -70,7 +71,7 @@ def _sheets(data: bytes, path: Path, decimal: str) -> dict[str, Sheet]:
         _check_archive(zipfile.ZipFile(io.BytesIO(data)), path)
         with warnings.catch_warnings(action="ignore"):  # They are about styles, which are not read.
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return {sheet.title: _read_sheet(sheet, decimal) for sheet in book.worksheets}
+            return {sheet.title: _read_sheet(sheet, decimal, path) for sheet in book.worksheets}
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
@@ -93,16 +94,24 @@ def _check_archive(archive: zipfile.ZipFile, path: Path) -> None:
         raise ValueError("it unpacks to over 2 GB")
 
 
-def _read_sheet(sheet: Any, decimal: str) -> Sheet:
+def _read_sheet(sheet: Any, decimal: str, path: Path) -> Sheet:
+    """The rows that hold anything. One cell in a far corner must not cost the memory of all those before it."""
     sheet.reset_dimensions()  # Some writers record too small a range.
-    rows, kinds = [], []
-    for row in sheet.iter_rows():
-        rows.append([_spelt(cell.value, decimal) for cell in row])
-        kinds.append([int(_stored(cell)) for cell in row])
-    width = max(map(len, rows), default=0)
+    rows, kinds, width = {}, {}, 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        if line > _LAST_ROW:
+            raise ValueError("it has more rows than Excel allows")
+        if size := max((number for number, cell in enumerate(row, 1) if cell.value is not None), default=0):
+            rows[line] = [_spelt(cell.value, decimal) for cell in row[:size]]
+            kinds[line] = [int(_stored(cell)) for cell in row[:size]]
+            if len(rows) * (width := max(width, size)) > _MOST_CELLS:
+                cause = f"The sheet {sheet.title!r} spans over {_MOST_CELLS:,} cells."
+                raise InputError(
+                    cause, remedy="Clear stray cells far to the right, or save it as .csv.", path=path, line=line
+                )
     return (
-        [(line, row + [""] * (width - len(row))) for line, row in enumerate(rows, 1)],
-        [row + [0] * (width - len(row)) for row in kinds],
+        [(line, row + [""] * (width - len(row))) for line, row in rows.items()],
+        {line: row + [0] * (width - len(row)) for line, row in kinds.items()},
     )
 
 

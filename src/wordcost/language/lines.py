@@ -6,7 +6,6 @@ import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,6 +14,7 @@ import webencodings
 
 from wordcost.core.errors import InputError
 from wordcost.core.storage import missing_file
+from wordcost.files.archive import DAMAGE
 
 _PIECE = 2**20
 _MAX_LINE = 2**22
@@ -90,11 +90,11 @@ def _bytes(path: Path) -> Iterator[bytes]:
                 yield piece
     except FileNotFoundError:
         raise missing_file(path) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
+    except DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:
+            cause = f"It cannot be read ({error.strerror})."
+            raise InputError(cause, remedy="Name a file that you can open.", path=path) from None
         raise InputError(f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path) from None
-    except OSError as error:
-        cause = f"It cannot be read ({error.strerror})."
-        raise InputError(cause, remedy="Name a file that you can open.", path=path) from None
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> str:

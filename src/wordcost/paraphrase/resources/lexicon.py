@@ -12,7 +12,7 @@ import numpy as np
 
 from wordcost.core.errors import InputError
 from wordcost.core.text import fold
-from wordcost.files.archive import read_members
+from wordcost.files.archive import DAMAGE, read_members
 from wordcost.files.disk import decode
 
 Forms = Sequence[str]
@@ -102,7 +102,7 @@ def _files(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, bytes]
                 for member in tar:
                     if member.isfile() and member.name.endswith(suffixes):
                         yield file / member.name, tar.extractfile(member).read()  # type: ignore[union-attr]
-        except (ValueError, EOFError, tarfile.TarError):
+        except DAMAGE:
             raise InputError("The package cannot be read.", remedy="Copy it again.", path=file) from None
 
 
