@@ -61,7 +61,7 @@ def _choose(sheets: dict[str, Sheet], path: Path, expected: Collection[str], she
             remedy="Name one with the sheet option.",
             path=path,
         )
-    return sheets[best[0]] if best else ([], [])
+    return sheets[best[0]] if best else ([], {})
 
 
 def _sheets(data: bytes, path: Path, decimal: str) -> dict[str, Sheet]:
