@@ -15,6 +15,7 @@ from wordcost.catalogue.definitions import read_definition
 from wordcost.files.archive import read_members
 from wordcost.files.source import read_source
 from wordcost.language.lines import read_lines
+from wordcost.paraphrase.pairs.gold import read_gold
 from wordcost.paraphrase.resources.lexicon import Lexicon
 
 
@@ -71,3 +72,10 @@ def test_a_definition_beyond_the_limits_of_python_is_named(tmp_path, text):
 def test_a_part_with_an_endless_number_is_only_a_name(tmp_path):
     (tmp_path / "d.conll").write_text(f"#begin document (a); part {'1' * 5000}\na 0 0 He PRP (1)\n", "utf-8")
     assert len(read_documents([tmp_path / "d.conll"])) == 1
+
+
+@pytest.mark.parametrize("text", ["<sentence", '<sentence id="1"\n>', "<sentences></sentences>"])
+def test_chunk_alignments_without_a_whole_tag_are_named(tmp_path, text):
+    (tmp_path / "gold.wa").write_text(text, "utf-8")
+    with pytest.raises(InputError, match="line 1: There is no whole sentence tag"):
+        read_gold(tmp_path / "gold.wa")

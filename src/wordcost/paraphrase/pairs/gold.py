@@ -150,6 +150,9 @@ def _chunk_pairs(text: str, path: Path) -> Iterator[Pair]:
     """Interpretable STS. Equivalent chunks are sure; more specific or similar ones are possible."""
     line, position = 1, 0
     blocks = list(re.finditer(r"<sentence\b[^>\n]*>", text))
+    if not blocks:
+        remedy = 'Each pair starts with a tag such as <sentence id="1">, on one line.'
+        raise InputError("There is no whole sentence tag.", remedy=remedy, path=path, line=1)
     for block, end in zip(blocks, [*(one.start() for one in blocks[1:]), len(text)], strict=True):
         line, position = line + text.count("\n", position, block.start()), block.start()
         parts = [text[block.end() : end].partition(f"<{tag}>")[2].partition(f"</{tag}>") for tag in _CHUNK_TAGS]
