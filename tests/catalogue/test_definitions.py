@@ -15,7 +15,7 @@ from wordcost.corpora.registry import CATALOGUE, READERS, parse_reader
 TIMES = "who,text_id,position,word,RT,gaze\np1,a,1,Dogs,310,200\np1,a,2,bark.,420,220\n"
 DEFINITION = """
 title = "a pilot"
-citation = "Lee (2025)."
+citation = "Our corpus (2025)."
 licence = "CC0."
 [corpora.pilot]
 path = "times.csv"
@@ -62,14 +62,16 @@ def test_a_corpus_is_cited_by_any_of_its_names():
 
 def test_using_one_reader_imports_no_other():
     code = "import sys; from wordcost.corpora.registry import READERS; READERS['dundee']; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    modules = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, encoding="utf-8"
+    ).stdout.split()
     assert [name for name in modules if ".corpora.formats." in name] == ["wordcost.corpora.formats.dundee"]
 
 
 def test_a_users_definition_gives_defaults_that_can_be_overruled(register):
     register(DEFINITION)
     corpus = wordcost.load_corpus("pilot")
-    assert (corpus.citation, corpus.licence, corpus.conventions) == ("Lee (2025).", "CC0.", "eyelink")
+    assert (corpus.citation, corpus.licence, corpus.conventions) == ("Our corpus (2025).", "CC0.", "eyelink")
     assert corpus.exclude == {"min_duration": 80}
     assert corpus.readings[["reading_time", "first_pass"]].to_numpy().tolist() == [[310, 200], [420, 220]]
     changed = wordcost.load_corpus("pilot", language="fr", columns={"reading_time": "gaze"})

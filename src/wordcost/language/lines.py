@@ -6,7 +6,6 @@ import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,6 +14,7 @@ import webencodings
 
 from wordcost.core.errors import InputError
 from wordcost.core.storage import missing_file
+from wordcost.files.archive import DAMAGE
 
 _PIECE = 2**20
 _MAX_LINE = 2**22
@@ -25,6 +25,27 @@ ENCODING_REMEDY = "Save it as UTF-8, or give its encoding."
 def is_undecodable(line: str) -> bool:
     """Whether a line from `read_lines` had bytes that are not of its encoding."""
     return not line.isascii() and bool(_ESCAPED_BYTE.search(line))
+
+
+def encoding_of(path: Path, given: str | None) -> str | None:
+    """The given encoding, unless the file is UTF-8: a text and its model come from different programs.
+
+    The first piece that is not plain ASCII decides, since published models have a few damaged words.
+    """
+    if not given:
+        return None
+    try:
+        "".encode(given)
+    except LookupError:
+        return given  # Reading will name it.
+    for piece in _bytes(path):
+        if b"\0" in piece or b"\x1b$" in piece:  # UTF-16, UTF-32 and ISO 2022 can be made of ASCII's bytes.
+            return given
+        if not piece.isascii():
+            text = piece.decode("utf-8", "surrogateescape")
+            n_beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+            return None if len(_ESCAPED_BYTE.findall(text)) < n_beyond_ascii / 2 else given
+    return None
 
 
 def read_lines(path: Path, encoding: str | None, remedy: str) -> Iterator[tuple[int, str]]:
@@ -69,11 +90,11 @@ def _bytes(path: Path) -> Iterator[bytes]:
                 yield piece
     except FileNotFoundError:
         raise missing_file(path) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
+    except DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:
+            cause = f"It cannot be read ({error.strerror})."
+            raise InputError(cause, remedy="Name a file that you can open.", path=path) from None
         raise InputError(f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path) from None
-    except OSError as error:
-        cause = f"It cannot be read ({error.strerror})."
-        raise InputError(cause, remedy="Name a file that you can open.", path=path) from None
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
