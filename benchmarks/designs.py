@@ -171,6 +171,7 @@ _TWO_BY_TWO = {
     },
 }
 _GROUPS = {"baseline": "x + group + (1 | participant) + (1 | region_id)"}
+_IN_GROUPS = {"tested": "group", "n_texts": 30, "n_sentences": 1}
 _PLUS_MINUS = {"contrasts": {"c": {"condition": {"a": -1, "b": 1}}}}
 
 DESIGNS = {
@@ -180,11 +181,11 @@ DESIGNS = {
     "corpus: a predictor of texts": _corpus(8, level="text", n_texts=20, n_sentences=1),
     "corpus: spill-over": _corpus(8, lag=0.4),
     "corpus: a third of the rows missing": _corpus(8, missing=0.33),
-    "corpus: six participants": _corpus(8, n_readers=6),
+    "corpus: six participants": _corpus(8, n_readers=6, n_texts=30),
     "corpus: log times": _corpus(8, link="log", analysis={"transform": "log"}),
     "corpus: a scaled predictor": _corpus(8, "+ scale(x)"),
-    "corpus: groups of participants": _corpus(20, "+ group", "differences", tested="group"),
-    "corpus: twelve participants in two groups": _corpus(20, "+ group", "differences", tested="group", n_readers=12),
+    "corpus: groups of participants": _corpus(20, "+ group", "differences", **_IN_GROUPS),
+    "corpus: twelve participants in two groups": _corpus(20, "+ group", "differences", **_IN_GROUPS, n_readers=12),
     "corpus: predictor by group": _corpus(8, "+ x:group", "interaction", _GROUPS, tested="x:group"),
     "corpus: predictor by group, with spill-over": _corpus(
         8, "+ x:group", "interaction", _GROUPS, tested="x:group", lag=0.4
@@ -198,9 +199,16 @@ DESIGNS = {
     "experiment: a region of three words, rows missing": _experiment(30, width=3, missing=0.08),
     "experiment: residual times over a region": _experiment(30, width=3, measure="residual"),
     "experiment: 2 × 2 interaction": _experiment(
-        30, "+ first:second", _TWO_BY_TWO, levels=_CELLS, signs=(0.25, -0.25, -0.25, 0.25), others=(_FIRST, _SECOND)
+        30,
+        "+ first:second",
+        _TWO_BY_TWO,
+        levels=_CELLS,
+        signs=(0.25, -0.25, -0.25, 0.25),
+        others=(_FIRST, _SECOND),
+        n_readers=64,
+        n_items=32,
     ),
-    "experiment: yes or no": _experiment(30, measure="wrong"),
+    "experiment: yes or no": _experiment(30, measure="wrong", n_readers=64, n_items=32),
 }
 # What a planted effect comes to on the scale of the model, where that is not ms.
 SCALES = {"corpus: log times": 1 / 300, "experiment: yes or no": 1 / 50}

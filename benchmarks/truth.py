@@ -1,6 +1,6 @@
 """Do whole studies hold their error rates? Everything runs through `wordcost.run`, with the defaults of format 2.
 
-    python benchmarks/truth.py simulated [--n 400] [--first 0] [--only TEXT] [--jobs 2]
+    python benchmarks/truth.py simulated [--n 400] [--first 0] [--only PATTERN] [--jobs 2]
     python benchmarks/truth.py placebos [--n 400] [--jobs 2]     # needs the UCL corpus
 
 `simulated` runs each design of designs.py with no effect, and counts the uncorrected tests with p < 0.05; and with a
@@ -10,6 +10,7 @@ The exit status is 1 if a rate is out of bounds. With fewer than 400 runs the bo
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 import time
@@ -90,10 +91,10 @@ def within(rate, n, least, most):
 
 def simulated_rows(options, seeds, parallel):
     yield (
-        "| design | runs | null rejected | planted effect found | covered | CPU seconds a run |\n|" + " --- |" * 6,
+        "| design | runs | null rejected | planted effect found | covered | seconds a run |\n|" + " --- |" * 6,
         True,
     )
-    for name in [name for name in EVERY_DESIGN if options.only in name]:
+    for name in [name for name in EVERY_DESIGN if re.search(options.only, name)]:
         started = time.perf_counter()
         rejected, found, covered = np.mean(parallel(delayed(trial)(name, seed) for seed in seeds), axis=0)
         least = 0 if name in OTHER_TESTS else REJECTED[0]
@@ -107,7 +108,7 @@ def simulated_rows(options, seeds, parallel):
 def placebo_rows(options, seeds, parallel):
     yield "| one random number for each | placebos | significant |\n| --- | --- | --- |", True
     batches = [seeds[i : i + PLACEBOS_IN_A_STUDY] for i in range(0, len(seeds), PLACEBOS_IN_A_STUDY)]
-    for level in [level for level in LEVELS if options.only in level]:
+    for level in [level for level in LEVELS if re.search(options.only, level)]:
         rate = (np.concatenate(parallel(delayed(placebo_study)(level, batch) for batch in batches)) < ALPHA).mean()
         yield f"| {level} | {len(seeds)} | {rate:.2%} |", within(rate, len(seeds), 0, REJECTED[1])
 
@@ -117,7 +118,7 @@ def main():
     parser.add_argument("part", choices=["simulated", "placebos"])
     parser.add_argument("--n", type=int, default=FULL_SIZE, help="Runs of each design.")
     parser.add_argument("--first", type=int, default=0, help="The first seed.")
-    parser.add_argument("--only", default="", help="Only the rows with this in their name.")
+    parser.add_argument("--only", default="", help="Only the rows whose names match this regular expression.")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     rows = simulated_rows if options.part == "simulated" else placebo_rows

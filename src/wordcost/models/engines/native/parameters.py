@@ -55,6 +55,17 @@ class Parameters:
         ]
         return self.pack(steps)
 
+    def distance(self, theta: np.ndarray, other: np.ndarray) -> float:
+        """The largest difference between two sets of variances and covariances, in rough standard errors."""
+        largest = 0.0
+        for grouping, a, b, noise in zip(
+            self.layout.groupings, self.unpack(theta), self.unpack(other), self._noise, strict=True
+        ):
+            spread = np.sqrt((b**2).sum(axis=1) + noise)
+            relative = np.abs(a @ a.T - b @ b.T) / np.outer(spread, spread)
+            largest = max(largest, relative.max() * np.sqrt(grouping.n_levels))
+        return largest
+
     def flatten(self, theta: np.ndarray, below: float) -> np.ndarray | None:
         """θ with every direction whose variance is under `below` yardsticks set to zero; None if there is none."""
         lambdas, found = self.unpack(theta), False

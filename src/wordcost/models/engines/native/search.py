@@ -15,6 +15,8 @@ _DEVIANCE_TOLERANCE = 1e-4
 _STEP = 1e-4
 _FLAT = 1e-5
 _FEW_LEVELS = 15
+_JOINED = 0.05
+_STALE = 0.7
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Search:
         best = self._descend(start)
         size = self.parameters.size
         for theta in self.parameters.restarts(best.x, self._n_restarts(best)):
-            other = self._descend(np.r_[theta, best.x[size:]])
+            other = self._descend(np.r_[theta, best.x[size:]], known=best)
             best = other if other.deviance < best.deviance - 1e-7 else best
         best = self._settle(best)
         if not len(start) or (not inference and self._slope(best) < 10 * _GRADIENT_TOLERANCE):
@@ -94,19 +96,25 @@ class Search:
         scarce = any(g.n_levels < _FEW_LEVELS * g.width / 2 or len(g.codes) < 3 * g.size for g in groupings)
         if self.parameters.layout.n_rows < 2000 and (near_boundary or scarce):
             return 8 if slopes else 3
-        return (3 if slopes else 1) if near_boundary else 0
+        return (3 if slopes and scarce else 1) if near_boundary else 0
 
-    def _descend(self, start: np.ndarray) -> Point:
+    def _has_joined(self, point: Point, known: Point | None) -> bool:
+        """Whether a restart has come so near a known minimum, from above, that it can only end there."""
+        if known is None or not 0 <= point.deviance - known.deviance < _JOINED:
+            return False
+        return self.parameters.distance(point.x, known.x) ** 2 < _JOINED
+
+    def _descend(self, start: np.ndarray, known: Point | None = None) -> Point:
         best = self.at(start)
-        for _ in range(6):  # The units go stale when θ moves far.
-            if self._slope(best) < _GRADIENT_TOLERANCE:
+        for _ in range(30):  # The units go stale when θ moves far.
+            if self._slope(best) < _GRADIENT_TOLERANCE or self._has_joined(best, known):
                 break
-            before, best = best, self._quasi_newton(best)
+            before, best = best, self._quasi_newton(best, known)
             if before.deviance - best.deviance < 1e-6 or self._slope(best) < 10 * _GRADIENT_TOLERANCE:
                 break
         return best
 
-    def _quasi_newton(self, origin: Point) -> Point:
+    def _quasi_newton(self, origin: Point, known: Point | None) -> Point:
         units, best = self._units(origin.x), origin
 
         def objective(z: np.ndarray) -> tuple[float, np.ndarray]:
@@ -115,8 +123,14 @@ class Search:
             best = point if point.deviance <= best.deviance + 1e-10 else best
             return min(point.deviance - origin.deviance, 1e12), point.gradient * units
 
+        def stop_early(_: np.ndarray) -> None:
+            # Far from the origin, its units mislead: it is quicker to begin again with new ones.
+            if self._has_joined(best, known) or np.abs(np.log(self._units(best.x) / units)).max() > _STALE:
+                raise StopIteration
+
         options = {"gtol": _GRADIENT_TOLERANCE, "ftol": 0.0, "maxcor": 40, "maxiter": 100 + 10 * len(units)}
-        optimize.minimize(objective, np.zeros(len(units)), jac=True, method="L-BFGS-B", options=options)
+        start = np.zeros(len(units))
+        optimize.minimize(objective, start, jac=True, method="L-BFGS-B", callback=stop_early, options=options)
         return best
 
     def _settle(self, point: Point) -> Point:
