@@ -1,34 +1,38 @@
 """Simulated corpora and experiments with a planted truth, for truth.py.
 
-Each design draws new materials and new readers. Its function returns the corpus's tables. The last column of the
-readings has the planted `effect` on average, while participants and items differ in it whether or not that is zero.
+A design's function draws materials. It returns the rows to be read, the words, and `read(random, effect)`, which draws
+new participants, new effects of items and words, and a measure. That has the planted `effect` on average, while
+participants and items differ in it whether or not it is zero.
 """
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 KEY = ["text_id", "position"]
+MEASURES = {"time": {"kind": "duration", "combine": "sum"}, "residual": {"combine": "sum"}, "yes or no": {}}
+UNITS = {"token": KEY, "type": ["word"], "sentence": ["text_id", "sentence"], "text": ["text_id"]}
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Design:
     """`study` holds the keys of the study beyond its corpus. The interval to check is the first row under `field`."""
 
-    simulate: Callable[[np.random.Generator, float], tuple[pd.DataFrame, pd.DataFrame]]
+    simulate: Callable[[np.random.Generator], tuple[pd.DataFrame, pd.DataFrame, Callable]]
     study: dict
     effect: float
     field: str = "effects"
+    measure: dict = dataclasses.field(default_factory=lambda: MEASURES["time"])
 
 
-def _by(rows, random, sd, *columns):
-    """A normal effect for each level of the columns."""
-    codes = rows.groupby(list(columns), sort=False).ngroup().to_numpy()
-    return random.normal(0, sd, codes.max() + 1)[codes]
+def _normal_by(rows):
+    """A function that draws a normal effect for each level of some columns."""
+    codes = cache(lambda *columns: rows.groupby(list(columns), sort=False).ngroup().to_numpy())
+    return lambda random, sd, *columns: random.normal(0, sd, codes(*columns).max() + 1)[codes(*columns)]
 
 
 def _words(random, n_texts, n_sentences, length):
@@ -47,8 +51,7 @@ def _words(random, n_texts, n_sentences, length):
 
 
 def corpus(
-    random,
-    effect,
+    materials,
     *,
     level="token",
     n_readers=20,
@@ -58,57 +61,52 @@ def corpus(
     lag=0.0,
     missing=0.0,
     tested="x",
-    link=None,
+    log=False,
 ):
     """Every reader reads every text. Words, their types and sentences all have effects of their own.
 
     `x` varies at `level`, and `lag` of its effect falls on the next word. `tested` may be `x`, the readers' `group`,
     their product, or a `bend` in the effect of x.
     """
-    words = _words(random, n_texts, n_sentences, length)
-    units = {"token": KEY, "type": ["word"], "sentence": ["text_id", "sentence"], "text": ["text_id"]}
-    words["x"] = _by(words, random, 1, *units[level])
-    passage = _by(words, random, 12, *units[level]) if level in ("sentence", "text") else 0
-    hidden = words.assign(own=_by(words, random, 10, *KEY) + _by(words, random, 12, "word") + passage)
-    hidden["before"] = words.groupby("text_id")["x"].shift(fill_value=0)
+    words = _words(materials, n_texts, n_sentences, length)
+    words["x"] = _normal_by(words)(materials, 1, *UNITS[level])
+    hidden = words.assign(before=words.groupby("text_id")["x"].shift(fill_value=0))
     rows = pd.DataFrame({"participant": np.arange(n_readers)}).merge(hidden, how="cross")
     rows["group"] = np.where(rows["participant"] % 2, "second", "first")
-    x, side = rows["x"], rows["participant"] % 2 - 0.5
-    slope, spill = _by(rows, random, 6, "participant"), _by(rows, random, 4, "participant") if lag else 0
-    parts = {
-        "x": ((1 - lag) * effect + slope) * x + (lag * effect + spill) * rows["before"],
-        "group": (effect + _by(rows, random, 15, "text_id")) * side,
-        "x:group": (8 + slope + (1 - lag) * effect * side) * x
-        + (8 * lag + spill + lag * effect * side) * rows["before"]
-        + _by(rows, random, 12, *KEY) * side,
-        "bend": (8 + slope) * x + (effect + _by(rows, random, 5, "participant")) * (x**2 - 1),
-    }
-    mean = rows["own"] + _by(rows, random, 30, "participant") + parts[tested]
-    if link == "logit":
-        rows["hit"] = (random.random(len(rows)) < special.expit(mean / 30)).astype(int)
-    elif link == "log":
-        rows["reading_time"] = np.exp(5.8 + random.normal(mean, 40) / 300)
-    else:
-        rows["reading_time"] = random.normal(500 + mean, 40)
     # Easy words are skipped more often, and some readers lose far more than others.
-    lost = missing * special.expit(-x + _by(rows, random, 1, "participant")) * 2
-    kept = rows[random.random(len(rows)) >= lost]
-    return kept.filter(["participant", *KEY, "group", "reading_time", "hit"]), words
+    lost = missing * special.expit(-rows["x"] + _normal_by(rows)(materials, 1, "participant")) * 2
+    rows = rows[materials.random(len(rows)) >= lost]
+    x, before, side = rows["x"].to_numpy(), rows["before"].to_numpy(), rows["participant"].to_numpy() % 2 - 0.5
+    normal_by = _normal_by(rows)
+
+    def read(random, effect):
+        by = partial(normal_by, random)
+        passage = by(12, *UNITS[level]) if level in ("sentence", "text") else 0
+        slope, spill = by(6, "participant"), by(4, "participant") if lag else 0
+        parts = {
+            "x": ((1 - lag) * effect + slope) * x + (lag * effect + spill) * before,
+            "group": (effect + by(15, "text_id")) * side,
+            "x:group": (8 + slope + (1 - lag) * effect * side) * x
+            + (8 * lag + spill + lag * effect * side) * before
+            + by(12, *KEY) * side,
+            "bend": (8 + slope) * x + (effect + by(5, "participant")) * (x**2 - 1),
+        }
+        time = random.normal(by(10, *KEY) + by(12, "word") + passage + by(30, "participant") + parts[tested], 40)
+        return np.exp(5.8 + time / 300) if log else 500 + time
+
+    return rows[["participant", *KEY, "group"]], words, read
 
 
-def rivals(random, effect, *, level="token"):
+def rivals(materials, *, level="token"):
     """Two correlated predictors, `x` and `z`. The slope of x is greater by `effect`."""
-    readings, words = corpus(random, 10 + effect, level=level)
-    unit = KEY if level == "token" else ["word"]
-    words["z"] = 0.5 * words["x"] + np.sqrt(0.75) * _by(words, random, 1, *unit)
-    z = readings[KEY].merge(words, how="left")["z"].to_numpy()
-    slope = 10 + _by(readings, random, 6, "participant")
-    return readings.assign(reading_time=readings["reading_time"] + slope * z), words
+    rows, words, with_x = corpus(materials, level=level)
+    words["z"] = 0.5 * words["x"] + np.sqrt(0.75) * _normal_by(words)(materials, 1, *UNITS[level])
+    z, by = rows[KEY].merge(words, how="left")["z"].to_numpy(), _normal_by(rows)
+    return rows, words, lambda random, effect: with_x(random, 10 + effect) + (10 + by(random, 6, "participant")) * z
 
 
 def experiment(
-    random,
-    effect,
+    materials,
     *,
     levels=("a", "b"),
     signs=(-0.5, 0.5),
@@ -118,7 +116,7 @@ def experiment(
     between=None,
     width=1,
     missing=0.0,
-    measure="reading_time",
+    kind="time",
 ):
     """A Latin square, unless conditions go `between` participants or items. The effect is on a region of `width` words.
 
@@ -132,22 +130,24 @@ def experiment(
         np.array(levels)[number],
         trials["item"].astype(str) + np.array(levels)[number],
     )
-    trials["mean"] = _by(trials, random, 40, "participant") + _by(trials, random, 25, "item")
-    for size, weights in [(effect, signs), *((30, other) for other in others)]:
-        varying = _by(trials, random, 30, "participant") + _by(trials, random, 30, "item")
-        trials["mean"] += (size + varying) * np.array(weights)[number]
-    if len(levels) == 3:
-        trials["mean"] += _by(trials, random, 15, "participant", "condition") + _by(trials, random, 15, "text_id")
     layout = pd.DataFrame({"position": range(1, width + 2), "segment": [1] + [2] * width})
-    rows = trials.merge(layout, how="cross").assign(word="word")
-    # The effect falls on the region's last word, and not on its anchor.
-    on_last = np.where(rows["position"] == width + 1, rows["mean"], 0)
-    rows[measure] = random.normal(on_last, 60 / np.sqrt(width)) + (600 if measure == "reading_time" else 0)
-    if measure == "wrong":
-        rows[measure] = (random.random(len(rows)) < special.expit(on_last / 50)).astype(int)
+    rows = trials.assign(number=number).merge(layout, how="cross").assign(word="word")
     words = rows[[*KEY, "word", "segment", "item", "condition"]].drop_duplicates(KEY).astype({"item": str})
-    kept = rows[random.random(len(rows)) >= missing]
-    return kept[["participant", *KEY, measure]], words
+    rows = rows[materials.random(len(rows)) >= missing]
+    normal_by = _normal_by(rows)
+
+    def read(random, effect):
+        by = partial(normal_by, random)
+        mean = by(40, "participant") + by(25, "item")
+        for size, weights in [(effect, signs), *((30, other) for other in others)]:
+            mean += (size + by(30, "participant") + by(30, "item")) * np.array(weights)[rows["number"]]
+        # The effect falls on the region's last word, and not on its anchor.
+        mean *= rows["position"].to_numpy() == width + 1
+        if kind == "yes or no":
+            return (random.random(len(rows)) < special.expit(mean / 50)).astype(int)
+        return random.normal(mean, 60 / np.sqrt(width)) + (600 if kind == "time" else 0)
+
+    return rows[["participant", *KEY]], words, read
 
 
 def _corpus(effect, model="+ x", field="effects", analysis=None, **how):
@@ -158,7 +158,8 @@ def _corpus(effect, model="+ x", field="effects", analysis=None, **how):
 def _experiment(effect, model="+ condition", analysis=None, **how):
     regions = {"regions": {"critical": {"kind": "span", "only": "2"}}}
     keys = {"models": {"m": model}} | (analysis or {})
-    return Design(partial(experiment, **how), regions | {"analysis": keys}, effect, "differences")
+    measure = MEASURES[how.get("kind", "time")]
+    return Design(partial(experiment, **how), regions | {"analysis": keys}, effect, "differences", measure)
 
 
 _CELLS = ("aa", "ab", "ba", "bb")
@@ -182,7 +183,7 @@ DESIGNS = {
     "corpus: spill-over": _corpus(8, lag=0.4),
     "corpus: a third of the rows missing": _corpus(8, missing=0.33),
     "corpus: six participants": _corpus(8, n_readers=6, n_texts=30),
-    "corpus: log times": _corpus(8, link="log", analysis={"transform": "log"}),
+    "corpus: log times": _corpus(8, log=True, analysis={"transform": "log"}),
     "corpus: a scaled predictor": _corpus(8, "+ scale(x)"),
     "corpus: groups of participants": _corpus(20, "+ group", "differences", **_IN_GROUPS),
     "corpus: twelve participants in two groups": _corpus(20, "+ group", "differences", **_IN_GROUPS, n_readers=12),
@@ -197,7 +198,7 @@ DESIGNS = {
     "experiment: between participants": _experiment(30, between="participant", n_readers=12),
     "experiment: between items": _experiment(30, between="item"),
     "experiment: a region of three words, rows missing": _experiment(30, width=3, missing=0.08),
-    "experiment: residual times over a region": _experiment(30, width=3, measure="residual"),
+    "experiment: residual times over a region": _experiment(30, width=3, kind="residual"),
     "experiment: 2 × 2 interaction": _experiment(
         30,
         "+ first:second",
@@ -208,7 +209,7 @@ DESIGNS = {
         n_readers=64,
         n_items=32,
     ),
-    "experiment: yes or no": _experiment(30, measure="wrong", n_readers=64, n_items=32),
+    "experiment: yes or no": _experiment(30, kind="yes or no", n_readers=64, n_items=32),
 }
 # What a planted effect comes to on the scale of the model, where that is not ms.
 SCALES = {"corpus: log times": 1 / 300, "experiment: yes or no": 1 / 50}

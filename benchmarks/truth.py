@@ -13,7 +13,6 @@ import os
 import re
 import sys
 import tempfile
-import time
 import warnings
 import zlib
 
@@ -27,7 +26,7 @@ import wordcost
 ALPHA, REJECTED, COVERED, FULL_SIZE = 0.05, (0.025, 0.075), 0.92, 400
 EVERY_DESIGN = DESIGNS | OTHER_TESTS
 LEVELS = {"token": ["text_id", "position"], "word type": ["form"], "sentence": ["text_id", "sentence"]}
-PLACEBOS_IN_A_STUDY = 10
+SEEDS_IN_A_STUDY = 10
 
 
 def run(study):
@@ -37,30 +36,41 @@ def run(study):
         return wordcost.run({"format": 2, "show_text": False} | study, out=folder, report=False).analyses
 
 
-def trial(name, seed):
-    """Whether a null was rejected, whether the planted effect was found, and whether its interval covers it."""
-    design = EVERY_DESIGN[name]
-    stream = [zlib.crc32(name.encode()), seed]
-    (plain, words), (readings, _) = (
-        design.simulate(np.random.default_rng(stream), size) for size in (0, design.effect)
-    )
-    measure = readings.columns[-1]
-    corpus = wordcost.Corpus.from_tables(readings.assign(null=plain[measure]), words=words, simulated=True)
+def trials(name, seeds):
+    """For each seed: whether a null was rejected, a planted effect found, and that effect inside its interval.
+
+    The seeds share their materials, and are run as the measures of one study.
+    """
+    design, stream = EVERY_DESIGN[name], zlib.crc32(name.encode())
+    rows, words, read = design.simulate(np.random.default_rng([stream, 0, seeds[0]]))
+    measures = {
+        f"{truth}_{seed}": read(np.random.default_rng([stream, 1, seed]), size)
+        for seed in seeds
+        for truth, size in (("null", 0), ("planted", design.effect))
+    }
+    corpus = wordcost.Corpus.from_tables(rows.assign(**measures), words=words, simulated=True)
     wordcost.register_corpus("simulated", lambda: corpus)
-    declared = {name: {"combine": "sum"} for name in ("null", "residual") if name in corpus.readings}
-    analysis = design.study["analysis"] | {"measures": ["null", measure]}
-    null, planted = run(
-        design.study | {"corpora": {"lab": {"name": "simulated"}}, "measures": declared, "analysis": analysis}
-    )
+    keys = {
+        "corpora": {"lab": {"name": "simulated"}},
+        "measures": dict.fromkeys(measures, design.measure),
+        "analysis": design.study["analysis"] | {"measures": list(measures)},
+    }
+    analyses = run(design.study | keys)
+    assert len(analyses) == len(measures), f"An analysis of {name} failed."
+    return [outcome(name, null, planted) for null, planted in zip(analyses[::2], analyses[1::2], strict=True)]
+
+
+def outcome(name, null, planted):
+    design, stored = EVERY_DESIGN[name], planted.to_dict()
     tests = design.field if name in OTHER_TESTS else "tests"
-    rejected, found = (one.to_dict()[tests][0]["p_value"] < ALPHA for one in (null, planted))
+    rejected, found = (one[tests][0]["p_value"] < ALPHA for one in (null.to_dict(), stored))
     if name in OTHER_TESTS:
         return rejected, found, np.nan
     if design.field == "interaction":
         fit = planted.tested_fits["m"]
         interval = fit.contrast({term: 1 for term in fit.fixed["term"] if ":" in term})
     else:
-        interval = planted.to_dict()[design.field][0]
+        interval = stored[design.field][0]
     return rejected, found, interval["lower"] <= design.effect * SCALES.get(name, 1) <= interval["upper"]
 
 
@@ -89,28 +99,26 @@ def within(rate, n, least, most):
     return stats.binom.cdf(round(rate * n), n, least) > 0.001 and stats.binom.sf(round(rate * n) - 1, n, most) > 0.001
 
 
-def simulated_rows(options, seeds, parallel):
+def simulated_rows(options, batches, parallel):
     yield (
-        "| design | runs | null rejected | planted effect found | covered | seconds a run |\n|" + " --- |" * 6,
+        "| design | runs | null rejected | planted effect found | covered |\n|" + " --- |" * 5,
         True,
     )
     for name in [name for name in EVERY_DESIGN if re.search(options.only, name)]:
-        started = time.perf_counter()
-        rejected, found, covered = np.mean(parallel(delayed(trial)(name, seed) for seed in seeds), axis=0)
+        outcomes = np.concatenate(parallel(delayed(trials)(name, seeds) for seeds in batches))
+        rejected, found, covered = outcomes.mean(axis=0)
         least = 0 if name in OTHER_TESTS else REJECTED[0]
-        holds = within(rejected, len(seeds), least, REJECTED[1])
-        holds = holds and (np.isnan(covered) or within(covered, len(seeds), COVERED, 1))
-        seconds = (time.perf_counter() - started) * options.jobs / len(seeds)
-        cells = [name, len(seeds), f"{rejected:.2%}", f"{found:.0%}", "" if np.isnan(covered) else f"{covered:.2%}"]
-        yield f"| {' | '.join(map(str, cells))} | {seconds:.2f} |", holds
+        holds = within(rejected, options.n, least, REJECTED[1])
+        holds = holds and (np.isnan(covered) or within(covered, options.n, COVERED, 1))
+        cells = [name, options.n, f"{rejected:.2%}", f"{found:.0%}", "" if np.isnan(covered) else f"{covered:.2%}"]
+        yield f"| {' | '.join(map(str, cells))} |", holds
 
 
-def placebo_rows(options, seeds, parallel):
+def placebo_rows(options, batches, parallel):
     yield "| one random number for each | placebos | significant |\n| --- | --- | --- |", True
-    batches = [seeds[i : i + PLACEBOS_IN_A_STUDY] for i in range(0, len(seeds), PLACEBOS_IN_A_STUDY)]
     for level in [level for level in LEVELS if re.search(options.only, level)]:
         rate = (np.concatenate(parallel(delayed(placebo_study)(level, batch) for batch in batches)) < ALPHA).mean()
-        yield f"| {level} | {len(seeds)} | {rate:.2%} |", within(rate, len(seeds), 0, REJECTED[1])
+        yield f"| {level} | {options.n} | {rate:.2%} |", within(rate, options.n, 0, REJECTED[1])
 
 
 def main():
@@ -122,8 +130,9 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     rows = simulated_rows if options.part == "simulated" else placebo_rows
-    failed = False
-    for line, holds in rows(options, range(options.first, options.first + options.n), Parallel(options.jobs)):
+    seeds = range(options.first, options.first + options.n)
+    batches, failed = [seeds[i : i + SEEDS_IN_A_STUDY] for i in range(0, len(seeds), SEEDS_IN_A_STUDY)], False
+    for line, holds in rows(options, batches, Parallel(options.jobs)):
         print(line if holds else f"{line} OUT OF BOUNDS", flush=True)
         failed |= not holds
     return int(failed)
