@@ -33,7 +33,7 @@ def run(
     """Run a study, and write its report, results, figures and tables."""
     from wordcost.study import pipeline
 
-    print(pipeline.run(study, out=out, jobs=jobs, scheduler=scheduler, report=report))
+    print(pipeline.bring_up_to_date(study, out, jobs, scheduler, report=report))
 
 
 def report(

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,26 +13,37 @@ from wordcost.core.storage import cache_folder, writing
 Arrays = dict[str, np.ndarray]
 
 
+def recall(stage: str, key: str) -> Arrays | None:
+    """The arrays stored under this checksum, if they are there and whole."""
+    try:
+        with _path(stage, key).open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
+            return dict(stored)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None
+
+
+def store(stage: str, key: str, arrays: Arrays) -> None:
+    """Keep arrays under a checksum, or warn that they cannot be kept."""
+    try:
+        with writing(_path(stage, key)) as scratch:
+            np.savez(scratch, **dict[str, Any](arrays))
+    except InputError:
+        warn("The cache cannot be written, so nothing is kept for the next run. Set WORDCOST_CACHE to another folder.")
+
+
+def _path(stage: str, key: str) -> Path:
+    return cache_folder() / stage / f"{key[:40]}.npz"
+
+
 def remember(stage: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     """The stored arrays for this checksum, or else computed and stored. Warnings are stored too, and given again."""
-    path = cache_folder() / stage / f"{key[:40]}.npz"
-    try:
-        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-            arrays = dict(stored)
-        notes = arrays.pop("_notes").tolist()
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        pass
-    else:
-        for note in notes:
+    if (arrays := recall(stage, key)) and "_notes" in arrays:
+        for note in arrays.pop("_notes").tolist():
             warn(note)
         return arrays
     with noting() as notes:
         arrays = compute()
-    try:
-        with writing(path) as scratch:
-            np.savez(scratch, **dict[str, Any](arrays, _notes=np.array(notes, dtype=str)))
-    except InputError:
-        warn("The cache cannot be written, so nothing is kept for the next run. Set WORDCOST_CACHE to another folder.")
+    store(stage, key, arrays | {"_notes": np.array(notes, dtype=str)})
     return arrays
 
 

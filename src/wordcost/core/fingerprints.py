@@ -80,6 +80,12 @@ def code_fingerprint(*modules: str) -> str:
     return digest(*(file.read_bytes() for file in sorted(files)), repr(library_versions(sorted(libraries))))
 
 
+def package_fingerprint() -> str:
+    """Changes when any of wordcost's code does, or any library that it uses."""
+    names = [file.relative_to(_PACKAGE.parent).with_suffix("").parts for file in sorted(_PACKAGE.rglob("*.py"))]
+    return code_fingerprint(*(".".join(parts).removesuffix(".__init__") for parts in names))
+
+
 def table_digest(table: pd.DataFrame) -> str:
     """A checksum of a table's names and values."""
     return digest(*map(str, table.columns), pd.util.hash_pandas_object(table, index=False).to_numpy().data)

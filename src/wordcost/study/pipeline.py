@@ -1,21 +1,25 @@
 """Running a study: every check first, then the slow work, then the outputs."""
 
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from wordcost.core.errors import StudyError
+from wordcost.core.errors import StudyError, noting
 from wordcost.core.execution import Execution
 from wordcost.core.storage import digest_file
 from wordcost.results.study import Formats, StudyFile, StudyRecord
 from wordcost.study.output.provenance import describe_corpus, software
 from wordcost.study.output.rows import FreshContents
+from wordcost.study.output.unchanged import Receipt
 from wordcost.study.output.writing import check_folder
 from wordcost.study.results import Analysis, Results
-from wordcost.study.spec.file import load_study
+from wordcost.study.spec.file import Study, load_study
 from wordcost.study.stages.analyses import run_analyses
 from wordcost.study.stages.corpus_run import CorpusRun
+
+log = logging.getLogger("wordcost")
 
 
 def run(
@@ -46,25 +50,56 @@ def run(
     >>> results.analyses[0].effects["estimate"].round().tolist()
     [9.0]
     """
-    loaded = load_study(study)
-    folder, options, path = loaded.output if out is None else Path(out), loaded.options, loaded.origin.path
-    source = StudyFile(name=path.name, sha256=digest_file(path)) if path else None
-    local = Execution(jobs)
+    return _run(load_study(study), out, Execution(jobs), scheduler, report=report, reuse=False)
+
+
+def bring_up_to_date(study: Path, out: Path | None, jobs: int, scheduler: str | None, *, report: bool) -> Results:
+    """`run`, for a caller that needs no fits: outputs that would come out the same are left as they are."""
+    return _run(load_study(study), out, Execution(jobs), scheduler, report=report, reuse=True)
+
+
+def _run(
+    study: Study,
+    out: str | os.PathLike[str] | None,
+    local: Execution,
+    scheduler: str | None,
+    *,
+    report: bool,
+    reuse: bool,
+) -> Results:
+    folder = study.output if out is None else Path(out)
     check_folder(folder)
-    runs = [CorpusRun(section, loaded) for section in loaded.sections]
+    runs = [CorpusRun(section, study) for section in study.sections]
     ids = [planned.id.casefold() for one in runs for planned in one.analyses]
     if len(set(ids)) < len(ids):
         cause = f"Two analyses would both be filed as {max(ids, key=ids.count)}."
-        raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=path)
+        raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=study.origin.path)
     with local.on(scheduler) as execution:
-        finished, failures = run_analyses(runs, options, execution)
-        curves = [curve for one in runs for curve in one.curves(execution)]
+        for one in runs:
+            one.score()
+        receipt = Receipt.of(study, runs, folder, report=report) if reuse else None
+        if receipt and receipt.holds():
+            log.info("Nothing has changed since the last run")
+            return Results.load(folder)
+        with noting() as notes:
+            results = _analyse(study, runs, folder, execution)
+    with noting() as later:
+        checksums = results._write(local, report=report)
+    if receipt and not results._record.failures:
+        receipt.keep(checksums, notes + later)
+    return results
+
+
+def _analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execution) -> Results:
+    options, path = study.options, study.origin.path
+    finished, failures = run_analyses(runs, options, execution)
+    curves = [curve for one in runs for curve in one.curves(execution)]
     record = StudyRecord(
         title=options.title,
         description=options.description,
         seed=options.seed,
-        versions=software(loaded),
-        study=source,
+        versions=software(study),
+        study=StudyFile(name=path.name, sha256=digest_file(path)) if path else None,
         corpora=[describe_corpus(one) for one in runs],
         robustness=curves,
         analyses=[one.record for one in finished],
@@ -72,6 +107,4 @@ def run(
         formats=Formats(figures=options.figure_formats, tables=options.table_formats, rows=options.show_text),
     )
     contents = [FreshContents(one.fitted.rows, one.words, one.fitted.fits, one.fitted.reported) for one in finished]
-    results = Results(list(map(Analysis, record.analyses, contents)), folder, record)
-    results._write(local, report=report)
-    return results
+    return Results(list(map(Analysis, record.analyses, contents)), folder, record)

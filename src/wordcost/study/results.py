@@ -172,7 +172,7 @@ class Results:
         """
         self._write(Execution(jobs), report=True)
 
-    def _write(self, execution: Execution, *, report: bool) -> None:
+    def _write(self, execution: Execution, *, report: bool) -> dict[str, str]:
         from wordcost.report import document
 
         formats = self._record.formats
@@ -186,7 +186,7 @@ class Results:
                 log.info("Writing the report")
                 document.write_report(self._record, formats, staging, execution)
 
-        replace_outputs(self.folder, self._record, write)
+        return replace_outputs(self.folder, self._record, write)
 
     @property
     def robustness(self) -> pd.DataFrame:

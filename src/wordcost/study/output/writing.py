@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wordcost.core.errors import InputError
-from wordcost.core.storage import digest
+from wordcost.core.storage import digest, digest_file
 from wordcost.results.study import FILE_NAME, StudyRecord
 
 log = logging.getLogger("wordcost")
@@ -30,8 +30,11 @@ def check_folder(folder: Path) -> None:
         raise InputError(cause, remedy="Choose another with --out.", path=existing)
 
 
-def replace_outputs(folder: Path, record: StudyRecord, write: Callable[[Path], None]) -> None:
-    """`write` makes the files in a hidden folder. They and results.json then take the place of the last run's."""
+def replace_outputs(folder: Path, record: StudyRecord, write: Callable[[Path], None]) -> dict[str, str]:
+    """`write` makes the files in a hidden folder. They and results.json then take the place of the last run's.
+
+    The checksum of each is returned.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder), _staging(folder) as staging:
@@ -40,6 +43,7 @@ def replace_outputs(folder: Path, record: StudyRecord, write: Callable[[Path], N
             write(new)
             files = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
             (new / FILE_NAME).write_text(record.changed(files=files).to_json(), "utf-8")
+            checksums = {name: digest_file(new / name) for name in [*files, FILE_NAME]}
             earlier = [
                 name
                 for name in dict.fromkeys([FILE_NAME, *_earlier_files(folder), *files])
@@ -52,6 +56,7 @@ def replace_outputs(folder: Path, record: StudyRecord, write: Callable[[Path], N
                 ],
                 folder,
             )
+            return checksums
     except OSError as error:
         cause = f"It cannot be written ({error.strerror or error})."
         raise InputError(

@@ -46,7 +46,6 @@ def run_analyses(
     """All are fitted before any is checked further, since power depends on how many tests there are."""
     started, failed = list[_Started](), list[tuple[Failure, ModelError]]()
     for run in runs:
-        run.score()
         for planned in run.analyses:
             try:
                 started.append(_start(run, planned, options, execution))
