@@ -38,6 +38,7 @@ class Corpus:
         notes: Sentences for the report.
         faults: Mistakes in a few rows, which stop a study only if it would analyse those rows.
 
+    >>> import pandas as pd
     >>> times = pd.DataFrame({"position": [1, 2], "word": ["Dogs", "bark."], "reading_time": [310, 420]})
     >>> Corpus.from_tables(times.assign(participant="p1", text_id="a")).texts["text"].tolist()
     ['Dogs bark.']
@@ -94,6 +95,7 @@ class Corpus:
             licence: Its terms of use.
             notes: Sentences for the report.
 
+        >>> import pandas as pd
         >>> words = pd.DataFrame({"text_id": "a", "position": [1, 2], "word": ["Dogs", "bark."]})
         >>> fixations = pd.DataFrame({"participant": "p1", "text_id": "a", "position": [2, 1], "duration": [210, 180]})
         >>> Corpus.from_tables(fixations=fixations, words=words, exclude={"sentence_last": True})

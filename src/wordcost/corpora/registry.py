@@ -84,6 +84,7 @@ def register_corpus(name: str, function: Callable[..., Corpus] | str | os.PathLi
             path of a TOML definition, whose section `[corpora.NAME]` of that name, or whose only one, is used.
 
     >>> from pathlib import Path
+    >>> from wordcost import load_corpus
     >>> _ = Path("pilot.csv").write_text("participant,text_id,position,word,total\np1,a,1,Dogs,310\n")
     >>> _ = Path("pilot.toml").write_text('''
     ... title = "our pilot"

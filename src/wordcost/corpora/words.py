@@ -180,6 +180,7 @@ def read_words(
         encoding: The file's encoding, if it is not UTF-8.
         region_mark: A string, such as `/`, that divides running text into numbered segments.
 
+    >>> from pathlib import Path
     >>> _ = Path("items.txt").write_text("The dog / barked.", encoding="utf-8")
     >>> read_words("items.txt", region_mark="/")[["word", "segment"]].values.tolist()
     [['The', 1], ['dog', 1], ['barked.', 2]]

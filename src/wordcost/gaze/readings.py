@@ -187,6 +187,7 @@ def measures(
         regions: A kind of region, or the keys of a study's `[regions.NAME]` section. By default, the words.
         **fixations: The keys of a study's `[fixations]` section.
 
+    >>> import pandas as pd
     >>> fixations = pd.DataFrame({"participant": "p", "text_id": "t", "position": [1, 2, 1]})
     >>> measures(fixations.assign(duration=[200, 180, 90]))[["first_pass", "go_past", "total"]].values.tolist()
     [[200.0, 200.0, 290.0], [180.0, 270.0, 180.0]]

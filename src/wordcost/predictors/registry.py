@@ -91,7 +91,7 @@ def register_predictor(
             or a function that is given the section's keys and returns their names.
         method: How the methods go on after "The values came from", with any citation.
 
-    >>> from wordcost import split_words
+    >>> from wordcost import Column, score, split_words
     >>> def rare(words, below=4.0):
     ...     return words.assign(band=words["log_frequency"].lt(below).map({True: "rare", False: "common"}))
     >>> register_predictor("bands", rare, columns=[Column(name="band", type="factor")], needs=["log_frequency"])

@@ -36,8 +36,10 @@ def run(
         report: With False, only the results are stored. `Results.write_report` can add the report later.
 
     >>> import pandas as pd
-    >>> words = "A long extraordinary day ended".split()
-    >>> rows = [(p, "t", i, w, 200 + 9 * len(w) + (i * p * 7) % 23) for p in range(9) for i, w in enumerate(words, 1)]
+    >>> words = list(enumerate("A long extraordinary day ended".split(), 1))
+    >>> def time(p, i, word):
+    ...     return 200 + 20 * p + (5 + 4 * (p % 3)) * len(word) + 12 * (i == 4) + i * p * 7 % 11
+    >>> rows = [(p, "t", i, word, time(p, i, word)) for p in range(9) for i, word in words]
     >>> columns = ["participant", "text_id", "position", "word", "reading_time"]
     >>> pd.DataFrame(rows, columns=columns).to_csv("simulated.csv", index=False)
     >>> corpus = {"path": "simulated.csv", "language": "en", "simulated": True}

@@ -90,6 +90,15 @@ class Analysis:
         Args:
             predictor: Any numeric column of the words.
             text_id: The text; by default the first.
+
+        >>> import pandas as pd, wordcost
+        >>> words = wordcost.split_words("Old dogs bark.")[["text_id", "position", "word"]]
+        >>> times = words.merge(pd.DataFrame({"participant": ["a", "b"]}), how="cross")
+        >>> times.assign(total=[280, 340, 330, 375, 420, 490]).to_csv("simulated.csv", index=False)
+        >>> corpora = {"lab": {"path": "simulated.csv", "language": "en", "simulated": True}}
+        >>> study = {"format": 2, "corpora": corpora, "analysis": {"baseline": "length"}}
+        >>> analysis = wordcost.run(study, report=False).analyses[0]
+        >>> analysis.plot_text("length").save("text.pdf", verbose=False)
         """
         from wordcost.report.sections.word_figures import shaded_text
         from wordcost.report.style.figure import labelled
@@ -104,6 +113,15 @@ class Analysis:
             predictors: The columns to draw below it.
             text_id: The text; by default the first.
             sentence: Its number in the text, from 1.
+
+        >>> import pandas as pd, wordcost
+        >>> words = wordcost.split_words("Old dogs bark.")[["text_id", "position", "word"]]
+        >>> times = words.merge(pd.DataFrame({"participant": ["a", "b"]}), how="cross")
+        >>> times.assign(total=[280, 340, 330, 375, 420, 490]).to_csv("simulated.csv", index=False)
+        >>> corpora = {"lab": {"path": "simulated.csv", "language": "en", "simulated": True}}
+        >>> study = {"format": 2, "corpora": corpora, "analysis": {"baseline": "length"}}
+        >>> analysis = wordcost.run(study, report=False).analyses[0]
+        >>> analysis.plot_sentence(["length"]).save("sentence.pdf", verbose=False)
         """
         from wordcost.report.sections.word_figures import sentence_profile
         from wordcost.report.style.figure import labelled
@@ -159,6 +177,16 @@ class Results:
 
         Args:
             folder: The run's folder, or the results.json in it.
+
+        >>> import pandas as pd, wordcost
+        >>> words = wordcost.split_words("Old dogs bark.")[["text_id", "position", "word"]]
+        >>> times = words.merge(pd.DataFrame({"participant": ["a", "b"]}), how="cross")
+        >>> times.assign(total=[280, 340, 330, 375, 420, 490]).to_csv("simulated.csv", index=False)
+        >>> corpora = {"lab": {"path": "simulated.csv", "language": "en", "simulated": True}}
+        >>> study = {"format": 2, "corpora": corpora, "analysis": {"baseline": "length"}}
+        >>> _ = wordcost.run(study, out="stored", report=False)
+        >>> wordcost.Results.load("stored").analyses[0].id
+        'lab-word-total'
         """
         path = Path(folder) / FILE_NAME if Path(folder).is_dir() else Path(folder)
         record = read_results(path)
@@ -169,6 +197,17 @@ class Results:
 
         Args:
             jobs: How many processes draw the figures; -1 for one on each core.
+
+        >>> import pandas as pd, wordcost
+        >>> words = wordcost.split_words("Old dogs bark.")[["text_id", "position", "word"]]
+        >>> times = words.merge(pd.DataFrame({"participant": ["a", "b"]}), how="cross")
+        >>> times.assign(total=[280, 340, 330, 375, 420, 490]).to_csv("simulated.csv", index=False)
+        >>> corpora = {"lab": {"path": "simulated.csv", "language": "en", "simulated": True}}
+        >>> study = {"format": 2, "corpora": corpora, "analysis": {"baseline": "length"}}
+        >>> results = wordcost.run(study, report=False)
+        >>> results.write_report()
+        >>> (results.folder / "report.html").exists()
+        True
         """
         self._write(Execution(jobs), report=True)
 

@@ -52,6 +52,7 @@ def train_grammar(
         traces: Whether empty elements are kept, as empty rules.
         encoding: The files' encoding, if it is not UTF-8.
 
+    >>> from pathlib import Path
     >>> _ = Path("trees.mrg").write_text("(S (NP (PRP It)) (VP (VBD fell)))", encoding="utf-8")
     >>> train_grammar(["trees.mrg"], "tiny.pcfg")
     >>> "S -> NP VP" in Path("tiny.pcfg").read_text(encoding="utf-8")
@@ -81,6 +82,7 @@ def explain_word(
         top: How many analyses to give on each side of the word.
         **keys: The keys of a `pcfg` predictor, such as `grammar`.
 
+    >>> from pathlib import Path
     >>> from wordcost import split_words
     >>> rules = ["S -> A 'bark' [0.75] | B 'bite' [0.25]", "A -> 'dogs' [1]", "B -> 'dogs' [1]"]
     >>> _ = Path("toy.pcfg").write_text("\\n".join(rules), encoding="utf-8")

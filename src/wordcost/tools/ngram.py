@@ -30,6 +30,7 @@ def train_ngram(
         sentence_per_line: Whether each line is one sentence, whatever its punctuation.
         encoding: The files' encoding, if it is not UTF-8.
 
+    >>> from pathlib import Path
     >>> _ = Path("training.txt").write_text("The dog barked. The cat left.", encoding="utf-8")
     >>> train_ngram(["training.txt"], "bigrams.arpa", order=2)
     >>> "ngram 2=8" in Path("bigrams.arpa").read_text(encoding="utf-8")

@@ -201,6 +201,7 @@ def train_anaphora(
         skip: The names of documents to leave out.
         encoding: The files' encoding, if it is not UTF-8.
 
+    >>> from pathlib import Path
     >>> from wordcost.demo.example import MATERIAL
     >>> stories = MATERIAL / "coreference-en.conllu"
     >>> train_anaphora([stories], "pronouns.json", skip=["1"])

@@ -31,6 +31,7 @@ def train_vectors(
         sentence_per_line: Whether each line is one sentence, whatever its punctuation.
         encoding: The files' encoding, if it is not UTF-8.
 
+    >>> from pathlib import Path
     >>> _ = Path("training.txt").write_text("The dog barked. The cat left.", encoding="utf-8")
     >>> train_vectors(["training.txt"], "vectors.txt", dimensions=3)
     >>> "5 3" in Path("vectors.txt").read_text(encoding="utf-8").splitlines()

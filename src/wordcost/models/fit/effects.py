@@ -80,6 +80,13 @@ class Effect:
 
         Args:
             level: That of the intervals.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [300, 310, 352, 358], "kind": ["easy", "easy", "hard", "hard"]})
+        >>> wordcost.fit(table, "rt ~ kind").effect("kind").table(level=0.9)[["kind", "estimate", "lower"]].round()
+           kind  estimate  lower
+        0  easy     305.0  293.0
+        1  hard     355.0  343.0
         """
         return pd.concat([self.at, pd.DataFrame(self._inferred(level))], axis=1)
 
@@ -91,6 +98,11 @@ class Effect:
 
         Args:
             weights: One for each row of `at`.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [300, 310, 352, 358], "kind": ["easy", "easy", "hard", "hard"]})
+        >>> wordcost.fit(table, "rt ~ kind").effect("kind").contrast([-1, 1]).estimate.round().tolist()
+        [50.0]
         """
         row = np.asarray(weights, dtype=float)
         if row.shape != (len(self.at),):

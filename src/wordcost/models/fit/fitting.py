@@ -137,6 +137,7 @@ def fit_all(
         family: `gaussian`, or `binomial` for a response of 0 and 1.
         simplify: Whether to remove random effects, from all the models alike, until none is singular.
 
+    >>> import pandas as pd
     >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
     >>> list(fit_all(table, {"none": "rt ~ 1", "length": "rt ~ length"}))
     ['none', 'length']
@@ -172,6 +173,7 @@ def fit(
         family: `gaussian`, or `binomial` for a response of 0 and 1.
         simplify: Whether to remove random effects step by step until the fit converges and is not singular.
 
+    >>> import pandas as pd
     >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
     >>> fit(table, "rt ~ length").fixed["estimate"].round(1).tolist()
     [280.5, 9.9]

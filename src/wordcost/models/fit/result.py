@@ -146,6 +146,11 @@ class Fit:
         Args:
             weights: A number for each coefficient that counts, by its name in `fixed`.
             level: That of the interval.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
+        >>> round(wordcost.fit(table, "rt ~ length").contrast({"length": 10})["estimate"])
+        99
         """
         terms = list(self.fixed["term"])
         for term in weights:
@@ -159,6 +164,11 @@ class Fit:
 
         Args:
             term: As in the formula (`scale(x)`, `ns(x, 3)`, `a:b`), or just its columns.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
+        >>> wordcost.fit(table, "rt ~ scale(length)").effect("length").estimate.round(1).tolist()
+        [9.9]
         """
         return self._fitted.grid.effect(self._fitted.grid.find(term))
 
@@ -178,6 +188,11 @@ class Fit:
         Args:
             table: New rows, with the model's columns.
             random: Whether to add the estimated effects of each row's groups.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
+        >>> wordcost.fit(table, "rt ~ length").predict(pd.DataFrame({"length": [5]})).round().tolist()
+        [330.0]
         """
         fitted = self._fitted
         table = fitted.rows if table is None else table
