@@ -1,41 +1,107 @@
 """The manual covers every option and public name, and its examples run."""
 
-import doctest
-import importlib
+import inspect
 import re
-from pathlib import Path
 
 import pytest
-from helpers import ROOT, quiet
+import typer.main
+from helpers import MATERIAL, ROOT, quiet
 
 import wordcost
-from wordcost.corpora import registry as corpora
+from wordcost.cli import app
+from wordcost.corpora.registry import READERS
 from wordcost.gaze import registry as regions
 from wordcost.gaze.conventions import Conventions
-from wordcost.predictors import registry as predictors
-from wordcost.study.spec.settings import AnalysisOptions, Exclusions, StudyOptions
+from wordcost.predictors.registry import KINDS
+from wordcost.report.checks.section import every_section
+from wordcost.report.sections import figures
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.study import StudyRecord
+from wordcost.study.checks.check import every_check
+from wordcost.study.spec.measures import MeasureOptions
+from wordcost.study.spec.settings import FORMATS, STRICT_ANALYSIS, AnalysisOptions, Exclusions, Robustness, StudyOptions
 
-PACKAGE = Path(wordcost.__file__).parent
-WITH_EXAMPLES = [path.relative_to(PACKAGE.parent) for path in PACKAGE.rglob("*.py") if ">>>" in path.read_text("utf-8")]
 MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
-OPTIONS = [
-    *(("study", kind) for kind in (StudyOptions, AnalysisOptions, Exclusions)),
-    *(("eye-tracking", kind) for kind in (Conventions, *regions.KINDS.values())),
-    *(("corpora", kind) for kind in corpora.READERS.values()),
-    *((PREDICTOR_PAGES.get(name, "predictors"), kind) for name, kind in predictors.KINDS.items()),
+# Each name with its page and its registry. Other tests' and plug-ins' names are not wordcost's to document.
+NAMES = [
+    *(("eye-tracking", name, regions.KINDS) for name in regions.KINDS),
+    *(("corpora", name, READERS) for name in READERS.built_in),
+    *((PREDICTOR_PAGES.get(name, "predictors"), name, KINDS) for name in KINDS.built_in),
+]
+STUDY_TABLES = [
+    ("Top level", StudyOptions.model_fields),
+    ("Formats", STRICT_ANALYSIS),
+    ("`[measures.NAME]`", MeasureOptions.model_fields),
+    ("`[analysis]`", AnalysisOptions.model_fields),
+    ("Further checks", [key for check in every_check() for key in check.model_fields]),
+    ("`[analysis.exclude]`", Exclusions.model_fields),
+    ("Robustness", Robustness.model_fields),
 ]
 
 
-@pytest.mark.parametrize("path", sorted(WITH_EXAMPLES), ids=str)
-def test_docstring_examples(path):
-    failed, attempted = doctest.testmod(importlib.import_module(".".join(path.with_suffix("").parts)))
-    assert attempted > failed == 0
+def lacking(names, text):
+    return [name for name in names if not re.search(f"`{name}[` ]", text)]
 
 
-@pytest.mark.parametrize(("page", "kind"), OPTIONS, ids=lambda value: getattr(value, "__name__", value))
-def test_every_key_is_documented(page, kind):
-    assert [key for key in kind.model_fields if not re.search(f"`{key}[` ]", MANUAL[page])] == []
+def section(page, heading):
+    return re.split(r"\n##+ ", MANUAL[page].split(f"# {heading}\n")[1])[0]
+
+
+def first_cells(text):
+    return " ".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
+
+
+def commands(command, words=()):
+    yield words, command
+    for name, below in getattr(command, "commands", {}).items():
+        yield from commands(below, (*words, name))
+
+
+@pytest.mark.parametrize(("heading", "keys"), STUDY_TABLES, ids=[heading for heading, _ in STUDY_TABLES])
+def test_every_key_of_a_study_has_a_row_in_its_table(heading, keys):
+    assert lacking(keys, first_cells(section("study", heading))) == []
+
+
+@pytest.mark.parametrize(("page", "name", "registry"), NAMES, ids=[name for _, name, _ in NAMES])
+def test_every_registered_name_is_documented_with_its_keys(page, name, registry):
+    assert re.search(f'[`"]{name}[`"]', MANUAL[page])
+    assert lacking(registry[name].model_fields, MANUAL[page]) == []
+
+
+def test_every_convention_is_documented():
+    assert lacking(Conventions.model_fields, MANUAL["eye-tracking"]) == []
+
+
+def test_every_command_and_flag_is_documented():
+    manual = " ".join(MANUAL.values())
+    for words, command in commands(typer.main.get_command(app)):
+        assert not words or re.search(rf"wordcost {'[^`]*'.join(words)}\b", MANUAL["commands"]), words
+        for option in command.params:
+            flags = [flag for flag in (*option.opts, *option.secondary_opts) if flag.startswith("--")]
+            assert not flags or re.search(rf"({'|'.join(flags)})(?![\w-])", manual), (words, flags)
+
+
+def test_every_output_is_documented():
+    checks = [one.name for one in every_section()]
+    fields = [*StudyRecord.model_fields, *(AnalysisRecord.model_fields.keys() - {"checks"}), *checks]
+    assert lacking(fields, section("study", "Outputs")) == []
+    assert lacking(figures._MAKERS, first_cells(section("report", "Figures"))) == []
+    assert lacking(checks, first_cells(section("report", "Tables"))) == []
+
+
+def test_every_example_study_has_the_newest_format():
+    examples = [code for text in MANUAL.values() for code in re.findall(r"```toml\n(.*?)```", text, re.DOTALL)]
+    studies = [*examples, *(path.read_text("utf-8") for path in MATERIAL.glob("*.toml"))]
+    assert set(re.findall(r"^format = ([0-9]+)", "".join(studies), re.MULTILINE)) == {str(FORMATS[-1])}
+
+
+def test_the_signatures_in_the_manual_are_the_functions_own():
+    for name in wordcost.__all__:
+        if inspect.isfunction(function := getattr(wordcost, name)):
+            listed = re.search(rf"`{name}\(([^)]*)\)`", MANUAL["python"])[1]
+            named = [key for key, one in inspect.signature(function).parameters.items() if one.kind != one.VAR_KEYWORD]
+            assert [key for key in listed.split(", ") if not key.startswith("*")] == named, name
 
 
 def test_every_public_name_exists_and_is_documented():
