@@ -51,7 +51,7 @@ def test_the_tutorial_finds_the_planted_effect(follow, no_figures):
 def test_the_tutorials_paper_compiles(follow, monkeypatch):
     from wordcost.report.sections import figures
 
-    only = {"partial_effects": figures._MAKERS["partial_effects"]}
+    only = {name: figures._MAKERS[name] for name in ("partial_effects", "curve")}
     monkeypatch.setattr(figures, "_MAKERS", only)
     follow()
     assert "sentence" in subprocess.check_output(["pdftotext", "paper.pdf", "-"], text=True)
