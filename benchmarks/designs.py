@@ -223,5 +223,8 @@ OTHER_TESTS = {
     "rivals: two predictors of word types": Design(
         partial(rivals, level="type"), {"analysis": _RIVALS | _PLAIN}, 12, "rivals"
     ),
+    "held-out gain: each reader has their own slope": _corpus(
+        8, field="held_out", analysis={"held_out": True, "folds": 5}
+    ),
     "linearity: each reader bends their own way": _corpus(6, field="linearity", analysis=_BEND, tested="bend"),
 }

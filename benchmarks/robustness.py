@@ -12,13 +12,13 @@ from pathlib import Path
 from command import whole_command
 
 STUDY = """
+format = 2
 title = "Does surprisal predict reading in the UCL corpus, however it is analysed?"
 corpora.ucl.name = "ucl-eyetracking"
 predictors.gpt2 = { kind = "language-model", model = "openai-community/gpt2" }
 predictors.distilgpt2 = { kind = "language-model", model = "distilbert/distilgpt2" }
 
 [analysis]
-participant_slopes = true
 models.surprisal = "+ gpt2_surprisal"
 
 [analysis.robustness]

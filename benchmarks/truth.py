@@ -99,19 +99,24 @@ def within(rate, n, least, most):
     return stats.binom.cdf(round(rate * n), n, least) > 0.001 and stats.binom.sf(round(rate * n) - 1, n, most) > 0.001
 
 
+def judged(name, outcomes):
+    """A row of the table, and whether it is within bounds. The tests that have no interval may be conservative."""
+    (rejected, found, covered), n = outcomes.mean(axis=0), len(outcomes)
+    holds = within(rejected, n, 0 if name in OTHER_TESTS else REJECTED[0], REJECTED[1])
+    holds = holds and (name in OTHER_TESTS or within(covered, n, COVERED, 1))
+    cells = [name, f"{n:,}", f"{rejected:.2%}", f"{found:.0%}", "" if name in OTHER_TESTS else f"{covered:.2%}"]
+    return f"| {' | '.join(cells)} |", holds
+
+
 def simulated_rows(options, batches, parallel):
-    yield (
-        "| design | runs | null rejected | planted effect found | covered |\n|" + " --- |" * 5,
-        True,
-    )
+    yield "| design | runs | null rejected | planted effect found | covered |\n|" + " --- |" * 5, True
+    together = []
     for name in [name for name in EVERY_DESIGN if re.search(options.only, name)]:
         outcomes = np.concatenate(parallel(delayed(trials)(name, seeds) for seeds in batches))
-        rejected, found, covered = outcomes.mean(axis=0)
-        least = 0 if name in OTHER_TESTS else REJECTED[0]
-        holds = within(rejected, options.n, least, REJECTED[1])
-        holds = holds and (np.isnan(covered) or within(covered, options.n, COVERED, 1))
-        cells = [name, options.n, f"{rejected:.2%}", f"{found:.0%}", "" if np.isnan(covered) else f"{covered:.2%}"]
-        yield f"| {' | '.join(map(str, cells))} |", holds
+        together += [outcomes] if name in DESIGNS else []
+        yield judged(name, outcomes)
+    if len(together) > 1:
+        yield judged("the corpora and experiments together", np.concatenate(together))
 
 
 def placebo_rows(options, batches, parallel):

@@ -127,3 +127,5 @@ class Ranked(Tested, Flagged):
     against: str | None = None
     chi_square: Number = None
     df: int | None = None
+    statistic: Number = None
+    df_denominator: Number = None

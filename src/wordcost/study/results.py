@@ -156,6 +156,10 @@ class Analysis:
     def __repr__(self) -> str:
         record = self._record
         shown = self.comparison[_SHOWN].astype({"df": "Int64", "chi_square": float, "p_holm": float})
+        if any(row.statistic is not None for row in record.comparison):
+            shown = shown.assign(chi_square=self.comparison["statistic"].astype(float)).rename(
+                columns={"chi_square": "F"}
+            )
         table = shown.assign(against=shown["against"].fillna("")).to_string(
             index=False, na_rep="", float_format="{:.2f}".format, formatters={"p_holm": "{:.2g}".format}
         )

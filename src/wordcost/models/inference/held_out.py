@@ -1,5 +1,6 @@
 """How much better one model predicts rows that it was not fitted to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +14,7 @@ from wordcost.models.families import FamilyName, family_named
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import linear_predictor
 from wordcost.models.fit.rows import Table, complete_rows
-from wordcost.models.formula.algebra import Terms, term_text
+from wordcost.models.formula.algebra import Term, Terms, term_text
 from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.models.inference.comparison import check_formulas
 from wordcost.models.inference.paired import clustered_variance
@@ -70,6 +71,16 @@ class Folds:
             else np.maximum(-(-np.arange(n) * k // (n - 1)), 1) - 1
         )
         return cls(units, fold[units])
+
+
+def without_slopes(formulas: Sequence[Formula], terms: Sequence[Term]) -> list[Formula]:
+    """The formulas for the gain of these terms' average effects.
+
+    In the reference, each reader's slope would predict with the term all the same. In the model alone, it would give
+    a gain whenever readers differ, though the average effect were zero.
+    """
+    gone = Terms(False, tuple(terms))
+    return [formula.keeping_slopes(lambda slope: slope not in gone) for formula in formulas]
 
 
 def held_out_scores(rows: pd.DataFrame, formula: Formula, fitter: Fitter, folds: Folds, execution: Execution) -> Scores:
@@ -145,7 +156,7 @@ def held_out_gain(
 
     Args:
         table: A data frame, or the path of a table.
-        baseline: The formula to gain over. Its random slopes for the terms that only `model` has are left out.
+        baseline: The formula to gain over. Its random slopes for terms that only `model` has are left out of both.
         model: The formula to test.
         by: Rows that share a value of this column stay together. With None each row stands alone.
         folds: How many parts are held out in turn.
@@ -166,10 +177,10 @@ def held_out_gain(
     tested = Terms(False, tuple(formulas[1].beyond(formulas[0])))
     if traces := [slope for term in formulas[0].random for slope in term.effects.terms if slope in tested]:
         warn(
-            f"The baseline's random slopes for {', '.join(dict.fromkeys(map(term_text, traces)))} are left out, since "
-            "with them it would predict from what is being tested."
+            f"The baseline's random slopes for {', '.join(dict.fromkeys(map(term_text, traces)))} are left out of both "
+            "models, since with them it would predict from what is being tested."
         )
-        formulas[0] = formulas[0].keeping_slopes(lambda slope: slope not in tested)
+        formulas = without_slopes(formulas, traces)
     check_seed(seed)
     fitter = Fitter(engine, load_engine(engine), family_named(family))
     rows = complete_rows(table, formulas, [by] if by else [])

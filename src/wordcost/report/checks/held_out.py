@@ -21,6 +21,8 @@ from wordcost.results.record import Number, Tested
 if TYPE_CHECKING:
     from wordcost.report.style.figure import Figure
 
+_ONE_SIDED = 1.645
+
 
 class HeldOutRow(Tested):
     """A `HeldOutGain` of one model over another, with the `unit` that was held out."""
@@ -67,6 +69,9 @@ class HeldOutSection(Section[HeldOutRow]):
             yield f"Held-out data do not confirm the advantage of {pairs}."
         if len(doubted) < len(unconfirmed):
             yield "There are too few held-out units for their test to confirm anything. Use a smaller held_out_unit."
+        if uneven := [r for r in rows if is_significant(r) and r.gain < _ONE_SIDED * (r.participant_std_error or 0)]:
+            pairs = listed(f"{named(row.model)} over {named(row.against)}" for row in uneven)
+            yield f"The held-out gain of {pairs} differs so much between participants that it may not hold for others."
 
     def figure(self, rows: list[HeldOutRow], analysis: AnalysisRecord) -> "Figure":
         from wordcost.report.style.figure import forest

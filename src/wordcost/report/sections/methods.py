@@ -89,9 +89,9 @@ def _models(analysis: AnalysisRecord) -> Iterator[Sentence]:
             )
         compared = "; and with ".join(comparisons) if paired else listed(comparisons)
         yield Sentence(f"The model {named(fit.name)} {done}, and was compared with {compared}")
-        yield from (
-            Sentence(f"In that test, {step[0].lower()}{step[1:]}") for one in paired for step in one.simplifications
-        )
+        for one in paired:
+            where = f"the test against {named(one.against)}" if one.against and len(paired) > 1 else "that test"
+            yield from (Sentence(f"In {where}, {step[0].lower()}{step[1:]}") for step in one.simplifications)
     fits = [fit for _, fit in analysis.every_fit()]
     amiss = {
         "did not converge": [fit for fit in fits if not fit.converged],
@@ -153,10 +153,10 @@ def _statistics(results: StudyRecord) -> Iterator[Sentence]:
             f"correction over {over}",
             "holm1979",
         )
-    if any(analysis.rivals for analysis in analyses):
+    if units := dict.fromkeys(unit for analysis in analyses for rival in analysis.rivals for unit in rival.units):
         yield Sentence(
             "Models that were not nested were compared by a two-sided paired test of their rows' log-likelihoods, "
-            "with standard errors clustered by participant and by item",
+            f"with standard errors clustered by {listed(units)}",
             "vuong1989",
             "cameron2011",
         )

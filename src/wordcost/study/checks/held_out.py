@@ -9,7 +9,7 @@ from pydantic import Field
 from wordcost.core.progress import track
 from wordcost.models.formula.algebra import variables_of
 from wordcost.models.formula.terms import Formula
-from wordcost.models.inference.held_out import Folds, Scores, held_out_scores, judge_gain
+from wordcost.models.inference.held_out import Folds, Scores, held_out_scores, judge_gain, without_slopes
 from wordcost.report.checks.held_out import HeldOutRow, HeldOutSection
 from wordcost.study.checks.check import Check
 from wordcost.study.data.join import UNIT_NAMES, WORD_FORM
@@ -54,7 +54,7 @@ class HeldOut(Check):
         found = []
         for pair in track(analysis.pairs, "Held-out gain"):
             unit = self._unit(pair, nesting)
-            reference, model = (scores(_own_slopes(fit._fitted.formula), unit) for fit in (pair.reference, pair.fit))
+            reference, model = (scores(formula, unit) for formula in _formulas(pair))
             gain = judge_gain(reference, model, folds(unit), analysis.seed, nesting.codes("participant"))
             name = "passage" if isinstance(unit, int) else "item" if unit == "text" and "item" in rows else unit
             found.append(HeldOutRow(model=pair.model, against=pair.against, unit=name, **vars(gain)))
@@ -70,6 +70,8 @@ class HeldOut(Check):
         return self.held_out_unit
 
 
-def _own_slopes(formula: Formula) -> Formula:
-    """Each reader's slope for a predictor that the model lacks would predict with that predictor all the same."""
-    return formula.keeping_slopes(lambda slope: slope in formula.fixed)
+def _formulas(pair: Pair) -> list[Formula]:
+    """The reference and the model, less the slopes that either has for a term that it lacks."""
+    formulas = [fit._fitted.formula for fit in (pair.reference, pair.fit)]
+    slopes = [(slope, one) for one in formulas for term in one.random for slope in term.effects.terms]
+    return without_slopes(formulas, [slope for slope, one in slopes if slope not in one.fixed])

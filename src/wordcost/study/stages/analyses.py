@@ -54,7 +54,7 @@ def run_analyses(
     if not started:
         raise failed[0][1]
     for failure, _ in failed:
-        warn(f"{failure.id} could not be analysed, and is not in the report. {failure.error}")
+        warn(f"{failure.id} could not be analysed, so the report has no results for it. {failure.error}")
     n_tests = Counter(one.family for one in started for test in one.fitted.tests if test.p_value is not None)
     first_of_corpus = {one.run.section.name: one for one in reversed(started)}
     finished = [

@@ -123,6 +123,8 @@ def _comparison(fitted: FittedAnalysis) -> list[Ranked]:
     }
     ranking = Ranked.from_table(compare(fitted.fits, against=BASELINE).drop(columns=list(_TEST)))
     return [
-        row.changed(**{key: getattr(own[row.name], key) for key in _TEST}) if row.name in own else row
+        row.changed(**{key: getattr(own[row.name], key) for key in (*_TEST, "statistic", "df_denominator")})
+        if row.name in own
+        else row
         for row in ranking
     ]
