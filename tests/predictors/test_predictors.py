@@ -13,7 +13,7 @@ NAN = np.nan
 
 
 def from_file(tmp_path, kind, content, **options):
-    (tmp_path / "own.csv").write_text(content)
+    (tmp_path / "own.csv").write_text(content, "utf-8")
     return wordcost.score(WORDS, {"my": {"kind": kind, "path": tmp_path / "own.csv", **options}}, lexical=False)
 
 

@@ -50,7 +50,10 @@ def said(folder, table=None, **analysis):
 def test_the_report_opens_with_the_winner_its_margin_and_its_effect(tmp_path):
     analysis, verdict, (long, late) = said(tmp_path, models={"late": "+ position", "long": "+ length"})
     aic, effect = {name: fit.aic for name, fit in analysis.fits.items()}, analysis.fits["long"].contrast({"length": 1})
-    assert verdict == f"“long” fits best: its AIC is {aic['baseline'] - aic['long']:.1f} below that of the baseline."
+    assert verdict == (
+        f"“long” fits best: its AIC is {aic['baseline'] - aic['long']:.1f} below that of the baseline. "
+        "A paired test confirms its lead over “late”."
+    )
     assert f"Each character of length goes with an increase in reading time of {effect['estimate']:.2f} ms" in long
     assert late.startswith("There is no reliable difference between “late” and the baseline")
     assert "The effect of position cannot be told from zero" in late
@@ -112,7 +115,7 @@ def test_an_alternative_exclusion_adds_to_the_studys_own_and_is_in_the_methods(t
 
 
 def test_without_show_text_warnings_and_exclusions_quote_no_word(tmp_path):
-    (tmp_path / "g.pcfg").write_text("S -> 'the' [1]")
+    (tmp_path / "g.pcfg").write_text("S -> 'the' [1]", "utf-8")
     study = small_study(tmp_path, readings().assign(lemma=lambda t: t["word"]), exclude={"where": {"lemma": "baker"}})
     with pytest.warns(wordcost.WordcostWarning, match="'ferry'"):
         wordcost.run(
@@ -201,7 +204,7 @@ def test_figures_are_ggplots_that_keep_names_as_text_when_restyled(awkward):
 
 
 def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
-    (tmp_path / "train.txt").write_text("The ferry left. The harbour was grey.")
+    (tmp_path / "train.txt").write_text("The ferry left. The harbour was grey.", "utf-8")
     study = small_study(tmp_path, models={"seen": "+ n_surprisal"}, exclude={"min_duration": 230}) | {"seed": 7}
     ngram = {"kind": "ngram", "train": tmp_path / "train.txt", "order": 2}
     (analysis,) = wordcost.run(study | {"predictors": {"n": ngram, "unused": ngram}}).analyses

@@ -50,13 +50,13 @@ def folder(tmp_path, monkeypatch, no_figures):
     table = readings()
     table.to_csv(tmp_path / "times.csv", index=False)
     table.query("participant == 'p0'").rename(columns={"reading_time": "v"}).to_csv(tmp_path / "own.csv", index=False)
-    (tmp_path / "study.toml").write_text(STUDY)
+    (tmp_path / "study.toml").write_text(STUDY, "utf-8")
     return tmp_path
 
 
 def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new, 1))
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_the_cache_follows_content_options_and_version(folder):
     edit(folder / "study.toml", 'kind = "slow"', 'kind = "slow"\nfactor = 2')
     likelihood()
     for name in ("times.csv", "own.csv"):
-        (folder / name).write_text((folder / name).read_text().replace("ferry", "boat"))
+        (folder / name).write_text((folder / name).read_text("utf-8").replace("ferry", "boat"), "utf-8")
     likelihood()
     assert calls == [1, 1, 2, 2]
     for version, expected in (("2", [2]), (None, [2, 2])):
@@ -130,7 +130,7 @@ def test_the_cache_follows_content_options_and_version(folder):
 
 
 def test_a_warning_from_a_cached_stage_is_given_again(tmp_path, no_figures):
-    (tmp_path / "train.txt").write_text("The ferry left.")
+    (tmp_path / "train.txt").write_text("The ferry left.", "utf-8")
     study = small_study(tmp_path) | {"predictors": {"n": {"kind": "ngram", "train": tmp_path / "train.txt"}}}
     first, second = (wordcost.run(study).to_dict()["corpora"][0]["notes"] for _ in range(2))
     assert first == second
@@ -154,7 +154,7 @@ def test_a_killed_run_leaves_earlier_results_whole_and_resumes(folder, monkeypat
 
     calls = register_slow()
     wordcost.run(folder / "study.toml")
-    (folder / "results/tables/mine.txt").write_text("the user's own")
+    (folder / "results/tables/mine.txt").write_text("the user's own", "utf-8")
     before = outputs()
     edit(folder / "study.toml", 'kind = "slow"', 'kind = "slow"\nfactor = -3')
     assert subprocess.run([sys.executable, "-c", KILLED, folder / "study.toml"], capture_output=True).returncode == 9
@@ -201,10 +201,10 @@ def test_the_demo_recovers_what_was_planted_and_finds_nothing_in_noise(tmp_path)
 def test_init_writes_a_study_that_runs_and_overwrites_nothing(cli, tmp_path, no_figures):
     assert cli("init", tmp_path).status == 0
     assert "english-word-first_pass (simulated data)" in cli("run", tmp_path / "study.toml", "--jobs", 2).out
-    (tmp_path / "study.toml").write_text("mine")
-    assert (cli("init", tmp_path).status, (tmp_path / "study.toml").read_text()) == (2, "mine")
+    (tmp_path / "study.toml").write_text("mine", "utf-8")
+    assert (cli("init", tmp_path).status, (tmp_path / "study.toml").read_text("utf-8")) == (2, "mine")
 
 
 def test_help_imports_nothing_heavy():
     code = "import sys, wordcost.cli; print({'pandas', 'numpy', 'pydantic'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, encoding="utf-8").strip() == "set()"

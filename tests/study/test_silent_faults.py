@@ -88,7 +88,7 @@ def test_skipping_is_doubted_where_words_have_no_rows(tmp_path):
 
 
 def test_a_spans_word_is_checked(tmp_path):
-    (tmp_path / "spans.csv").write_text("text_id,first,last,word\na,1,2,two\n")
+    (tmp_path / "spans.csv").write_text("text_id,first,last,word\na,1,2,two\n", "utf-8")
     with pytest.raises(InputError, match="line 2: The text differs"):
         wordcost.measures(
             wordcost.Corpus.from_tables(FIXATIONS, words=WORDS),

@@ -194,7 +194,7 @@ def test_every_further_check_reaches_the_results_and_the_report(tmp_path, engine
         "simulations": 20,
     }
     analysis = analysed(tmp_path, **checks, **options, check_engine=engine)
-    result = json.loads((tmp_path / "results/results.json").read_text())["analyses"][0]
+    result = json.loads((tmp_path / "results/results.json").read_text("utf-8"))["analyses"][0]
     rows = analysis.table.assign(
         unit=analysis.table["text_id"].astype(str) + "." + analysis.table["sentence"].astype(str)
     )
@@ -203,7 +203,7 @@ def test_every_further_check_reaches_the_results_and_the_report(tmp_path, engine
     assert result["unique_contributions"][0]["chi_square"] == pytest.approx(result["tests"][0]["chi_square"])
     assert (result["linearity"][0]["df"], result["power"][0]["power"], len(result["bootstrap"])) == (6, 1, 5)
     assert (result["engine_check"][0]["engine"], result["engine_check"][0]["agrees"]) == (engine, True)
-    page = (tmp_path / "results/report.html").read_text()
+    page = (tmp_path / "results/report.html").read_text("utf-8")
     for heading in (
         "Held-out gain",
         "Unique contributions",

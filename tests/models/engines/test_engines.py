@@ -10,7 +10,7 @@ import wordcost
 
 pytestmark = quiet
 REFERENCE = SHARED / "reference" / "mixed-models"
-CASES = json.loads((REFERENCE / "expected.json").read_text()) if REFERENCE.is_dir() else []
+CASES = json.loads((REFERENCE / "expected.json").read_text("utf-8")) if REFERENCE.is_dir() else []
 OTHERS = ["statsmodels", pytest.param("pymer4", marks=pytest.mark.r)]
 
 

@@ -150,7 +150,7 @@ def test_fit_prints_the_fields_of_the_contract(cli, tmp_path):
 
 
 def test_a_slip_in_a_file_gives_one_message_and_status_2(cli, tmp_path):
-    (tmp_path / "t.csv").write_text("y,x\n1,1\n2,2\n4,three\n3,4\n")
+    (tmp_path / "t.csv").write_text("y,x\n1,1\n2,2\n4,three\n3,4\n", "utf-8")
     outcome = cli("fit", tmp_path / "t.csv", "y ~ x")
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert "t.csv, line 4: The value 'three' in column 'x' is not a number" in outcome.err

@@ -71,7 +71,7 @@ def test_word_measures_give_sums_and_refuse_the_rest(tmp_path):
 
 def test_spans_from_a_table_may_overlap_and_are_checked(tmp_path):
     corpus, path = wordcost.Corpus.from_tables(readings()), tmp_path / "spans.csv"
-    path.write_text("text_id,first,last,anchor,label\n1,1,2,2,subject\n1,2,5,3,clause\n")
+    path.write_text("text_id,first,last,anchor,label\n1,1,2,2,subject\n1,2,5,3,clause\n", "utf-8")
     table = wordcost.measures(corpus, regions={"kind": "span", "path": path}).head(2)
     times = readings()["reading_time"]
     assert table[["word", "label", "reading_time"]].to_numpy().tolist() == [
@@ -79,7 +79,7 @@ def test_spans_from_a_table_may_overlap_and_are_checked(tmp_path):
         ["left", "clause", times[1:5].sum()],
     ]
     for row, message in (("1,3,2", "line 2: .*is after"), ("1,3,999", "line 2: .*position 999 is not in")):
-        path.write_text(f"text_id,first,last\n{row}\n")
+        path.write_text(f"text_id,first,last\n{row}\n", "utf-8")
         with pytest.raises(wordcost.InputError, match=message):
             wordcost.measures(corpus, regions={"kind": "span", "path": path})
 
@@ -138,7 +138,7 @@ def test_mistakes_in_an_experiments_design_are_named(experiment, tmp_path):
     with pytest.raises(StudyError, match="weights ambiguous, plane, and condition has ambiguous, plain"):
         wordcost.run(experiment)
     items = tmp_path / "items.csv"
-    items.write_text(items.read_text().replace("raced / fell", "raced fell", 1))
+    items.write_text(items.read_text("utf-8").replace("raced / fell", "raced fell", 1), "utf-8")
     with pytest.raises(StudyError, match="Text 0a has 2 regions, and there are 3 labels"):
         wordcost.run(experiment)
 
