@@ -12,6 +12,7 @@ from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath, as_list
 from wordcost.core.storage import digest_file
+from wordcost.files.disk import check_size
 from wordcost.predictors.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ class ParaphrasePredictor(Predictor):
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files and of the resources that were found."""
         files = [*self.pairs, *self.counts, *filter(None, [self.model])]
+        for path in files:
+            check_size(path)
         checksums = {f"{i}. {path.name}": digest_file(path) for i, path in enumerate(files, 1)}
         if len(set(checksums.values())) < len(checksums):
             raise InputError("Two of these files are the same, and would be counted twice.", remedy="Name each once.")

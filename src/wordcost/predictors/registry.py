@@ -115,10 +115,12 @@ def register_predictor(
 
         def prepare(self, words: pd.DataFrame) -> Versions | None:
             """A key that is not annotated may name a file all the same."""
+            if version is None:
+                return None
             named = [(key, one) for key, value in self for one in (value if isinstance(value, list) else [value])]
             paths = [(key, Path(one)) for key, one in named if isinstance(one, str | Path) and _is_file(one)]
             files = {key: " ".join(digest_file(path) for own, path in paths if own == key) for key, _ in paths}
-            return None if version is None else {kind: version} | files
+            return {kind: version} | files
 
         def compute(self, words: pd.DataFrame) -> pd.DataFrame:
             return function(words, **dict(self))

@@ -14,8 +14,9 @@ from wordcost.catalogue.treebanks import Treebanks, treebank_path
 from wordcost.core.errors import InputError
 from wordcost.core.options import ExistingPath, Options, as_list
 from wordcost.core.storage import digest, digest_file
-from wordcost.corpora.words import read_words, sentences_of
+from wordcost.corpora.words import MAX_TEXT_BYTES, read_words, sentences_of
 from wordcost.files.archive import read_members
+from wordcost.files.disk import check_size
 
 
 class TrainingText(Options):
@@ -26,6 +27,8 @@ class TrainingText(Options):
 
     def training_versions(self) -> dict[str, str]:
         """The checksums of the files."""
+        for path in self.train:
+            check_size(path, limit=MAX_TEXT_BYTES)
         files = {f"{i}. {path.name}": digest_file(path) for i, path in enumerate(self.train, 1)}
         return files | treebank_versions(self.treebank)
 
