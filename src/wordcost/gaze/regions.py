@@ -100,7 +100,7 @@ class RegionOptions(Options):
 
 def listed_places(source: Source, header: str, *, check: bool) -> pd.DataFrame:
     """A column of positions, with the `word` to `check` them by."""
-    places = pd.DataFrame({"text_id": source.labels("text_id"), "position": source.integers(header)})
+    places = pd.DataFrame({"text_id": source.keys("text_id"), "position": source.integers(header)})
     if check and not source.find("word"):
         warn(
             f"{source.path.name} has no word column, so its positions, which count from 1, "

@@ -51,7 +51,7 @@ class SpanRegions(RegionOptions, TableOptions):
 
     def _listed(self, path: Path, words: pd.DataFrame) -> pd.DataFrame:
         source = self.read(path, ["text_id", "first", "last"])
-        text_id = source.labels("text_id")
+        text_id = source.keys("text_id")
         headers = {"first": "first", "last": "last", "anchor": "anchor" if source.find("anchor") else "first"}
         places = {name: listed_places(source, header, check=name == "anchor") for name, header in headers.items()}
         table = pd.DataFrame(

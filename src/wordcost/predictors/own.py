@@ -40,7 +40,7 @@ class _FromFile(Predictor, TableOptions):
         """The file's rows for this corpus's texts, checked word by word."""
         table = pd.DataFrame(
             {
-                "text_id": source.labels(self.header("text_id")),
+                "text_id": source.keys(self.header("text_id")),
                 "position": source.integers(self.header("position")),
             }
         )
