@@ -153,10 +153,10 @@ def _statistics(results: StudyRecord) -> Iterator[Sentence]:
             f"correction over {over}",
             "holm1979",
         )
-    if any(analysis.rivals for analysis in analyses):
+    if units := dict.fromkeys(unit for analysis in analyses for rival in analysis.rivals for unit in rival.units):
         yield Sentence(
             "Models that were not nested were compared by a two-sided paired test of their rows' log-likelihoods, "
-            "with standard errors clustered by participant and by item",
+            f"with standard errors clustered by {listed(units)}",
             "vuong1989",
             "cameron2011",
         )
