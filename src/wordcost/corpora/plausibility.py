@@ -25,14 +25,14 @@ _LIST = re.compile("(latin(square)?)?(list|liste|lista)(id|no|nr|num|number)?")
 
 def check_readings(readings: pd.DataFrame) -> None:
     """Warn of what is implausible in a table of word measures."""
-    _check_unit(readings[readings.columns.intersection(DURATIONS)])
+    check_unit(readings[readings.columns.intersection(DURATIONS)])
     _check_codes(readings, DURATIONS)
     _check_lists(readings)
 
 
 def check_scanpaths(fixations: pd.DataFrame) -> None:
     """Warn of what is implausible in a table of fixations, whose trials are each together and in order."""
-    _check_unit(fixations[["duration"]])
+    check_unit(fixations[["duration"]])
     _check_codes(fixations, ("duration",))
     _check_lists(fixations)
     trial = fixations.groupby(TRIAL_KEY, sort=False).ngroup()
@@ -44,7 +44,8 @@ def _named(table: pd.DataFrame, pattern: re.Pattern[str]) -> list[str]:
     return [name for name in table if pattern.fullmatch(re.sub("[^a-z]", "", str(name).lower()))]
 
 
-def _check_unit(times: pd.DataFrame) -> None:
+def check_unit(times: pd.DataFrame) -> None:
+    """Warn if these columns of ms look like seconds or microseconds."""
     positive = times.where(times > 0)
     medians = positive.median()
     short = medians[(medians < _SHORTEST) & (positive % 1 > 0).any()]

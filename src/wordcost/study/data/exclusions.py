@@ -106,8 +106,28 @@ def exclude(
             codes[leaving] = reasons.index(reason)
     if (codes >= 0).all():
         told = "; ".join(f"{rows:,} {reason}" for reason, rows in ledger.entries)
-        raise ModelError(f"No row of {measure.name} is left to analyse: {told}.", remedy="Relax [analysis.exclude].")
+        remedy = _remedy_for_no_rows(join, measure, values, needed)
+        raise ModelError(f"No row of {measure.name} is left to analyse: {told}.", remedy=remedy)
     return pd.Categorical.from_codes(codes, reasons), ledger
+
+
+def _remedy_for_no_rows(join: Join, measure: Measure, values: pd.Series, needed: list[str]) -> str:
+    """The exclusions are to blame only if some row has all that the models need."""
+    if values.isna().all():
+        return f"{measure.name} is missing on every row. Check its column, or analyse another measure."
+    lacking = pd.DataFrame({name: join.column(name).isna() for name in needed}, index=values.index)[values.notna()]
+    if not lacking.any(axis=1).all():
+        return "Relax [analysis.exclude]."
+    lags = [name for name in needed if join.variable(name).lag]
+    if empty := [name for name in needed if name not in lags and lacking[name].all()]:
+        return f"{empty[0]} is missing on every row. Check where its values come from, or take it out of the models."
+    if not lacking.drop(columns=lags).any(axis=1).all():
+        return (
+            f"No row has all of {', '.join(name for name in lags if lacking[name].any())}, which need other words of "
+            "the same text. Lower spillover in [analysis], or take those lags out of the formulas."
+        )
+    gaps = ", ".join(name for name in needed if lacking[name].any())
+    return f"No row has all of {gaps}. Fill in their values, or take one out of the models."
 
 
 def _has_bounds(options: Exclusions, join: Join) -> bool:
@@ -129,6 +149,7 @@ def _by_duration(join: Join, measure: Measure, values: pd.Series, options: Exclu
             f"{measure.name} is often negative, and min_duration excludes all those rows. If it is not a duration, "
             f'set kind = "amplitude" in [measures.{measure.name}].'
         )
+    unit = "ms" if measure.unit == "units" else measure.unit
     by_word = is_of_words and options.bounds == "word"
     values = word_values(measure, join) if by_word else values
     for bound, beyond, outside in (
@@ -136,24 +157,33 @@ def _by_duration(join: Join, measure: Measure, values: pd.Series, options: Exclu
         (options.max_duration, "longer", values.gt),
     ):
         if bound and by_word:
-            yield f"a word {beyond} than {bound:g} ms", join.words.any(outside(bound))
+            yield f"a word {beyond} than {bound:g} {unit}", join.words.any(outside(bound))
         elif bound:
-            yield f"{beyond} than {bound:g} ms", outside(bound)
+            yield f"{beyond} than {bound:g} {unit}", outside(bound)
 
 
 def _by_accuracy(join: Join, options: Exclusions) -> Iterator[Rule]:
     if least := options.min_participant_accuracy:
         yield f"participant's accuracy below {least:g}", _participant_accuracy(join) < least
     if least := options.min_accuracy:
-        yield f"accuracy on this text below {least:g}", join.column("accuracy") < least
+        yield f"accuracy on this text below {least:g}", _is_inaccurate(join, least)
+
+
+def _is_inaccurate(join: Join, least: float) -> np.ndarray:
+    """In a maze each word has an accuracy of its own, and a wrong choice on any counts against the region."""
+    return (join.column("accuracy") < least).to_numpy() | join.words.any(join.over_words("accuracy") < least)
 
 
 def _participant_accuracy(join: Join) -> pd.Series:
     if join.has("participant_accuracy"):
         return join.column("participant_accuracy")
-    table = pd.DataFrame({name: join.column(name) for name in ("participant", "text_id", "trial", "accuracy")})
-    by_trial = table.groupby(["participant", "text_id", "trial"])["accuracy"].mean()
-    return table["participant"].map(by_trial.groupby("participant").mean()).astype(float)
+    # Every trial counts, fillers too, so that all region sets lose the same participants.
+    tables = (join.shared.readings, join.corpus.trials)
+    table = next((one for one in tables if one is not None and "accuracy" in one), None)
+    if table is None:
+        return join.column("accuracy").groupby(join.column("participant"), observed=True).transform("mean")
+    by_trial = table["accuracy"].astype(float).groupby([table[name] for name in TRIAL_KEY], observed=True).mean()
+    return join.column("participant").map(by_trial.groupby("participant", observed=True).mean()).astype(float)
 
 
 def _by_word(join: Join, options: Exclusions) -> Iterator[Rule]:

@@ -219,6 +219,14 @@ class Join:
         is_number = pd.api.types.is_numeric_dtype(values)
         return is_number and bool(values.groupby(self.corpus.words["text_id"]).nunique().max() > 1)
 
+    def is_only_the_anchors(self, name: str) -> bool:
+        """Whether a column has other values on a region's other words, and no rule by which to combine them."""
+        is_combined = name in self.predictors or name in (*MEASURES, *OCULOMOTOR, "blink", *PLACES)
+        if is_combined or self.regions.about_a_word or not self.has_one_for_each_word(name):
+            return False
+        values = self.over_words(name)
+        return pd.api.types.is_numeric_dtype(values) and bool(values.groupby(self.words.owners).nunique().max() > 1)
+
     def describes_sentences(self, name: str) -> bool:
         """Whether a column that `describes_words` turns out to have one value in each sentence."""
         values = self.by_word(name)

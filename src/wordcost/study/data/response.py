@@ -6,6 +6,7 @@ import pandas as pd
 from wordcost.core.errors import warn
 from wordcost.core.measures import DURATIONS, KNOWN_MEASURES, OCULOMOTOR, Measure
 from wordcost.core.options import OptionError
+from wordcost.corpora.plausibility import check_unit
 from wordcost.gaze.combining import combine_words
 from wordcost.study.data.join import Join
 from wordcost.study.spec.measures import MeasureOptions
@@ -19,7 +20,11 @@ def settle_measure(name: str, options: MeasureOptions, join: Join) -> Measure:
         join.check(name, _KEYS)
     values = join.column(name) if join.has(name) else join.over_words(name)
     _check_numbers(name, values)
-    measure = options.measure(name, values)
+    if name in join.shared.readings and name not in KNOWN_MEASURES:
+        values = join.over_words(name)  # The anchors alone may all have one value.
+    measure = options.measure(name, values, is_over_words=bool((join.words.sizes > 1).any()))
+    if name not in DURATIONS and options.kind == "duration" and measure.unit == "ms":
+        check_unit(values.astype(float).to_frame(name))
     if _needs_combining(measure, join) and measure.combine is None:
         _check_one_value(measure, join)
     if name == "skipped" and (absent := join.n_absent()):

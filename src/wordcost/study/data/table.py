@@ -68,7 +68,9 @@ def _check_faults(selection: Selection, needed: list[str]) -> None:
             faulty = np.r_[locate(join.shared.readings, fault.rows, READING_KEY) >= 0, False][join.word_readings]
             lagged = [join.column(name)[used] < 0 for name in readers if join.variable(name).lag]
             if (join.words.any(faulty) & used).any() or np.any(lagged):
-                raise fault.error
+                error = fault.error
+                remedy = f"{error.remedy} Or leave such rows out in [analysis.exclude]."
+                raise InputError(error.cause, remedy=remedy, path=error.path, line=error.line)
 
 
 def _check_bounds(selection: Selection) -> None:

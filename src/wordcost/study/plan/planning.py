@@ -49,6 +49,7 @@ class Planner:
         response = Node("call", "log", (Node("name", name),)) if transform == "log" else Node("name", name)
         formulas = self._formulas(response, measure, join)
         named = {variable.column for formula in formulas.values() for variable in formula.fixed.variables}
+        _warn_of_anchors(formulas, join)
         of_words = frozenset(filter(join.describes_words, named))
         spilling = {name for name in of_words if not (self.strict and join.describes_sentences(name))}
         formulas = with_spillover(formulas, options.spillover, spilling.__contains__)
@@ -127,6 +128,15 @@ def _checked(formula: Formula, join: Join, keys: tuple[str, ...]) -> Formula:
     for name in formula.predictors:
         join.check(name, keys)
     return formula
+
+
+def _warn_of_anchors(formulas: dict[str, Formula], join: Join) -> None:
+    names = dict.fromkeys(one.column for formula in formulas.values() for one in formula.fixed.variables if not one.lag)
+    for name in filter(join.is_only_the_anchors, names):
+        warn(
+            f"{name} differs between the words of the regions {join.regions.name!r}, and the models get only its "
+            'value on each anchor. To add it up over the words, give it as a predictor of the kind "table".'
+        )
 
 
 def _units(join: Join) -> tuple[str, ...]:

@@ -122,11 +122,13 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
 def _parse(origin: Origin) -> dict[str, Any]:
     try:
         return tomllib.loads(origin.text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # A number of over 4,300 digits is no TOMLDecodeError.
         cause, _, place = str(error).partition(" (at ")
         line = re.match(r"line ([0-9]+)", place)
         if "overwrite" in cause or "twice" in cause or "Duplicate" in cause:
             cause, remedy = "Duplicate key: this key or section is given twice", "Remove one of the two."
+        elif "integer string conversion" in cause:
+            cause, remedy = "A number has too many digits", "Correct it, or put it in quotes."
         else:
             remedy = 'Write key = "text", with straight quotes, and / in paths.'
         number = int(line[1]) if line else origin.text.rstrip().count("\n") + 1

@@ -30,8 +30,11 @@ class MeasureOptions(Options):
             raise ValueError("bounds are the least value and then the greatest.")
         return self
 
-    def measure(self, name: str, values: pd.Series) -> Measure:
-        """These keys over wordcost's measure of that name, over those of the `kind`, or over what the values show."""
+    def measure(self, name: str, values: pd.Series, *, is_over_words: bool) -> Measure:
+        """These keys over wordcost's measure of that name, over those of the `kind`, or over what the values show.
+
+        Added up or averaged over several words, a yes or no is one no longer.
+        """
         if self.kind:
             usual = KNOWN_MEASURES.get(name, Measure(name=name, label=name, kind=self.kind, unit=""))
             usual = replace(
@@ -43,7 +46,11 @@ class MeasureOptions(Options):
             )
         else:
             usual = KNOWN_MEASURES.get(name) or _undeclared(name, values)
-        return replace(usual, **self.model_dump(exclude_none=True))
+        measure = replace(usual, **self.model_dump(exclude_none=True))
+        if measure.kind == "yes_no" and is_over_words and self.combine in ("sum", "mean"):
+            kind: Kind = "count" if self.combine == "sum" else "amplitude"
+            return replace(measure, kind=kind, family=self.family or "gaussian")
+        return measure
 
 
 def _undeclared(name: str, values: pd.Series) -> Measure:
