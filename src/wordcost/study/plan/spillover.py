@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from wordcost.core.columns import Variable
-from wordcost.models.formula.algebra import Term, Terms
+from wordcost.models.formula.algebra import Term, Terms, variables_of
 from wordcost.models.formula.terms import Formula
 from wordcost.results.fits import BASELINE
 
@@ -11,8 +11,8 @@ from wordcost.results.fits import BASELINE
 def with_spillover(formulas: dict[str, Formula], depth: int, spills: Callable[[str], bool]) -> dict[str, Formula]:
     """Each model with the lags of the terms that it adds to the baseline, unless it removes them.
 
-    A lagged interaction needs the lags of its parts, or its test would be theirs too. Where a part is the baseline's,
-    its lag goes to every model that has the part, the baseline included.
+    A lagged interaction or curve needs the lags of its parts, or its test would be theirs too. Where a part is the
+    baseline's, its lag goes to every model that has the part, the baseline included.
     """
     baseline = formulas[BASELINE]
 
@@ -29,13 +29,19 @@ def with_spillover(formulas: dict[str, Formula], depth: int, spills: Callable[[s
         ]
 
     added = {name: lags(formula, formula.beyond(baseline)) for name, formula in formulas.items()}
-    parts = {(frozenset(part), k) for own in added.values() for t, k in own for part in lower_order(t, baseline.fixed)}
+    parts = {(frozenset(part), k) for own in added.values() for t, k in own for part in _over_the_same(t, baseline)}
 
     def extended(formula: Formula, own: list[tuple[Term, int]]) -> Formula:
         shared = [(term, k) for term, k in lags(formula, list(formula.fixed.terms)) if (frozenset(term), k) in parts]
         return formula.adding(lagged(term, k) for term, k in shared + own)
 
     return {name: extended(formula, added[name]) for name, formula in formulas.items()}
+
+
+def _over_the_same(term: Term, formula: Formula) -> list[Term]:
+    """The terms that read only columns of this one, however they transform them: `log(x)` is a part of `x:group`."""
+    own = set(variables_of([term]))
+    return [other for other in formula.fixed.terms if set(variables_of([other])) <= own]
 
 
 def lower_order(term: Term, among: Terms) -> list[Term]:
