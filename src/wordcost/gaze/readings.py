@@ -8,7 +8,7 @@ import pandas as pd
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, locate
-from wordcost.core.measures import KNOWN_MEASURES, MEASURES, OCULOMOTOR
+from wordcost.core.measures import KNOWN_MEASURES, MEASURES, OCULOMOTOR, OverWords
 from wordcost.corpora.corpus import Corpus
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.combining import combine_words
@@ -142,18 +142,13 @@ class FromWords:
         owner, positions = expand_ranges(begins, sizes)
         found = locate(result[TRIAL_KEY].iloc[owner].assign(position=positions), readings, READING_KEY)
         complete = np.bincount(owner, found < 0, len(row)) == 0
+        is_one_word = (sizes == 1).all()
         for name in readings.columns.intersection([*MEASURES, *OCULOMOTOR, "blink"]):
             values = readings[name].to_numpy(dtype=float)[found]
             known = KNOWN_MEASURES.get(name)
-            if (
-                rule := "first"
-                if (sizes == 1).all()
-                else known.combine
-                if known
-                else "any"
-                if name == "blink"
-                else None
-            ):
+            usual: OverWords | None = "any" if name == "blink" else known.combine if known else None
+            rule: OverWords | None = "first" if is_one_word else usual
+            if rule:
                 combined = combine_words(
                     values, sizes, rule, absent_is_zero=bool(known and known.absent_is_zero and rule == "sum")
                 )
@@ -177,6 +172,16 @@ def measurer(corpus: Corpus, options: Mapping[str, Any]) -> FromFixations | From
     return FromWords(corpus.readings, corpus.words)
 
 
+def _warn_of_anchors(readings: pd.DataFrame) -> None:
+    known = [*READING_KEY, *MEASURES, *OCULOMOTOR, "blink"]
+    by_trial = readings.groupby(TRIAL_KEY, observed=True)
+    if own := [n for n in readings.select_dtypes("number") if n not in known and by_trial[n].nunique().max() > 1]:
+        warn(
+            f"Each region has only its anchor word's value of {', '.join(own)}. In a study, combine in "
+            "[measures.NAME] adds a measure up over the words."
+        )
+
+
 def measures(
     corpus: Corpus | pd.DataFrame, *, regions: Mapping[str, Any] | str | None = None, **fixations: Any
 ) -> pd.DataFrame:
@@ -198,6 +203,8 @@ def measures(
         corpus.require_words()
     built = options.build("word" if regions is None else regions["kind"], corpus.words)
     readings = measurer(corpus, fixations).measure(built)
+    if corpus.fixations is None and corpus.readings is not None and (built.table["last"] > built.table["first"]).any():
+        _warn_of_anchors(corpus.readings)
     row = readings.pop(REGION_ROW).to_numpy()
     front = {
         "region_set": pd.Categorical.from_codes(np.zeros(len(row), int), [built.name]),
