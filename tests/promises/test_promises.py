@@ -86,3 +86,13 @@ def test_a_stored_study_gives_its_fields_and_numbers_again(rerun):
     for key in ("id", "ledger", "models", "paired_models", "comparison", "tests", "effects", "unique_contributions"):
         assert differences(*([analysis[key] for analysis in side["analyses"]] for side in (old, new)), key) == []
     assert differences(old["robustness"], new["robustness"]) == []
+
+
+def test_stored_results_load_and_give_a_report(cli, tmp_path, no_figures):
+    shutil.copy("results.json", tmp_path)
+    old, loaded = read("results.json"), wordcost.Results.load(tmp_path)
+    assert differences({key: value for key, value in old.items() if key != "files"}, loaded.to_dict()) == []
+    assert loaded.analyses[0].effects["estimate"][0] == old["analyses"][0]["effects"][0]["estimate"]
+    assert cli("report", tmp_path).status == 0
+    assert old["title"] in (tmp_path / "report.html").read_text("utf-8")
+    assert differences(old["analyses"], read(tmp_path / "results.json")["analyses"]) == []
