@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -238,15 +239,19 @@ def test_the_ucl_check(tmp_path):
     assert analysis.comparison["log_likelihood"].tolist() == pytest.approx([-248121.22, -248061.97], abs=0.01)
     assert analysis.fits["surprisal"].fixed["estimate"][[6, 7]].tolist() == pytest.approx([1.968, 2.682], abs=0.001)
     assert analysis.comparison["delta_aic"][0] == pytest.approx(114.5, abs=0.05)
+    study["analysis"]["participant_slopes"] = True
+    (with_slopes,) = wordcost.run(study, out=tmp_path, report=False).analyses
+    assert with_slopes.comparison["delta_aic"][0] == pytest.approx(64.0, abs=0.05)
 
 
 @pytest.mark.neural
 @pytest.mark.hub
 @pytest.mark.shared
 def test_the_committed_report_is_what_the_study_gives(tmp_path, no_figures):
-    found = wordcost.run(ROOT / "analyses" / "ucl" / "study.toml", out=tmp_path).to_dict()["analyses"]
+    study = tomllib.loads((ROOT / "analyses" / "ucl" / "study.toml").read_text("utf-8"))
+    study["analysis"] |= {"held_out": False, "linearity": False}  # Slow, and not compared here.
+    found = wordcost.run(study, out=tmp_path).to_dict()["analyses"]
     stored = json.loads((ROOT / "reports" / "ucl" / "results.json").read_text("utf-8"))["analyses"]
     assert [analysis["ledger"] for analysis in found] == [analysis["ledger"] for analysis in stored]
     gains = [[analysis["tests"][0]["aic_gain"] for analysis in side] for side in (found, stored)]
     assert gains[0] == pytest.approx(gains[1], abs=0.02)
-    assert gains[0][0] == pytest.approx(64.0, abs=0.05)
