@@ -1,6 +1,7 @@
 """The two promises: a program written against a release keeps working, and what it stored keeps opening."""
 
 import gzip
+import importlib.util
 import json
 import shutil
 from pathlib import Path
@@ -42,6 +43,15 @@ def read(name):
     return json.loads(Path(name).read_text("utf-8"))
 
 
+def promised(tree):
+    """A tree of fields, less the versions of extras that are not installed here, which no release would give."""
+    absent = {name for name in ("spacy", "torch", "transformers") if not importlib.util.find_spec(name)}
+    return {
+        key: promised({name: inner for name, inner in one.items() if key != "versions" or name not in absent})
+        for key, one in tree.items()
+    }
+
+
 def differences(old, new, path=""):
     """The old values that have changed. Optimisers stop at slightly different places on other machines."""
     if isinstance(old, dict):
@@ -75,13 +85,13 @@ def test_stored_models_open_and_commands_print_the_same(name):
 
 
 def test_functions_return_the_same_fields(rerun):
-    assert broken(read("returned.json"), returned(rerun)) == []
+    assert broken(promised(read("returned.json")), returned(rerun)) == []
 
 
 def test_a_stored_study_gives_its_fields_and_numbers_again(rerun):
     old, new = read("results.json"), read("results/results.json")
-    assert broken(fields(old), fields(new)) == []
-    assert broken(fields(read("manifest.json")), fields(read("results/manifest.json"))) == []
+    assert broken(promised(fields(old)), fields(new)) == []
+    assert broken(promised(fields(read("manifest.json"))), fields(read("results/manifest.json"))) == []
     assert {name for name in old["files"] if not name.startswith("figures/")} <= set(new["files"])
     for key in ("id", "ledger", "models", "paired_models", "comparison", "tests", "effects", "unique_contributions"):
         assert differences(*([analysis[key] for analysis in side["analyses"]] for side in (old, new)), key) == []
