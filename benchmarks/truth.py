@@ -4,7 +4,7 @@
     python benchmarks/truth.py placebos [--n 400] [--jobs 2]     # needs the UCL corpus
 
 `simulated` runs each design of designs.py with no effect, and counts the uncorrected tests with p < 0.05; and with a
-planted effect, and counts the 95% intervals that cover it. `placebos` tests random numbers on real first-pass times.
+planted effect, and counts the 95% intervals that cover it. `placebos` runs the placebo check on real first-pass times.
 The exit status is 1 if a rate is out of bounds. With fewer than 400 runs the bounds are widened to allow for chance.
 """
 
@@ -29,11 +29,11 @@ LEVELS = {"token": ["text_id", "position"], "word type": ["form"], "sentence": [
 SEEDS_IN_A_STUDY = 10
 
 
-def run(study):
+def run(study, jobs=1):
     """One study, in a folder and a cache that are thrown away."""
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         os.environ["WORDCOST_CACHE"] = folder
-        return wordcost.run({"format": 2, "show_text": False} | study, out=folder, report=False).analyses
+        return wordcost.run({"format": 2, "show_text": False} | study, out=folder, jobs=jobs, report=False).analyses
 
 
 def trials(name, seeds):
@@ -74,22 +74,21 @@ def outcome(name, null, planted):
     return rejected, found, interval["lower"] <= design.effect * SCALES.get(name, 1) <= interval["upper"]
 
 
-def placebo_study(level, seeds):
-    """The p-values of random numbers, one for each unit, on top of the default baseline."""
+def placebo_study(level, n, seed, jobs):
+    """The placebo check of a random number for each unit, on top of the default baseline."""
 
-    def numbers(words, seed):
+    def numbers(words):
         units = words.assign(form=words["word"].str.lower().str.strip(".,")).groupby(LEVELS[level]).ngroup()
-        return words.assign(value=np.random.default_rng([len(level), seed]).normal(size=units.max() + 1)[units])
+        return words.assign(value=np.random.default_rng(seed).normal(size=units.max() + 1)[units])
 
-    wordcost.register_predictor("placebo", numbers, columns=[wordcost.Column(name="value")])
-    (analysis,) = run(
-        {
-            "corpora": {"ucl": {"name": "ucl-eyetracking"}},
-            "predictors": {f"p{seed}": {"kind": "placebo", "seed": seed} for seed in seeds},
-            "analysis": {"measures": "first_pass", "models": {f"p{seed}": f"+ p{seed}_value" for seed in seeds}},
-        }
-    )
-    return [test["p_value"] for test in analysis.to_dict()["tests"]]
+    wordcost.register_predictor("drawn", numbers, columns=[wordcost.Column(name="value")])
+    study = {
+        "seed": seed,
+        "corpora": {"ucl": {"name": "ucl-eyetracking"}},
+        "predictors": {"random": {"kind": "drawn"}},
+        "analysis": {"measures": "first_pass", "models": {"random": "+ random_value"}, "placebo": n},
+    }
+    return run(study, jobs)[0].to_dict()["placebo"][0]
 
 
 def within(rate, n, least, most):
@@ -108,22 +107,25 @@ def judged(name, outcomes):
     return f"| {' | '.join(cells)} |", holds
 
 
-def simulated_rows(options, batches, parallel):
+def simulated_rows(options):
+    seeds = range(options.first, options.first + options.n)
+    batches = [seeds[i : i + SEEDS_IN_A_STUDY] for i in range(0, len(seeds), SEEDS_IN_A_STUDY)]
     yield "| design | runs | null rejected | planted effect found | covered |\n|" + " --- |" * 5, True
     together = []
     for name in [name for name in EVERY_DESIGN if re.search(options.only, name)]:
-        outcomes = np.concatenate(parallel(delayed(trials)(name, seeds) for seeds in batches))
+        outcomes = np.concatenate(Parallel(options.jobs)(delayed(trials)(name, seeds) for seeds in batches))
         together += [outcomes] if name in DESIGNS else []
         yield judged(name, outcomes)
     if len(together) > 1:
         yield judged("the corpora and experiments together", np.concatenate(together))
 
 
-def placebo_rows(options, batches, parallel):
-    yield "| one random number for each | placebos | significant |\n| --- | --- | --- |", True
+def placebo_rows(options):
+    yield "| one random number for each | shuffled by | placebos | significant |\n|" + " --- |" * 4, True
     for level in [level for level in LEVELS if re.search(options.only, level)]:
-        rate = (np.concatenate(parallel(delayed(placebo_study)(level, batch) for batch in batches)) < ALPHA).mean()
-        yield f"| {level} | {options.n} | {rate:.2%} |", within(rate, options.n, 0, REJECTED[1])
+        check = placebo_study(level, options.n, options.first, options.jobs)
+        rate, n = check["share_significant"], check["n_placebos"]
+        yield f"| {level} | {check['unit']} | {n} | {rate:.2%} |", within(rate, n, 0, REJECTED[1])
 
 
 def main():
@@ -135,9 +137,8 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     rows = simulated_rows if options.part == "simulated" else placebo_rows
-    seeds = range(options.first, options.first + options.n)
-    batches, failed = [seeds[i : i + SEEDS_IN_A_STUDY] for i in range(0, len(seeds), SEEDS_IN_A_STUDY)], False
-    for line, holds in rows(options, batches, Parallel(options.jobs)):
+    failed = False
+    for line, holds in rows(options):
         print(line if holds else f"{line} OUT OF BOUNDS", flush=True)
         failed |= not holds
     return int(failed)
