@@ -160,8 +160,8 @@ def test_the_r_script_knows_every_function_and_runs_nothing_of_a_users(tmp_path,
     )
     table.loc[np.random.default_rng(0).random(len(table)) < 1 / table["word"].str.len(), "first_pass"] = 0
     models = {
-        attack: f"+ I(kind == '{attack}') + center(length):scale(position, 1, 0)",
-        "curves": "+ ns(length, 2) + bs(position, 4, 2) + poly(log_frequency, 2, 1)",
+        attack: f"+ I(kind == '{attack}') + center(length):scale(position, TRUE, FALSE)",
+        "curves": "+ ns(length, 2) + bs(position, 4, degree = 2) + poly(log_frequency, 2, 1)",
         "factors": "+ C(kind, sdif) * relevel(`if`, 2) + (0 + length | participant)",
         "plain": "length + C(`if`, contr.sum)",
     }

@@ -157,7 +157,7 @@ def test_a_zero_variance_is_not_accepted_where_the_likelihood_rises_from_it(monk
 def test_a_search_that_stops_short_says_so(monkeypatch):
     from wordcost.models.engines.native.search import Search
 
-    monkeypatch.setattr(Search, "_quasi_newton", lambda self, origin: origin)
+    monkeypatch.setattr(Search, "_quasi_newton", lambda self, origin, known: origin)
     monkeypatch.setattr(
         Search, "at", lambda self, x: self._evaluate(np.full(len(x), 5.0) + (x - 5) * (abs(x - 5) < 0.01))
     )

@@ -170,7 +170,8 @@ def _check(node: Node) -> None:
         try:
             signature.bind({}, *[None] * (len(node.children) - len(keywords)), **keywords)
         except TypeError:
-            takes = ", ".join(list(signature.parameters)[1:])
+            own = list(signature.parameters.values())[1:]
+            takes = ", ".join(one.name + " (only by name)" * (one.kind is one.KEYWORD_ONLY) for one in own)
             raise ModelError(f"{node} has wrong arguments.", remedy=f"{node.value}() takes: {takes}.") from None
     for child in node.children:
         _check(child)
