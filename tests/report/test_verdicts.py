@@ -8,6 +8,7 @@ from helpers import quiet
 from scipy import stats
 
 import wordcost
+from wordcost.report.sections.cautions import which_fits
 
 pytestmark = quiet
 RIVALS = {"models": {"x": "+ x", "z": "+ z"}}
@@ -59,3 +60,16 @@ def test_a_contrast_is_told_as_the_difference_between_conditions_with_its_coding
     (low, lower), (high, higher) = sorted([(hard, "hard"), (easy, "easy")])
     size = f"{means[higher] - means[lower]:.1f}".replace("-", "−")
     assert f"{higher} (coded {high:+g}) less {lower} (coded {low:+g}), is {size} ms" in said
+
+
+def test_the_methods_say_that_a_regions_time_is_a_sum(tmp_path, no_figures):
+    results = wordcost.run(experiment(tmp_path, latin_square()))
+    assert "from the sum over each region's words" in (results.folder / "methods" / "methods.md").read_text("utf-8")
+    assert run(study(tmp_path, sentences(), models={"x": "+ x"})).analyses[0].to_dict()["measure_combine"] is None
+
+
+def test_a_singular_refit_goes_by_its_test(tmp_path):
+    record = run(study(tmp_path, sentences(), models={"x": "+ x"})).analyses[0]._record
+    refit = next(fit for fit in record.paired_models if fit.name == "baseline")
+    assert which_fits(record, lambda fit: fit is refit) == "A fit in a test of “x”"
+    assert which_fits(record, lambda fit: fit is record.models[0]) == "A fit of the baseline"

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import SerializeAsAny, SerializerFunctionWrapHandler, ValidationInfo, model_serializer, model_validator
 
-from wordcost.core.measures import KNOWN_MEASURES, Kind
+from wordcost.core.measures import KNOWN_MEASURES, Kind, OverWords
 from wordcost.results.effects import Difference, LagSlope, PartialBin, ParticipantSlope, Slope, TermEffect
 from wordcost.results.fits import FitRecord, HolmFamily, PairedFit, Ranked, Rival, Test
 from wordcost.results.record import Identifier, Number, Record, Settings
@@ -84,6 +84,7 @@ class AnalysisRecord(Record):
     measure_label: str
     measure_unit: str
     measure_kind: Kind
+    measure_combine: OverWords | None = None
     transform: Literal["none", "log"]
     family: str
     units: dict[str, str]

@@ -48,3 +48,13 @@ def test_readers_own_curves_around_a_line_are_no_curve(tmp_path, format, shared)
     options = {"models": {"x": "+ x"}, "linearity": True, "add_intercepts": False}
     (row,) = only(study(tmp_path, table, format, **options))["linearity"]
     assert (row["p_value"] < 0.05) == bool(shared)
+
+
+@pytest.mark.parametrize(("format", "slopes"), [(1, True), (2, "per_comparison")])
+def test_slopes_that_differ_around_zero_give_no_held_out_gain(tmp_path, format, slopes):
+    table = sentences(n_participants=12)
+    table["reading_time"] += np.repeat([-30, 30] * 6, 60) * table["x"]
+    options = {"models": {"x": "+ x"}, "participant_slopes": slopes, "add_intercepts": False, "folds": 5}
+    (row,) = only(study(tmp_path, table, format, held_out=True, **options))["held_out"]
+    assert row["gain"] < 0.01
+    assert row["p_value"] > 0.05

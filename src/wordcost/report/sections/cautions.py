@@ -1,11 +1,12 @@
 """What a reader must know before relying on an analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from wordcost.report.checks.section import sections_of
 from wordcost.report.style.wording import counted, decimals, listed, named
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
+from wordcost.results.fits import FitRecord
 
 _CORRELATED = 0.8
 _FEW_PARTICIPANTS = 12
@@ -17,12 +18,21 @@ def cautions(analysis: AnalysisRecord) -> list[str]:
     return [*_fits(analysis), *checks, *_data(analysis), *analysis.notes]
 
 
+def which_fits(analysis: AnalysisRecord, is_amiss: Callable[[FitRecord], bool]) -> str:
+    """A phrase for those fits, or nothing. A refit goes by its test, and casts no doubt on the model's other tests."""
+    models = [named(fit.name) for fit in analysis.models if is_amiss(fit)]
+    refits = [named(fit.test) for fit in (*analysis.paired_models, *analysis.reml_models) if is_amiss(fit)]
+    tests = [name for name in dict.fromkeys(refits) if name not in models]
+    places = [f"{where} {listed(names)}" for where, names in (("of", models), ("in a test of", tests)) if names]
+    return f"A fit {', or '.join(places)}{',' * (len(places) > 1)}" if places else ""
+
+
 def _fits(analysis: AnalysisRecord) -> Iterator[str]:
     fits = [fit for _, fit in analysis.every_fit()]
-    if failed := dict.fromkeys(named(fit.name) for fit in fits if not fit.converged):
-        yield f"A fit of {listed(failed)} did not converge, so its numbers may be wrong."
-    if singular := dict.fromkeys(named(fit.name) for fit in fits if fit.singular):
-        yield f"A fit of {listed(singular)} is singular: the data do not support all of its random effects."
+    if failed := which_fits(analysis, lambda fit: not fit.converged):
+        yield f"{failed} did not converge, so its numbers may be wrong."
+    if singular := which_fits(analysis, lambda fit: fit.singular):
+        yield f"{singular} is singular: the data do not support all of its random effects."
     if any(fit.simplifications for fit in fits):
         tests = listed(dict.fromkeys(named(fit.test) for fit in analysis.paired_models if fit.simplifications))
         which = "" if fits[0].simplifications else f" in the test of {tests}"

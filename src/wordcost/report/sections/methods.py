@@ -6,6 +6,7 @@ from wordcost.models.families import family_named
 from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.terms import parse_formula
 from wordcost.report.checks.section import sections_of
+from wordcost.report.sections.cautions import which_fits
 from wordcost.report.sections.materials import describe_corpus, describe_predictors
 from wordcost.report.style.prose import Paragraph, Sentence
 from wordcost.report.style.wording import CHOICES, FAMILIES_OF_TESTS, capital, counted, listed, named
@@ -38,10 +39,24 @@ def methods(results: StudyRecord) -> list[Paragraph]:
     return [one for one in [*paragraphs, list(dict.fromkeys(_statistics(results)))] if one]
 
 
+_OVER_WORDS = {
+    "sum": "the sum over each region's words",
+    "mean": "the mean over each region's words",
+    "min": "the least value among each region's words",
+    "max": "the greatest value among each region's words",
+    "first": "each region's first word",
+    "last": "each region's last word",
+    "anchor": "each region's anchor word",
+    "any": "whether it held for any of a region's words",
+    "all": "whether it held for all of a region's words",
+}
+
+
 def _rows(analysis: AnalysisRecord) -> Sentence:
     regions = "" if analysis.region_set == "word" else f" on the regions “{analysis.region_set}”"
     excluded = "; ".join(f"{line.reason}: {line.rows:,}" for line in analysis.ledger)
     n, family = analysis.n_rows_read - analysis.n_rows, family_named(analysis.family)
+    combined = f", from {_OVER_WORDS[analysis.measure_combine]}" if analysis.measure_combine else ""
     kept = (
         f"We excluded {n:,}, each counted under the first reason that applied ({excluded}), leaving"
         if n
@@ -50,7 +65,7 @@ def _rows(analysis: AnalysisRecord) -> Sentence:
     return Sentence(
         f"For {analysis.measure_label}{regions} there were {counted(analysis.n_rows_read, 'observation')}. "
         f"{kept} {analysis.n_rows:,} from {counted(analysis.n_participants, 'participant')}. "
-        f"The response was {parse_formula(analysis.models[0].formula).response}"
+        f"The response was {parse_formula(analysis.models[0].formula).response}{combined}"
         f"{'' if family.is_linear else f', in a {family.adjective} model'}"
     )
 
@@ -92,14 +107,10 @@ def _models(analysis: AnalysisRecord) -> Iterator[Sentence]:
         for one in paired:
             where = f"the test against {named(one.against)}" if one.against and len(paired) > 1 else "that test"
             yield from (Sentence(f"In {where}, {step[0].lower()}{step[1:]}") for step in one.simplifications)
-    fits = [fit for _, fit in analysis.every_fit()]
-    amiss = {
-        "did not converge": [fit for fit in fits if not fit.converged],
-        "was singular": [fit for fit in fits if fit.singular],
-    }
-    for state, own in amiss.items():
-        if own:
-            yield Sentence(f"A fit of {listed(dict.fromkeys(named(fit.name) for fit in own))} {state}")
+    if failed := which_fits(analysis, lambda fit: not fit.converged):
+        yield Sentence(f"{failed} did not converge")
+    if singular := which_fits(analysis, lambda fit: fit.singular):
+        yield Sentence(f"{singular} was singular")
 
 
 def _robustness(curve: Curve) -> Sentence:

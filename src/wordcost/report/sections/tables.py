@@ -75,6 +75,7 @@ def definitions(corpus: CorpusRecord) -> Table:
     """What each predictor's column is."""
     read = cell("incremental", {True: "yes", False: "not declared"}.get)
     text = {"Column": cell("name"), "Unit": cell("unit"), "Definition": cell("description")}
+    text["Over a region"] = cell("combine")
     return make_table("Predictors", corpus.columns, text, {"Only text already read": read})
 
 

@@ -70,6 +70,7 @@ def describe(
         measure_label=measure.label,
         measure_unit=measure.unit,
         measure_kind=measure.kind,
+        measure_combine=measure.combine if (join.words.sizes > 1).any() else None,
         transform=plan.transform,
         family=plan.family.name,
         units={name: column.unit for name, column in plan.columns.items() if column.unit},
