@@ -71,6 +71,7 @@ def corpus(
     words = _words(materials, n_texts, n_sentences, length)
     words["x"] = _normal_by(words)(materials, 1, *UNITS[level])
     hidden = words.assign(before=words.groupby("text_id")["x"].shift(fill_value=0))
+    hidden["word_before"] = words.groupby("text_id")["word"].shift(fill_value="")
     rows = pd.DataFrame({"participant": np.arange(n_readers)}).merge(hidden, how="cross")
     rows["group"] = np.where(rows["participant"] % 2, "second", "first")
     # Easy words are skipped more often, and some readers lose far more than others.
@@ -82,6 +83,8 @@ def corpus(
     def read(random, effect):
         by = partial(normal_by, random)
         passage = by(12, *UNITS[level]) if level in ("sentence", "text") else 0
+        # Whatever else makes a word hard spills over too.
+        passage += by(8, "word_before") if lag and level == "type" else 0
         slope, spill = by(6, "participant"), by(4, "participant") if lag else 0
         parts = {
             "x": ((1 - lag) * effect + slope) * x + (lag * effect + spill) * before,
@@ -172,6 +175,7 @@ _TWO_BY_TWO = {
     },
 }
 _GROUPS = {"baseline": "x + group + (1 | participant) + (1 | region_id)"}
+_SCALED_IN_GROUPS = {"baseline": "scale(x) + group + (1 | participant) + (1 | region_id)"}
 _IN_GROUPS = {"tested": "group", "n_texts": 30, "n_sentences": 1}
 _PLUS_MINUS = {"contrasts": {"c": {"condition": {"a": -1, "b": 1}}}}
 
@@ -181,6 +185,7 @@ DESIGNS = {
     "corpus: a predictor of sentences": _corpus(8, level="sentence"),
     "corpus: a predictor of texts": _corpus(8, level="text", n_texts=20, n_sentences=1),
     "corpus: spill-over": _corpus(8, lag=0.4),
+    "corpus: word types, with spill-over": _corpus(8, level="type", lag=0.4),
     "corpus: a third of the rows missing": _corpus(8, missing=0.33),
     "corpus: six participants": _corpus(8, n_readers=6, n_texts=30),
     "corpus: log times": _corpus(8, log=True, analysis={"transform": "log"}),
@@ -190,6 +195,9 @@ DESIGNS = {
     "corpus: predictor by group": _corpus(8, "+ x:group", "interaction", _GROUPS, tested="x:group"),
     "corpus: predictor by group, with spill-over": _corpus(
         8, "+ x:group", "interaction", _GROUPS, tested="x:group", lag=0.4
+    ),
+    "corpus: scaled predictor by group, with spill-over": _corpus(
+        8, "+ x:group", "interaction", _SCALED_IN_GROUPS, tested="x:group", lag=0.4
     ),
     "experiment: Latin square": _experiment(30),
     "experiment: coded +1 and -1": _experiment(30, "+ c", _PLUS_MINUS),
@@ -213,6 +221,8 @@ DESIGNS = {
 }
 # What a planted effect comes to on the scale of the model, where that is not ms.
 SCALES = {"corpus: log times": 1 / 300, "experiment: yes or no": 1 / 50}
+# Beside scale(x), R's rules make the coefficient of x:group the first group's slope less the second's.
+SCALES["corpus: scaled predictor by group, with spill-over"] = -1
 
 _RIVALS = {"baseline": "(1 | participant) + (1 | region_id)", "spillover": 0, "models": {"x": "+ x", "z": "+ z"}}
 _PLAIN = {"participant_slopes": False, "add_intercepts": False, "reml": False}

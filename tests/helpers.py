@@ -32,6 +32,20 @@ def crossed(seed=0, n_participants=12, n_items=24, keep=0.8):
     return table.assign(y=y, hit=(random.logistic((y - y.mean()) / 2) > 0).astype(int))
 
 
+def responses(seed=0, *size):
+    """`crossed`, with a response for every family, in each of which x has an effect."""
+    table, random = crossed(seed, *size), np.random.default_rng([seed, 1])
+    eta, n = (table["y"] - table["y"].mean()) / 4, random.integers(2, 9, len(table))
+    return table.assign(
+        n=n,
+        time=random.gamma(12, 25 * np.exp(eta / 3)),
+        yes=random.binomial(n, 1 / (1 + np.exp(-eta))),
+        count=random.poisson(random.gamma(3, np.exp(0.6 * eta))),
+        rating=1 + np.searchsorted([-2, -0.5, 0.7, 2], random.logistic(1.5 * eta)),
+        events=random.poisson(3 * np.exp(0.6 * eta)),
+    )
+
+
 def readings(seed=0, n_participants=8):
     """Simulated self-paced times on three of the demo's texts: 4 ms for each character."""
     random = np.random.default_rng(seed)

@@ -4,12 +4,14 @@ from .corpora.corpus import Corpus
 from .corpora.registry import load_corpus, register_corpus
 from .corpora.words import read_words, split_words
 from .gaze.readings import measures
+from .models.bayes.posterior import posterior
 from .models.fit.effects import Effect
 from .models.fit.fitting import fit, fit_all
 from .models.fit.result import Fit
 from .models.inference.comparison import compare, holm
 from .models.inference.contributions import linearity, unique_contributions
 from .models.inference.held_out import held_out_gain
+from .models.inference.profile import profile
 from .models.inference.simulation import bootstrap, bootstrap_test, power
 from .predictors.registry import register_predictor, score
 from .study.pipeline import run
@@ -47,7 +49,9 @@ __all__ = [
     "linearity",
     "load_corpus",
     "measures",
+    "posterior",
     "power",
+    "profile",
     "pronoun_costs",
     "read_words",
     "register_corpus",

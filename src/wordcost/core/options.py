@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, create_model
 
 from wordcost.core.errors import StudyError, suggest
+from wordcost.core.registry import Registry
 from wordcost.core.storage import missing_file
 
 
@@ -88,7 +89,8 @@ def section_type(kind: type[Options], key: str) -> Any:
 def choose(name: object, known: Mapping[str, Any], what: str, keys: tuple[str, ...] = ()) -> Any:
     """Look a name up in a registry."""
     if not isinstance(name, str) or name not in known:
-        raise OptionError(f"Unknown {what} {name!r}.", remedy=suggest(str(name), known), keys=keys)
+        plug_in = " If it is a plug-in's, install that package." if isinstance(known, Registry) else ""
+        raise OptionError(f"Unknown {what} {name!r}.", remedy=suggest(str(name), known) + plug_in, keys=keys)
     return known[name]
 
 

@@ -85,7 +85,7 @@ class AnalysisRecord(Record):
     measure_unit: str
     measure_kind: Kind
     measure_combine: OverWords | None = None
-    transform: Literal["none", "log"]
+    transform: Literal["none", "log", "reciprocal"]
     family: str
     units: dict[str, str]
     labels: dict[str, str] = {}

@@ -3,7 +3,8 @@
 from typing import Literal, Self
 
 from wordcost.models.fit.result import Fit
-from wordcost.results.record import Flagged, Inferred, Number, Record, Tested
+from wordcost.models.formula.terms import Formula, parse_formula
+from wordcost.results.record import Flagged, Inferred, Interval, Number, Record, Tested
 
 BASELINE = "baseline"
 # The tests that are corrected together.
@@ -39,6 +40,26 @@ class RandomCorrelation(Record):
     correlation: Number
 
 
+class Nuisance(Interval):
+    """A coefficient of the dispersion's logarithm, or a threshold between ratings."""
+
+    term: str
+    std_error: Number
+    statistic: Number
+    p_value: Number
+
+
+class SmoothRecord(Record):
+    """A smooth's effective degrees of freedom, its test, and its curve."""
+
+    term: str
+    edf: float
+    df: float
+    statistic: Number
+    p_value: Number
+    grid: list[dict[str, Number]]
+
+
 class FitRecord(Flagged):
     """A `Fit` under its model's `name`."""
 
@@ -61,12 +82,24 @@ class FitRecord(Flagged):
     correlations: list[RandomCorrelation]
     notes: list[str]
     simplifications: list[str]
+    weights: str | None = None
+    dispersion_formula: str | None = None
+    df_method: str | None = None
+    dispersion: list[Nuisance] = []
+    thresholds: list[Nuisance] = []
+    smooths: list[SmoothRecord] = []
+
+    @property
+    def specification(self) -> Formula:
+        """Its formula, with the weights and the dispersion."""
+        return parse_formula(self.formula).given(self.weights, self.dispersion_formula)
 
     @classmethod
     def of(cls, fit: Fit, **names: str) -> Self:
         """The record of a fit."""
-        fields = fit.to_dict()
-        fixed = [row | {"source": source} for row, source in zip(fields["fixed"], fit._fitted.sources, strict=True)]
+        fields = fit._summary()
+        sources = [fit._fitted.sources[i] for i in fit._fitted.shown]
+        fixed = [row | {"source": source} for row, source in zip(fields["fixed"], sources, strict=True)]
         return cls.model_validate(names | fields | {"fixed": fixed})
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import linalg, optimize, special, stats
 
 import wordcost
-from wordcost.models.engines.native import layout, products
+from wordcost.models.engines.native import couplings, dense, layout, products
 from wordcost.models.engines.native.elimination import Elimination
-from wordcost.models.engines.native.laplace import _Laplace
+from wordcost.models.engines.native.laplace import Laplace
 from wordcost.models.engines.native.parameters import Parameters
 from wordcost.models.families import FAMILIES
 from wordcost.models.fit.model import Model
@@ -28,11 +28,17 @@ STRUCTURES = [
 ]
 
 
-@pytest.fixture(params=["dense", "sparse", "bundled"])
+@pytest.fixture(params=["dense", "sparse", "bundled", "tiled", "scattered"])
 def storage(request, monkeypatch):
     """Small designs take the paths that large ones would."""
     monkeypatch.setattr(products, "_SPARSE_BELOW", 2 if request.param == "sparse" else 0)
     monkeypatch.setattr(layout, "_WORTH_BUNDLING", 0 if request.param == "bundled" else 10**9)
+    monkeypatch.setattr(couplings, "_WORTH_HALVING", 0 if request.param == "bundled" else 10**9)
+    if request.param in ("tiled", "scattered"):
+        monkeypatch.setattr(layout, "_LARGE_DENSE", 0)
+        monkeypatch.setattr(products, "_TILED_BELOW", 2)
+        monkeypatch.setattr(couplings, "_IN_SPARSE", 1e9 if request.param == "tiled" else 0)
+        monkeypatch.setattr(dense, "_SLAB_CELLS", 100)
 
 
 def wide(Z, codes):
@@ -89,7 +95,7 @@ def test_the_gradient_is_the_derivative(storage, random, keep):
 @pytest.mark.parametrize("random", STRUCTURES)
 def test_the_laplace_gradient_is_the_derivative(storage, random):
     model = Model(crossed(), parse_formula(f"hit ~ x + {random}"), family=FAMILIES["binomial"], reml=False)
-    laplace = _Laplace(model.scaling.problem(model.y, inference=False))
+    laplace = Laplace(model.scaling.problem(model.y, inference=False)[0])
     x = np.random.default_rng(1).normal(size=laplace.parameters.size + 2) / 2
     steps = 1e-4 * np.eye(len(x))
     expected = [(laplace.evaluate(x + step).deviance - laplace.evaluate(x - step).deviance) / 2e-4 for step in steps]

@@ -68,8 +68,14 @@ def estimate(problem: Problem) -> Estimate:
     """Fit a scaled model in R."""
     from rpy2.rinterface_lib.embedded import RRuntimeError
 
-    columns = {"y": ro.FloatVector(problem.y)} | {f"x{i}": ro.FloatVector(x) for i, x in enumerate(problem.X.T)}
-    formula = "y ~ " + " + ".join(["0", *list(columns)[1:]])
+    problem.require_plain("pymer4")
+    columns = {"y": ro.FloatVector(problem.family.outcomes(problem.y, problem.weights))}
+    columns |= {f"x{i}": ro.FloatVector(x) for i, x in enumerate(problem.X.T)}
+    formula = f"{'y' if problem.weights is None else 'cbind(y, n - y)'} ~ " + " + ".join(["0", *list(columns)[1:]])
+    if problem.weights is not None:
+        columns["n"] = ro.FloatVector(problem.weights)
+    if isinstance(problem.offset, np.ndarray):
+        columns["o"], formula = ro.FloatVector(problem.offset), f"{formula} + offset(o)"
     for number, block in enumerate(problem.blocks):
         slopes = {f"z{number}_{i}": ro.FloatVector(z) for i, z in enumerate(block.Z.T)}
         columns |= slopes | {f"g{number}": ro.r["factor"](ro.IntVector(block.codes))}

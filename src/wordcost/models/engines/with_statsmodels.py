@@ -1,10 +1,10 @@
-"""The statsmodels engine: least squares, logistic regression, and the mixed models that `MixedLM` can express."""
+"""The statsmodels engine: plain regressions, and the mixed models that `MixedLM` can express."""
 
 import warnings
 from typing import Any
 
 import numpy as np
-from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.families import Binomial, Poisson
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS
 from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
@@ -14,13 +14,14 @@ from wordcost.models.engines.native.gaussian import condition_on
 from wordcost.models.engines.problem import Estimate, Problem
 from wordcost.models.formula.design import Block, parents
 
-_FAMILIES = {"binomial": Binomial}
+_FAMILIES = {"binomial": Binomial, "poisson": Poisson}
 _SLOW_CELLS = 2_000_000
 _MAX_CELLS = 400_000_000
 
 
 def estimate(problem: Problem) -> Estimate:
     """Fit a scaled model, or refuse a structure that statsmodels has no way to express."""
+    problem.require_plain("statsmodels")
     if not problem.blocks:
         return _without_random_effects(problem)
     if not problem.family.is_linear:
@@ -58,7 +59,9 @@ def _without_random_effects(problem: Problem) -> Estimate:
     n, p = problem.X.shape
     if not problem.family.is_linear:
         with warnings.catch_warnings(action="ignore"):  # Separation is diagnosed alike for every engine.
-            result = GLM(problem.y, problem.X, family=_FAMILIES[problem.family.name]()).fit()
+            y, offset = problem.family.outcomes(problem.y, problem.weights), problem.offset + np.zeros(n)
+            y = y if problem.weights is None else np.column_stack([y, problem.weights - y])
+            result = GLM(y, problem.X, family=_FAMILIES[problem.family.name](), offset=offset).fit()
         return Estimate(result.llf, result.params, result.cov_params(), [], 1.0, [], [], result.converged)
     result = OLS(problem.y, problem.X).fit()
     restricted = -((n - p) * (1 + np.log(2 * np.pi * result.scale)) + p * np.log(n)) / 2

@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from wordcost.core.errors import ModelError
+from wordcost.core.errors import ModelError, suggest
 from wordcost.models.engines.problem import Estimate
+from wordcost.models.fit.differences import Adjustment, adjusted, differences_of_differences, pairs
+from wordcost.models.fit.scales import Scale
 
 EffectKind = Literal["slope", "curve", "means", "contrast"]
 _NO_LIMIT = 1e12
 
 
-def infer_contrasts(estimate: Estimate, contrasts: np.ndarray, level: float = 0.95) -> dict[str, np.ndarray]:
+def infer_contrasts(
+    estimate: Estimate, contrasts: np.ndarray, level: float = 0.95, shift: np.ndarray | float = 0.0
+) -> dict[str, np.ndarray]:
     """Estimate, test and interval for each row of weights: Satterthwaite's t where the engine allows, else z."""
     if not 0 < level < 1:
         raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")
@@ -23,10 +27,11 @@ def infer_contrasts(estimate: Estimate, contrasts: np.ndarray, level: float = 0.
     def form(matrix: np.ndarray) -> np.ndarray:
         return np.einsum("ij,jk,ik->i", contrasts, matrix, contrasts)
 
-    value, variance = contrasts @ estimate.beta, form(estimate.covariance)
+    value, variance = contrasts @ estimate.beta + shift, form(estimate.covariance)
+    plain = form(estimate.unadjusted[0]) if estimate.unadjusted else variance
     with np.errstate(divide="ignore", invalid="ignore"):
         error = np.sqrt(variance)
-        df = 2 * variance**2 / sum((form(J) ** 2 for J in estimate.jacobians), np.zeros(len(value)))
+        df = 2 * plain**2 / sum((form(J) ** 2 for J in estimate.jacobians), np.zeros(len(value)))
         statistic = value / error
     margin = error * special.stdtrit(np.minimum(df, _NO_LIMIT), (1 + level) / 2)
     return {
@@ -40,9 +45,41 @@ def infer_contrasts(estimate: Estimate, contrasts: np.ndarray, level: float = 0.
     }
 
 
+def f_test(estimate: Estimate, contrasts: np.ndarray) -> tuple[float, float, float]:
+    """F, its denominator's degrees of freedom, and p, for these sums of coefficients all being zero.
+
+    The contrasts are made independent, and their t distributions' variances matched (Fai & Cornelius 1996).
+    """
+    axes = np.linalg.eigh(contrasts @ estimate.covariance @ contrasts.T)[1]
+    parts = infer_contrasts(estimate, axes.T @ contrasts)
+    statistic, q, freedom = float(np.mean(parts["statistic"] ** 2)), len(contrasts), parts["df"]
+    if np.isnan(freedom).all():
+        return statistic, np.inf, float(special.chdtrc(q, q * statistic))
+    if q > 1 and estimate.unadjusted:
+        times, denominator = _kenward_roger(estimate, contrasts)
+        statistic *= times
+    elif q == 1 or (freedom <= 2).any():
+        denominator = float(freedom[0] if q == 1 or np.ptp(freedom) < 1e-8 else 2)
+    else:
+        expected = float((freedom / (freedom - 2)).sum())
+        denominator = 2 * expected / (expected - q)
+    return statistic, denominator, float(special.fdtrc(q, denominator, statistic))
+
+
+def _kenward_roger(estimate: Estimate, contrasts: np.ndarray) -> tuple[float, float]:
+    """What F is multiplied by, and its denominator's degrees of freedom (Kenward & Roger 1997, section 4)."""
+    q, plain = len(contrasts), contrasts @ estimate.unadjusted[0] @ contrasts.T
+    changes = [np.linalg.solve(plain, contrasts @ J @ contrasts.T) for J in estimate.jacobians]
+    a1, a2 = sum(np.trace(one) ** 2 for one in changes), sum(np.trace(one @ one) for one in changes)
+    g = ((q + 1) * a1 - (q + 4) * a2) / ((q + 2) * a2)
+    c1, c2, c3 = np.array([g, q - g, q + 2 - g]) / (3 * q + 2 * (1 - g)) * (a1 + 6 * a2) / (2 * q)
+    denominator = 4 + (q + 2) / ((1 - a2 / q) ** 2 * (1 + c1) / ((1 - c2) ** 2 * (1 - c3)) - 1)
+    return float(denominator * (1 - a2 / q) / (denominator - 2)), float(denominator)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Effect:
-    """Slopes, a curve, a set of means or a contrast, from `Fit.effect`.
+    """Slopes, a curve, a set of means or a contrast, from `Fit.effect` or `Fit.means`.
 
     Attributes:
         term: What it is the effect of.
@@ -64,22 +101,26 @@ class Effect:
     # Each value is a weighted sum of the coefficients. The weights of one that the data cannot tell are missing.
     _weights: np.ndarray
     _fit: Estimate
+    # What the formula's offsets add to each value.
+    _shift: np.ndarray
+    _scale: Scale
 
     @property
     def estimate(self) -> np.ndarray:
         """The values. One that the data cannot tell, such as the mean of an empty cell, is missing."""
-        return self._weights @ self._fit.beta
+        return self._weights @ self._fit.beta + self._shift
 
     @property
     def covariance(self) -> np.ndarray:
         """Their sampling covariance."""
         return self._weights @ self._fit.covariance @ self._weights.T
 
-    def table(self, *, level: float = 0.95) -> pd.DataFrame:
+    def table(self, *, level: float = 0.95, scale: Literal["model", "response"] = "model") -> pd.DataFrame:
         """`at`, with `estimate`, `std_error`, `df`, `statistic`, `p_value`, `lower` and `upper`.
 
         Args:
             level: That of the intervals.
+            scale: With `response`, means and curves are transformed back, as from log times to ms, and have no tests.
 
         >>> import pandas as pd, wordcost
         >>> table = pd.DataFrame({"rt": [300, 310, 352, 358], "kind": ["easy", "easy", "hard", "hard"]})
@@ -88,10 +129,91 @@ class Effect:
         0  easy     305.0  293.0
         1  hard     355.0  343.0
         """
-        return pd.concat([self.at, pd.DataFrame(self._inferred(level))], axis=1)
+        inferred = self._inferred(level)
+        if self._choose(scale, "response") == "response":
+            lower, upper = (self._scale.back(inferred[end]) for end in ("lower", "upper"))
+            inferred = {
+                "estimate": self._scale.back(self.estimate),
+                "std_error": inferred["std_error"] * np.abs(self._scale.slopes(self.estimate)),
+                "df": inferred["df"],
+                "lower": np.minimum(lower, upper),
+                "upper": np.maximum(lower, upper),
+            }
+        return pd.concat([self.at, pd.DataFrame(inferred)], axis=1)
+
+    def pairs(
+        self,
+        *,
+        by: str | Sequence[str] = (),
+        adjust: Adjustment = "tukey",
+        scale: Literal["model", "ratio", "response"] = "model",
+        level: float = 0.95,
+    ) -> pd.DataFrame:
+        """The difference between each two of its values, with `p_adjusted` beside the plain `p_value`.
+
+        Args:
+            by: Compare only within each level of these factors, and correct within each.
+            adjust: `tukey`, which widens the intervals too, `holm` or `none`.
+            scale: `ratio` for ratios, of odds under a logit; `response` for differences in the measure's own units,
+                by the delta method.
+            level: That of the intervals.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [300, 310, 352, 358], "kind": ["easy", "easy", "hard", "hard"]})
+        >>> means = wordcost.fit(table, "log(rt) ~ kind").means("kind")
+        >>> means.pairs(scale="response")[["contrast", "estimate"]].round()
+              contrast  estimate
+        0  easy - hard     -50.0
+        """
+        labels, weights, families = pairs(self.at, [by] if isinstance(by, str) else by)
+        inferred = adjusted(self._combined(weights, scale, level), families, adjust, level)
+        if scale == "ratio":
+            labels["contrast"] = labels["contrast"].str.replace(" - ", " / ")
+        return self._as_table(labels, inferred, scale)
+
+    def interactions(
+        self, *, scale: Literal["model", "ratio", "response"] = "model", level: float = 0.95
+    ) -> pd.DataFrame:
+        """The differences of differences, for each pair of levels of every factor. They are not corrected.
+
+        Args:
+            scale: As for `pairs`.
+            level: That of the intervals.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [1, 2, 3, 4, 5, 6, 17, 18], "a": list("ppppqqqq"), "b": list("xxyyxxyy")})
+        >>> wordcost.fit(table, "rt ~ a * b").means("a", "b").interactions()["estimate"].round().tolist()
+        [10.0]
+        """
+        labels, weights = differences_of_differences(self.at)
+        return self._as_table(labels, self._combined(weights, scale, level), scale)
+
+    def _choose(self, scale: str, *others: str) -> str:
+        if scale not in ("model", *others):
+            raise ModelError(f"Unknown scale {scale!r}.", remedy=suggest(scale, ("model", *others)))
+        if scale != "model" and self.kind not in ("means", "curve"):
+            raise ModelError(f"A {self.kind} cannot be transformed back.", remedy="Transform means, and compare those.")
+        if scale == "ratio" and not self._scale.base:
+            raise ModelError(f"A difference in {self.scale} is no ratio.", remedy='Use scale = "response".')
+        return scale
+
+    def _combined(self, weights: np.ndarray, scale: str, level: float) -> dict[str, np.ndarray]:
+        """The inference about weighted sums of its values."""
+        values, rows = self.estimate, self._weights
+        if self._choose(scale, "ratio", "response") == "response":
+            values, rows = self._scale.back(values), rows * self._scale.slopes(values)[:, None]
+        summed = weights @ np.nan_to_num(rows)
+        summed[(weights != 0) @ np.isnan(values)] = np.nan
+        return infer_contrasts(self._fit, summed, level, weights @ np.nan_to_num(values) - summed @ self._fit.beta)
+
+    def _as_table(self, labels: pd.DataFrame, inferred: dict[str, np.ndarray], scale: str) -> pd.DataFrame:
+        if scale == "ratio" and (base := self._scale.base):
+            inferred |= {name: base ** inferred[name] for name in ("estimate", "lower", "upper")}
+            inferred["std_error"] = inferred["std_error"] * inferred["estimate"] * np.log(base)
+        return pd.concat([labels, pd.DataFrame(inferred)], axis=1)
 
     def _inferred(self, level: float = 0.95) -> dict[str, np.ndarray]:
-        return infer_contrasts(self._fit, self._weights, level)
+        return infer_contrasts(self._fit, self._weights, level, self._shift)
 
     def contrast(self, weights: Sequence[float]) -> "Effect":
         """A weighted sum of its values, such as the difference between two means.
@@ -108,13 +230,19 @@ class Effect:
         if row.shape != (len(self.at),):
             raise ModelError(f"This effect has {len(self.at)} values.", remedy="Give a weight for each.")
         summed = row[row != 0] @ self._weights[row != 0]
-        return replace(self, kind="contrast", at=pd.DataFrame(index=range(1)), _weights=summed[None])
+        return replace(
+            self,
+            kind="contrast",
+            at=pd.DataFrame(index=range(1)),
+            _weights=summed[None],
+            _shift=row[None] @ self._shift,
+        )
 
     def __add__(self, other: "Effect") -> "Effect":
         """Value by value, as an effect and its spill-over add up. Both must come from one fit."""
         if other._fit is not self._fit or len(other.at) != len(self.at):
             raise ModelError("These effects cannot be added.", remedy="Take two of the same shape from one fit.")
-        return replace(self, _weights=self._weights + other._weights)
+        return replace(self, _weights=self._weights + other._weights, _shift=self._shift + other._shift)
 
     def __repr__(self) -> str:
         shown = self.table().dropna(axis=1, how="all").to_string(index=False, float_format="{:.5g}".format)

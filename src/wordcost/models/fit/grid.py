@@ -1,9 +1,10 @@
 """A term's effect, from predictions over a grid of its variables (Searle, Speed & Milliken 1980).
 
-Other factors are averaged over with equal weights, and other numbers are held at their means. As in emmeans, a number
-with just two values, such as a contrast, counts as a factor.
+Other factors are averaged over with equal weights, and other numbers are held at their means, as is an offset. As in
+emmeans, a number with just two values, such as a contrast, counts as a factor.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import prod
@@ -14,10 +15,12 @@ import pandas as pd
 from wordcost.core.errors import ModelError, suggest
 from wordcost.models.engines.problem import Estimate
 from wordcost.models.fit.effects import Effect, EffectKind
+from wordcost.models.fit.scales import Scale
 from wordcost.models.formula.algebra import Term, term_text
 from wordcost.models.formula.contrasts import Factor
 from wordcost.models.formula.design import Coder, EveryLevel, NodeValue
 from wordcost.models.formula.expression import Node
+from wordcost.models.formula.smooths import Curves
 
 CURVE_POINTS = 41
 MAX_CELLS = 20_000
@@ -36,7 +39,7 @@ class Grid:
     """`aliases` gives each column that the fit left out as a weighted sum of those that it `kept`."""
 
     def __init__(
-        self, coder: Coder, rows: pd.DataFrame, kept: list[int], aliases: np.ndarray, estimate: Estimate, scale: str
+        self, coder: Coder, rows: pd.DataFrame, kept: list[int], aliases: np.ndarray, estimate: Estimate, scale: Scale
     ) -> None:
         self.coder, self.rows, self.kept, self.aliases = coder, rows, kept, aliases
         self.estimate, self.scale = estimate, scale
@@ -76,16 +79,54 @@ class Grid:
         slopes = (along[:, -1] - along[:, 0]) / (np.ptp(points) or np.nan)
         return self._effect(term, "slope", at.iloc[::CURVE_POINTS, :-1].reset_index(drop=True), slopes)
 
+    def means(self, names: Sequence[str], *, proportional: bool = False) -> Effect:
+        """The mean of each cell of these factors. With `proportional`, the other factors' cells count by their rows."""
+        axes = {name: self._factor(name) for name in dict.fromkeys(names)}
+        own = [column for axis in axes.values() for column in axis.values]
+        others = [self._levels(n) for n in self.nodes if n in self.coder.levels and not set(n.columns()) & set(own)]
+        others += [self._distinct(c) for c in self._two_valued() if c not in own]
+        others = others if proportional else []
+        at, weights = self._weights([*axes.values(), *others], self._two_valued())
+        if others:
+            counts = self.rows.groupby([column for axis in others for column in axis.values], observed=True).size()
+            cells = reduce(lambda a, b: a.merge(b, how="cross"), (axis.values for axis in others))
+            shares = cells.merge(counts.rename("\0").reset_index(), how="left")["\0"].fillna(0).to_numpy()
+            weights = shares @ weights.reshape(-1, len(cells), weights.shape[1]) / shares.sum()
+            at = at.iloc[:: len(cells), : len(axes)].reset_index(drop=True)
+        return self._effect(tuple(Node("name", name) for name in axes), "means", at, weights)
+
+    def _two_valued(self) -> list[str]:
+        numbers = [c for n in self.nodes if n not in self.coder.levels for c in n.columns() if self._is_number(c)]
+        return [name for name in dict.fromkeys(numbers) if self.has_two_values(name)]
+
+    def _factor(self, name: str) -> _Axis:
+        for node in self.nodes:
+            if node in self.coder.levels and (name == str(node) or [name] == list(dict.fromkeys(node.columns()))):
+                return self._levels(node)
+        if name not in self.fixed.columns:
+            raise ModelError(f"The model has no factor {name!r}.", remedy=suggest(name, self.fixed.columns))
+        if self._is_number(name) and not self.has_two_values(name):
+            remedy = f"For means by its values, fit factor({name}); for its slope or curve, use Fit.effect."
+            raise ModelError(f"{name} is a number, not a factor.", remedy=remedy)
+        return self._distinct(name)
+
     def has_two_values(self, column: str) -> bool:
         """Whether a column of numbers holds just two."""
         x = self.rows[column].to_numpy(dtype=float)
         return bool(x.min() < x.max() and ((x == x.min()) | (x == x.max())).all())
 
-    def _effect(self, term: Term, kind: EffectKind, at: pd.DataFrame, weights: np.ndarray) -> Effect:
+    def estimable(self, weights: np.ndarray) -> np.ndarray:
+        """Rows over the design's columns, as rows over the coefficients; missing where the data cannot tell them."""
         kept, left_out = weights[:, self.kept], np.delete(weights, self.kept, axis=1)
         size = 1 + np.abs(kept) @ np.abs(self.aliases)
         kept[(np.abs(kept @ self.aliases - left_out) > _ESTIMABLE * size).any(axis=1)] = np.nan
-        return Effect(term_text(term), kind, self.scale, at, kept, self.estimate)
+        return kept
+
+    def _effect(self, term: Term, kind: EffectKind, at: pd.DataFrame, weights: np.ndarray) -> Effect:
+        shift = np.full(len(at), 0.0 if kind == "slope" else np.mean(self.coder.offset(self.rows)))
+        return Effect(
+            term_text(term), kind, self.scale.name, at, self.estimable(weights), self.estimate, shift, self.scale
+        )
 
     def _is_number(self, column: str) -> bool:
         return pd.api.types.is_numeric_dtype(self.rows[column]) and not pd.api.types.is_bool_dtype(self.rows[column])
@@ -143,7 +184,10 @@ class Grid:
 
         def value(node: Node) -> NodeValue:
             if node not in self.coder.levels:
-                return self.coder.value(node, for_numbers)
+                own, by = self.coder.value(node, for_numbers), node.keyword("by")
+                return (
+                    own.averaged() if isinstance(own, Curves) and by and not set(by.columns()) <= set(varying) else own
+                )
             if set(node.columns()) <= set(varying):
                 return self.coder.value(node, for_factors)
             example = self.coder.value(node, self.rows.iloc[:1])

@@ -4,26 +4,29 @@ import html
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from wordcost.core.errors import ModelError, suggest
+from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.models.engines.problem import Estimate
-from wordcost.models.families import Family
+from wordcost.models.families import GAUSSIAN, Family
 from wordcost.models.fit.effects import Effect, infer_contrasts
 from wordcost.models.fit.grid import Grid
 from wordcost.models.fit.model import Model
 from wordcost.models.fit.rows import require_columns
+from wordcost.models.fit.scales import Scale
 from wordcost.models.fit.signature import Signature
-from wordcost.models.formula.design import Coder
+from wordcost.models.fit.smooth_tests import smooth_table
+from wordcost.models.fit.tables import Labels, nuisance_table
+from wordcost.models.fit.term_tests import held_at_zero, term_tests
+from wordcost.models.formula.design import Coder, Smooth
 from wordcost.models.formula.terms import Formula
 
-_SHOWN: dict[str, Any] = {"index": False, "float_format": "{:.5g}".format, "na_rep": ""}
+SHOWN: dict[str, Any] = {"index": False, "float_format": "{:.5g}".format, "na_rep": ""}
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -39,7 +42,10 @@ def _plain(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Fitted:
-    """What a `Fit` keeps in order to predict, compare and simulate. Not public."""
+    """What a `Fit` keeps in order to predict, compare and simulate. Not public.
+
+    `names` and `sources` are those of all the coefficients, and `shown` the places of those in the table `fixed`.
+    """
 
     formula: Formula
     family: Family
@@ -51,18 +57,25 @@ class Fitted:
     aliases: np.ndarray
     estimate: Estimate
     signature: Signature
-    blocks: list[tuple[str, list[str], pd.Index]]
+    blocks: list[Labels]
+    shown: list[int]
+    smooths: list[Smooth]
+    nuisance_rows: list[tuple[str | float, ...]]
 
     @cached_property
     def grid(self) -> Grid:
         """What gives the effects of its terms."""
-        scale = self.family.link.unit or str(self.formula.response)
+        scale = Scale.of(self.formula.response, self.family)
         return Grid(self.coder, self.rows, self.kept, self.aliases, self.estimate, scale)
+
+    def eta(self, *, random: bool = True) -> np.ndarray:
+        """The linear predictor of the fitted rows."""
+        return linear_predictor(self.coder, self.kept, self.estimate, self.rows, random=random)[0]
 
     def modes_of(self, effect: Effect, group: str) -> dict[str, float]:
         """How far each level of a group lies from an effect's first value, by the conditional modes of its slopes."""
         weights, found = dict(zip(self.names, effect._weights[0], strict=True)), Counter[str]()
-        for (own, names, levels), modes in zip(self.blocks, self.estimate.modes, strict=True):
+        for (own, names, levels, _), modes in zip(self.blocks, self.estimate.modes, strict=True):
             if own == group:
                 found.update(
                     dict(zip((level[0] for level in levels), modes @ [weights.get(n, 0) for n in names], strict=True))
@@ -75,33 +88,19 @@ def linear_predictor(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's prediction from the effects of levels seen in training, and the variance that unseen levels add."""
     design = coder.design(table, random=random)
-    mean, unseen = design.X[:, kept] @ estimate.beta, np.zeros(len(table))
+    mean, unseen = design.X[:, kept] @ estimate.beta + design.offset, np.zeros(len(table))
     for block, modes, covariance in zip(design.blocks, estimate.modes, estimate.covariances, strict=False):
         mean += block.effect(modes)
         unseen += block.variance(covariance) * (block.codes < 0)
     return mean, unseen
 
 
-def random_tables(
-    blocks: list[tuple[str, list[str], pd.Index]], estimate: Estimate
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The standard deviations and the correlations of the random effects."""
-    deviations, correlations = [], []
-    for (group, names, levels), covariance in zip(blocks, estimate.covariances, strict=True):
-        sd = np.sqrt(np.maximum(np.diag(covariance), 0))
-        deviations += [(group, name, value, len(levels)) for name, value in zip(names, sd, strict=True)]
-        for i, j in combinations(range(len(names)), 2):
-            value = np.clip(covariance[i, j] / (sd[i] * sd[j]), -1, 1) if sd[i] * sd[j] else np.nan
-            correlations.append((group, [names[i], names[j]], value))
-    return (
-        pd.DataFrame(deviations, columns=["group", "term", "sd", "n_levels"]),
-        pd.DataFrame(correlations, columns=["group", "terms", "correlation"]),
-    )
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     """A fitted model. `fixed`, `random` and `correlations` are tables; `notes` says in words what is amiss.
+
+    `sigma` is what R's `sigma()` gives: the residual SD, a Gamma's coefficient of variation, or a negative binomial's
+    size. With a dispersion formula there is none.
 
     >>> import pandas as pd, wordcost
     >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
@@ -129,6 +128,9 @@ class Fit:
     notes: tuple[str, ...]
     simplifications: tuple[str, ...]
     _fitted: Fitted
+    weights: str | None = None
+    dispersion_formula: str | None = None
+    df_method: str | None = None
 
     @property
     def aic(self) -> float:
@@ -139,6 +141,46 @@ class Fit:
     def bic(self) -> float:
         """The Bayesian information criterion."""
         return float(np.log(self.n_rows)) * self.n_parameters - 2 * self.log_likelihood
+
+    @cached_property
+    def terms(self) -> pd.DataFrame:
+        """Each term's type III `test`, F or chi-square, with its `statistic`, `df`, `df_denominator` and `p_value`."""
+        for note in held_at_zero(self._fitted.grid):
+            warn(note)
+        return term_tests(self._fitted.grid)
+
+    @cached_property
+    def smooths(self) -> pd.DataFrame:
+        """Each smooth's `edf`, its test (`df`, `statistic`, `p_value`), and its curve with a 95% band on a `grid`."""
+        return smooth_table(self._fitted.grid, self._fitted.smooths, has_scale=not self._fitted.family.is_discrete)
+
+    @property
+    def dispersion(self) -> pd.DataFrame:
+        """The coefficients of the logarithm of the residual SD, a Gamma's shape or a negative binomial's size."""
+        return nuisance_table([] if self._fitted.family.has_thresholds else self._fitted.nuisance_rows)
+
+    @property
+    def thresholds(self) -> pd.DataFrame:
+        """An ordinal model's cut points between ratings, which stand in for its intercept."""
+        return nuisance_table(self._fitted.nuisance_rows if self._fitted.family.has_thresholds else [])
+
+    def means(self, *factors: str, weights: Literal["equal", "proportional"] = "equal") -> Effect:
+        """Marginal means: one for each cell of these factors, with numbers at their means.
+
+        Args:
+            factors: Columns of the fixed effects. One with just two numbers, such as a contrast, counts as a factor.
+            weights: Whether the other factors' levels count equally, or by their numbers of rows.
+
+        >>> import pandas as pd, wordcost
+        >>> table = pd.DataFrame({"rt": [300, 310, 352, 358], "kind": ["easy", "easy", "hard", "hard"]})
+        >>> wordcost.fit(table, "log(rt) ~ kind").means("kind").table(scale="response")["estimate"].round().tolist()
+        [305.0, 355.0]
+        """
+        if weights not in ("equal", "proportional") or not factors:
+            raise ModelError(
+                "means takes factors, and weights that are equal or proportional.", remedy='Write means("a").'
+            )
+        return self._fitted.grid.means(factors, proportional=weights == "proportional")
 
     def contrast(self, weights: Mapping[str, float], *, level: float = 0.95) -> dict[str, Any]:
         """A weighted sum of coefficients, such as an effect plus its spill-over, with its test and interval.
@@ -156,7 +198,7 @@ class Fit:
         for term in weights:
             if term not in terms:
                 raise ModelError(f"The model has no coefficient {term!r}.", remedy=suggest(term, terms))
-        row = np.array([[weights.get(term, 0.0) for term in terms]])
+        row = np.array([[weights.get(term, 0.0) for term in self._fitted.names]])
         return records(pd.DataFrame(infer_contrasts(self._fitted.estimate, row, level)))[0]
 
     def effect(self, term: str) -> Effect:
@@ -176,14 +218,14 @@ class Fit:
         """The conditional mode of each random effect: `group`, `level`, `term`, `mode`."""
         rows = [
             (group, ":".join(level), name, value)
-            for (group, names, levels), modes in zip(self._fitted.blocks, self._fitted.estimate.modes, strict=True)
+            for (group, names, levels, _), modes in zip(self._fitted.blocks, self._fitted.estimate.modes, strict=True)
             for level, values in zip(levels, modes, strict=True)
             for name, value in zip(names, values, strict=True)
         ]
         return pd.DataFrame(rows, columns=["group", "level", "term", "mode"])
 
     def predict(self, table: pd.DataFrame | None = None, *, random: bool = True) -> pd.Series:
-        """Predictions (probabilities, if binomial) for the fitted rows or new ones. An unseen level has no effect.
+        """Predicted means (medians, if lognormal) for the fitted rows or new ones. An unseen level has no effect.
 
         Args:
             table: New rows, with the model's columns.
@@ -196,7 +238,7 @@ class Fit:
         """
         fitted = self._fitted
         table = fitted.rows if table is None else table
-        names = fitted.formula.predictors if random else fitted.formula.fixed.columns
+        names = fitted.formula.predictors if random else fitted.formula.known_columns
         require_columns(table, names)
         complete = (
             np.ones(len(table), dtype=bool) if table is fitted.rows else table[names].notna().all(axis=1).to_numpy()
@@ -206,7 +248,9 @@ class Fit:
             values[complete] = linear_predictor(
                 fitted.coder, fitted.kept, fitted.estimate, table if complete.all() else table[complete], random=random
             )[0]
-        return pd.Series(fitted.family.mean(values), index=table.index)
+        thresholds = fitted.family.has_thresholds
+        scale = fitted.family.scale(fitted.estimate.nuisance, np.ones((1, 1)), None) if thresholds else np.ones(1)
+        return pd.Series(fitted.family.mean(values, scale), index=table.index)
 
     def residuals(self) -> pd.Series:
         """Response less prediction, for the fitted rows."""
@@ -214,7 +258,14 @@ class Fit:
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as `wordcost fit --json` prints it."""
-        values = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return self._summary() | {"terms": records(self.terms)}
+
+    def _summary(self) -> dict[str, Any]:
+        """All but the tests of terms, which only some callers want."""
+        values = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "_fitted"}
+        further = ("dispersion", "thresholds") if self._fitted.nuisance_rows else ()
+        values |= {"dispersion": [], "thresholds": [], "smooths": self.smooths if self._fitted.smooths else []}
+        values |= {name: getattr(self, name) for name in further}
         tables = {name: records(value) for name, value in values.items() if isinstance(value, pd.DataFrame)}
         lists = {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
         return values | {"aic": self.aic, "bic": self.bic} | tables | lists
@@ -224,30 +275,48 @@ class Fit:
         heading, tables, notes = self._display()
         parts = [
             *(f"<p>{html.escape(line)}</p>" for line in heading),
-            *(table.to_html(**_SHOWN) for table in tables),
+            *(table.to_html(**SHOWN) for table in tables),
             *(f"<p><em>{html.escape(note)}</em></p>" for note in notes),
         ]
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
     def __repr__(self) -> str:
         heading, tables, notes = self._display()
-        parts = ["\n".join(heading), *(table.to_string(**_SHOWN) for table in tables), "\n".join(notes)]
+        parts = ["\n".join(heading), *(table.to_string(**SHOWN) for table in tables), "\n".join(notes)]
         return "\n\n".join(filter(None, parts))
 
     def _display(self) -> tuple[list[str], list[pd.DataFrame], list[str]]:
         method = "REML" if self.reml else "ML" if self._fitted.family.is_linear or self.random.empty else "Laplace"
-        residual = "" if self.sigma is None else f"residual SD {self.sigma:.5g}, "
+        family = self._fitted.family
+        residual = "" if self.sigma is None else f"{'residual SD' if family.is_linear else 'sigma'} {self.sigma:.5g}, "
+        given = {"family": self.family if family.name != GAUSSIAN.name else None, "weights": self.weights}
+        given |= {
+            "dispersion": self.dispersion_formula,
+            "df": self.df_method if self.df_method != "satterthwaite" else None,
+        }
         heading = [
-            self.formula,
+            ", ".join([self.formula, *(f"{name} {value}" for name, value in given.items() if value)]),
             f"{self.n_rows:,} rows, {self.engine} engine, {method}: "
             f"log-likelihood {self.log_likelihood:.3f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}",
             f"{residual}R² {self.r2_marginal:.3f} marginal and {self.r2_conditional:.3f} conditional",
         ]
-        tables = [self.fixed.drop(columns=["per_sd", "vif"]), self.random, self.correlations]
+        tables = [
+            self.fixed.drop(columns=["per_sd", "vif"]),
+            self.smooths.drop(columns="grid").rename(columns={"term": "smooth"}),
+            self.thresholds.drop(columns=["statistic", "p_value"]).rename(columns={"term": "threshold"}),
+            self.dispersion.rename(columns={"term": f"log {family.dispersion}"})[
+                : None if self.dispersion_formula else 0
+            ],
+            self.random,
+            self.correlations,
+        ]
         notes = [f"Note: {note}" for note in (*self.simplifications, *self.notes)]
         return heading, [table.dropna(axis=1, how="all") for table in tables if len(table)], notes
 
 
 def rebuild(fit: Fit) -> Model:
     """The matrices that a fit was made from, which it does not keep."""
-    return Model(fit._fitted.rows, fit._fitted.formula, family=fit._fitted.family, reml=fit.reml)
+    fitted = fit._fitted
+    return Model(
+        fitted.rows, fitted.formula, family=fitted.family, reml=fit.reml, adjusted=bool(fitted.estimate.unadjusted)
+    )

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from wordcost.core.storage import digest
-from wordcost.models.engines.problem import independent_columns
+from wordcost.models.engines.scaling import independent_columns
 from wordcost.models.fit.model import Model
 
 _SKETCH_ROWS = 4096
@@ -21,6 +21,9 @@ class Signature:
     response: str
     fixed: np.ndarray
     random: list[tuple[str, np.ndarray]]
+    # What nested models share, and the columns of the dispersion.
+    kind: str
+    dispersion: np.ndarray
 
     @classmethod
     def of(cls, model: Model) -> "Signature":
@@ -30,17 +33,27 @@ class Signature:
         sketch = sparse.csr_array((weights, np.arange(n) % _SKETCH_ROWS, np.arange(n + 1))).T
 
         def project(matrix: np.ndarray) -> np.ndarray:
+            if n <= _SKETCH_ROWS:
+                return matrix * weights[:, None]
             return np.column_stack([sketch @ column for column in matrix.T])
 
         return cls(
             rows=digest(pd.util.hash_pandas_object(model.rows.index).to_numpy().data),
-            response=digest(model.family.name, model.y.tobytes()),
+            response=digest(
+                str(model.family.is_discrete),
+                model.family.outcomes(model.y, model.weights).tobytes(),
+                b"" if model.weights is None else model.weights.tobytes(),
+            ),
             fixed=project(model.design.X)[:, model.scaling.kept],
             random=[(digest(pd.factorize(b.codes)[0].data), project(b.Z)) for b in model.design.blocks],
+            kind=digest(model.family.name, np.asarray(model.design.offset).tobytes()),
+            dispersion=project(np.broadcast_to(model.D, (n, model.D.shape[1]))),
         )
 
     def is_within(self, other: "Signature") -> bool:
         """Whether the other model can express everything that this one can."""
+        if self.kind != other.kind or (self.dispersion.shape[1] > 1 and not _spans(other.dispersion, self.dispersion)):
+            return False
         return _spans(other.fixed, self.fixed) and all(
             any(group == own_group and _spans(Z, own) for group, Z in other.random) for own_group, own in self.random
         )
@@ -51,4 +64,4 @@ class Signature:
 
 
 def _spans(large: np.ndarray, small: np.ndarray) -> bool:
-    return len(independent_columns(np.hstack([large, small]))[0]) == large.shape[1]
+    return len(independent_columns(np.hstack([large, small]))[0]) == len(independent_columns(large)[0])

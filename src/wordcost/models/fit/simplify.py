@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordcost.models.engines.problem import triangular
+from wordcost.models.engines.scaling import triangular
 from wordcost.models.fit.result import Fit, rebuild
 from wordcost.models.formula.terms import Formula, RandomTerm
 
@@ -38,6 +38,8 @@ def next_step(fit: Fit) -> Step | None:
     for term, block, covariance in zip(
         fitted.formula.random, rebuild(fit).design.blocks, fitted.estimate.covariances, strict=True
     ):
+        if term.smooth:
+            continue
         root = triangular(block.Z) / np.sqrt(fit.n_rows) / fitted.estimate.sigma
         shares[term] = np.linalg.eigvalsh(root @ covariance @ root.T)[0]
     at_fault = [term for term in shares if not fit.singular or shares[term] <= max(_NO_VARIANCE, min(shares.values()))]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wordcost.core.columns import Variable
 from wordcost.core.errors import ModelError
 from wordcost.models.formula.expression import Node
-from wordcost.models.formula.functions import check_variable
+from wordcost.models.formula.functions import SMOOTHS, check_variable
 
 MAX_TERMS = 5000
 # A main effect has one node, and an interaction several.
@@ -19,6 +19,11 @@ _Sets = list[frozenset[Node]]
 def term_text(term: Term) -> str:
     """A main effect or an interaction, as written."""
     return ":".join(map(str, term))
+
+
+def is_smooth(term: Term) -> bool:
+    """Whether it is `s()` or `te()`."""
+    return term[0].is_call(*SMOOTHS)
 
 
 def variables_of(terms: Iterable[Term]) -> list[Variable]:
@@ -57,6 +62,9 @@ def expand(summands: Sequence[Summand]) -> tuple[Terms, tuple[Term, ...]]:
     for sign, node in summands:
         kept = algebra.combine(sign, kept, node, adding=True)
 
+    for node in [node for term in kept if len(term) > 1 for node in term if node.is_call(*SMOOTHS)]:
+        check_variable(node)
+
     def ordered(sets: _Sets) -> tuple[Term, ...]:
         return tuple(tuple(node for node in algebra.nodes if node in members) for members in sorted(sets, key=len))
 
@@ -80,7 +88,7 @@ class _Algebra:
 
     def terms(self, node: Node, *, adding: bool) -> _Sets:
         if node.kind in ("name", "lag", "call"):
-            check_variable(node)
+            check_variable(node, SMOOTHS)
             self.nodes[node] = None
             return [frozenset([node])]
         if node.kind == "number" and node.value in ("0", "1"):

@@ -1,19 +1,21 @@
 """A formula and a table as matrices, coded and named as R codes and names them."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 from wordcost.core.errors import ModelError
 from wordcost.models.formula.algebra import Terms
 from wordcost.models.formula.contrasts import CODINGS, Factor, level_name, ordered_levels, warn_of_slips
 from wordcost.models.formula.expression import Node
 from wordcost.models.formula.functions import State, evaluate, numeric
-from wordcost.models.formula.terms import Formula
+from wordcost.models.formula.smooths import Basis, Curves
+from wordcost.models.formula.terms import Formula, RandomTerm
 
 INTERCEPT = "(Intercept)"
 MAX_COLUMNS = 2000
@@ -22,13 +24,23 @@ Columns = list[tuple[str, np.ndarray]]
 
 @dataclass(frozen=True)
 class Block:
-    """One random term: `Z` holds its columns, and `codes` each row's level, or -1 for an unseen one."""
+    """One random term: `Z` holds its columns, and `codes` each row's level, or -1 for an unseen one.
+
+    With `penalties` its effects are independent, and each one's precision is a sum of those rows, weighted by
+    smoothing parameters.
+    """
 
     group: str
     names: list[str]
     Z: np.ndarray
     codes: np.ndarray
     levels: pd.Index
+    penalties: np.ndarray | None = None
+
+    @property
+    def n_parameters(self) -> int:
+        """How many numbers its covariance matrix depends on."""
+        return len(self.names) * (len(self.names) + 1) // 2 if self.penalties is None else len(self.penalties)
 
     def effect(self, by_level: np.ndarray) -> np.ndarray:
         """What these effects, one row for each level, add to each observation."""
@@ -47,6 +59,21 @@ def parents(inner: np.ndarray, outer: np.ndarray) -> np.ndarray | None:
 
 
 @dataclass(frozen=True)
+class Smooth:
+    """One curve of the fixed part, under mgcv's name. It has these `columns` of the design."""
+
+    name: str
+    node: Node
+    basis: Basis
+    columns: range
+
+    @property
+    def penalised(self) -> range:
+        """The last of its columns."""
+        return self.columns[-self.basis.penalties.shape[1] :]
+
+
+@dataclass(frozen=True)
 class Design:
     """The right-hand side of a model. `terms` gives, for each column of `X`, its term (-1: the intercept)."""
 
@@ -54,16 +81,19 @@ class Design:
     names: list[str]
     terms: list[int]
     blocks: list[Block]
+    offset: np.ndarray | float
+    smooths: list[Smooth]
 
 
 @dataclass(frozen=True)
 class EveryLevel:
-    """In place of a factor's value: the mean over all its levels, with equal weights."""
+    """In place of a factor's value: for each row a weighted sum over its levels, by default their mean."""
 
     coding: str
+    weights: np.ndarray | None = None
 
 
-NodeValue = np.ndarray | Factor | EveryLevel
+NodeValue = np.ndarray | Factor | EveryLevel | Curves
 
 
 @cache
@@ -74,8 +104,8 @@ def _weights(coding: str, n_levels: int) -> np.ndarray:
 class Coder:
     """Turns tables into matrices. The first table fixes `levels`, scales and knots for all later ones."""
 
-    def __init__(self, formula: Formula) -> None:
-        self.formula = formula
+    def __init__(self, formula: Formula, *, has_ratings: bool = False) -> None:
+        self.formula, self.has_ratings = formula, has_ratings
         self.levels: dict[Node, list[str]] = {}
         self._states: dict[str, State] = {}
         self._groups: dict[tuple[str, ...], pd.Index] = {}
@@ -87,8 +117,13 @@ class Coder:
         return other
 
     def response(self, table: pd.DataFrame) -> np.ndarray:
-        """The left-hand side."""
+        """The left-hand side. That of `cbind` is the share of yeses, and ordered categories count from 1."""
         value = self.value(self.formula.response, table)
+        assert not isinstance(value, Curves)
+        if self.formula.response.is_call("cbind"):
+            return numeric(value)[:, 0] / self.weights(table)
+        if isinstance(value, Factor) and getattr(value.values.dtype, "ordered", False) and self.has_ratings:
+            return value.values.cat.codes.to_numpy() + 1.0
         if isinstance(value, Factor) and pd.api.types.is_bool_dtype(value.values):
             return numeric(value)
         if isinstance(value, Factor) or value.ndim != 1:
@@ -98,6 +133,30 @@ class Coder:
             )
         return value
 
+    def weights(self, table: pd.DataFrame) -> np.ndarray | None:
+        """The formula's weights, or the numbers of trials that `cbind` gives."""
+        if self.formula.response.is_call("cbind"):
+            counts = numeric(self.value(self.formula.response, table))
+            name, weights = f"The sum of {self.formula.response}", counts.sum(axis=1) * (counts.min(axis=1) >= 0)
+        elif self.formula.weights:
+            name = self.formula.weights
+            weights = numeric(self.value(Node("call", "offset", (Node("name", name),)), table))
+        else:
+            return None
+        if bad := int((weights <= 0).sum()):
+            raise ModelError(f"{name} is 0 or has a negative number on {bad:,} rows.", remedy="Exclude those rows.")
+        return weights
+
+    def dispersion(self, table: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+        """The columns of the dispersion formula, and their names. Without one, a single 1 stands for every row."""
+        if not (terms := self.formula.dispersion):
+            return np.ones((1, 1)), [INTERCEPT]
+        return self.matrix(terms, {n: self.value(n, table) for term in terms.terms for n in term}, len(table))[:2]
+
+    def offset(self, table: pd.DataFrame) -> np.ndarray | float:
+        """The sum of the formula's offsets."""
+        return sum((numeric(self.value(node, table)) for node in self.formula.offsets), 0.0)
+
     def design(self, table: pd.DataFrame, *, random: bool = True) -> Design:
         """The right-hand side."""
         every = [self.formula.fixed, *(term.effects for term in self.formula.random if random)]
@@ -106,9 +165,38 @@ class Coder:
         X, names, terms = self.matrix(self.formula.fixed, values, len(table))
         blocks = []
         for term in self.formula.random if random else ():
-            Z, slopes, _ = self.matrix(term.effects, values, len(table))
-            blocks.append(Block(":".join(term.group), slopes, Z, *self._group(term.group, table)))
-        return Design(X, names, terms, blocks)
+            group = self._group(term.group, table)
+            if term.smooth and isinstance(curves := values[term.smooth], Curves):
+                Z, penalties = self._random_curves(term, curves)
+                blocks.append(Block(term.group[0], [_label(term.smooth)] * Z.shape[1], Z, *group, penalties))
+            else:
+                Z, slopes, _ = self.matrix(term.effects, values, len(table))
+                blocks.append(Block(":".join(term.group), slopes, Z, *group))
+        smooths = []
+        for index, (node, *_) in enumerate(self.formula.fixed.terms):
+            if isinstance(curves := values[node], Curves):
+                start, width = terms.index(index), curves.columns.shape[1]
+                smooths += [
+                    Smooth(_label(node, level), node, curves.basis, range(start + i * width, start + (i + 1) * width))
+                    for i, level in enumerate(curves.levels)
+                ]
+        return Design(X, names, terms, blocks, self.offset(table), smooths)
+
+    def _random_curves(self, term: RandomTerm, curves: Curves) -> tuple[np.ndarray, np.ndarray]:
+        """The bends share a variance. The level and the slope have one each, unless another term gives it them."""
+        assert term.smooth
+        line = np.column_stack([np.ones(len(curves.columns)), curves.columns[:, 0]])
+        state = self._states.setdefault(str(term), {})
+        if not state:
+            state["straight"] = np.linalg.lstsq(line, curves.columns[:, 1:])[0]
+        others = [other for other in self.formula.random if other.group == term.group]
+        # Of several curves by one factor, the first has the level.
+        has_level = any(other.effects.intercept for other in others) or any(
+            other.smooth for other in others[: others.index(term)]
+        )
+        line_kept = line[:, [not has_level, not any(term.smooth.children[:1] in other.effects for other in others)]]
+        Z = np.hstack([line_kept, curves.columns[:, 1:] - line @ state["straight"]])
+        return Z, linalg.block_diag(np.eye(line_kept.shape[1]), curves.basis.penalties)
 
     def _group(self, group: tuple[str, ...], table: pd.DataFrame) -> tuple[np.ndarray, pd.Index]:
         if len(group) == 1:
@@ -127,12 +215,12 @@ class Coder:
         places = {level: place for place, level in enumerate(self._groups[group].tolist())}
         return np.array([places.get(level, -1) for level in seen], dtype=np.intp)[codes], self._groups[group]
 
-    def value(self, node: Node, table: pd.DataFrame) -> np.ndarray | Factor:
+    def value(self, node: Node, table: pd.DataFrame) -> np.ndarray | Factor | Curves:
         """One variable of the formula on these rows."""
         try:
             with np.errstate(all="ignore"):
                 value = evaluate(node, table, self._states)
-            if isinstance(value, Factor):
+            if isinstance(value, Factor | Curves):
                 return value
             value = numeric(value)
         except ModelError as error:
@@ -150,17 +238,19 @@ class Coder:
         """The columns of some terms, given their variables' values; their names; and the term of each."""
         columns: Columns = [(INTERCEPT, np.ones(n_rows))] if terms.intercept else []
         owners = [-1] * len(columns)
-        has_mean = terms.intercept
+        factors = [node for node, value in values.items() if isinstance(value, Factor | EveryLevel)]
         for index, term in enumerate(terms.terms):
             product: Columns = []
             for node in term:
                 value = values[node]
-                if not isinstance(value, np.ndarray):
-                    # R's rule: contrasts if the term without this factor is already in the model.
-                    rest = set(term) - {node}
-                    covered = not rest or any(rest <= set(earlier) for earlier in terms.terms[:index])
-                    own = self._coded(node, value, n_rows, contrasts=covered and has_mean)
-                    has_mean = True
+                if isinstance(value, Curves):
+                    own = [
+                        (f"{_label(node, level)}.{i}", column * share)
+                        for level, share in zip(value.levels, value.shares.T, strict=True)
+                        for i, column in enumerate(value.columns.T, 1)
+                    ]
+                elif not isinstance(value, np.ndarray):
+                    own = self._coded(node, value, n_rows, contrasts=self.has_contrasts(terms, index, node, factors))
                 elif value.ndim == 1 or value.shape[1] == 1:
                     own = [(str(node), value.ravel())]
                 else:
@@ -172,6 +262,19 @@ class Coder:
             owners += [index] * len(product)
         matrix = np.array([column for _, column in columns]).reshape(len(columns), n_rows).T
         return matrix, [name for name, _ in columns], owners
+
+    @staticmethod
+    def has_contrasts(terms: Terms, index: int, node: Node, factors: Collection[Node]) -> bool:
+        """R's rule for a factor in a term: contrasts, if the term without it is already in the model.
+
+        Without an intercept, the very first factor has a column for each level.
+        """
+        if not terms.intercept:
+            first = next((i, one) for i, term in enumerate(terms.terms) for one in term if one in factors)
+            if first == (index, node):
+                return False
+        rest = set(terms.terms[index]) - {node}
+        return not rest or any(rest <= set(earlier) for earlier in terms.terms[:index])
 
     def level_codes(self, node: Node, factor: Factor) -> np.ndarray:
         """Each row's place among the factor's levels."""
@@ -192,7 +295,16 @@ class Coder:
         names, weights = (
             (coding.names(levels), _weights(factor.coding, len(levels))) if contrasts else (levels, np.eye(len(levels)))
         )
-        return [
-            (f"{node}{name}", np.full(n_rows, column.mean()) if codes is None else column[codes])
-            for name, column in zip(names, weights.T, strict=True)
-        ]
+        if isinstance(factor, Factor):
+            coded = weights.T[:, codes]
+        else:
+            coded = (
+                np.tile(weights.mean(axis=0), (n_rows, 1)) if factor.weights is None else factor.weights @ weights
+            ).T
+        return [(f"{node}{name}", column) for name, column in zip(names, coded, strict=True)]
+
+
+def _label(node: Node, level: str = "") -> str:
+    """A smooth as mgcv names it."""
+    by = node.keyword("by")
+    return f"{node.value}({','.join(map(str, node.arguments))}){f':{by}{level}' if by else ''}"

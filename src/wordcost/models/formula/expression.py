@@ -69,6 +69,19 @@ class Node:
         """Whether this joins two expressions with one of the marks."""
         return self.kind == "operator" and self.value in marks
 
+    def is_call(self, *names: str) -> bool:
+        """Whether this calls one of these functions."""
+        return self.kind == "call" and self.value in names
+
+    @property
+    def arguments(self) -> list["Node"]:
+        """Those of a call that have no name."""
+        return [child for child in self.children if child.kind != "keyword"]
+
+    def keyword(self, name: str) -> "Node | None":
+        """A call's argument of that name."""
+        return next((c.children[0] for c in self.children if c.kind == "keyword" and c.value == name), None)
+
     def variables(self) -> Iterator[Variable]:
         """The columns that it reads, each with its lag."""
         if self.variable:

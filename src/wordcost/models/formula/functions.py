@@ -2,7 +2,7 @@
 
 import inspect
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -12,21 +12,24 @@ from formulaic.transforms import basis_spline, poly
 from formulaic.transforms import scale as standardise
 
 from wordcost.core.errors import ModelError, suggest
-from wordcost.models.formula.contrasts import CODINGS, Factor, level_name
+from wordcost.models.formula.contrasts import CODINGS, Factor, level_name, ordered_levels
 from wordcost.models.formula.expression import COMPARISONS, Node
+from wordcost.models.formula.smooths import Basis, Curves
 
 # What a function learnt from the rows that a model was fitted to, so that new rows are coded alike.
 State = dict[str, Any]
 MAX_DEGREES = 50
 
 
-Value = np.ndarray | Factor | bool | float | str
+Value = np.ndarray | Factor | Curves | bool | float | str | tuple[Any, ...]
 
 
 def numeric(value: Value) -> np.ndarray:
     """A value as numbers. True and false count as 1 and 0."""
     if isinstance(value, Factor) and pd.api.types.is_bool_dtype(value.values):
         return value.values.to_numpy(dtype=float)
+    if isinstance(value, Curves | tuple):
+        raise ModelError("a smooth or a list stands where numbers are needed.", remedy="Add a smooth by itself.")
     if isinstance(value, Factor | str):
         raise ModelError("it holds text where numbers are needed.", remedy="Use a column of numbers.")
     return np.asarray(value, dtype=float)
@@ -90,6 +93,46 @@ def _ns(state: State, x: Value, df: Value = 1.0) -> Value:
     return (spline(inside) + (values - inside)[:, None] * spline(inside, nu=1)) @ straight_at_ends
 
 
+def _smooth(state: State, x: Value, *, k: Value = 10.0, bs: Value = "tp", by: Value | None = None) -> Value:
+    return _curves(state, [x], k, "tp" if bs == "fs" else bs, by)
+
+
+def _tensor(
+    state: State,
+    x: Value,
+    z: Value,
+    w: Value | None = None,
+    *,
+    k: Value = 5.0,
+    bs: Value = "cr",
+    by: Value | None = None,
+) -> Value:
+    return _curves(state, [x, z] if w is None else [x, z, w], k, bs, by)
+
+
+def _curves(state: State, variables: list[Value], k: Value, bs: Value, by: Value | None) -> Curves:
+    """As in mgcv, a smooth is centred unless it is multiplied by a number."""
+    columns = list(map(_column, variables))
+    if not state:
+        sizes, kinds = (list(one) if isinstance(one, tuple) else [one] * len(columns) for one in (k, bs))
+        if not len(sizes) == len(kinds) == len(columns):
+            raise ModelError("k and bs need one value for each column.", remedy="Write te(x, z, k = c(5, 5)).")
+        if any(not isinstance(kind, str) or kind not in ("cr", "tp") for kind in kinds):
+            raise ModelError("wordcost lacks this basis.", remedy='Use bs = "tp", "cr", "re" or "fs".')
+        is_scaled = by is not None and not isinstance(by, Factor) and np.ptp(_column(by)) > 0
+        state["basis"] = Basis.of(columns, [_whole(size, 3) for size in sizes], kinds, centre=not is_scaled)
+    basis = state["basis"]
+    if not isinstance(by, Factor):
+        return Curves(basis, basis(columns), [""], (np.ones(len(columns[0])) if by is None else _column(by))[:, None])
+    codes, seen = pd.factorize(by.values)
+    if "levels" not in state:
+        state["levels"] = ordered_levels("its by", by, seen, declared=True)
+    shares = np.array([[level_name(value) == level for level in state["levels"]] for value in seen.tolist()])
+    if not shares.any(axis=1).all():
+        raise ModelError("its by has a level that the fit never saw.", remedy="Predict only for the fitted levels.")
+    return Curves(basis, basis(columns), state["levels"], 1.0 * shares[codes])
+
+
 def _factor(state: State, x: Value) -> Factor:
     return x if isinstance(x, Factor) else Factor(pd.Series(_column(x)))
 
@@ -128,6 +171,14 @@ FACTOR_MAKERS: dict[str, Callable[..., Value]] = {
     "relevel": _relevel,
     "C": _contrasts,
 }
+SMOOTHS: dict[str, Callable[..., Value]] = {"s": _smooth, "te": _tensor}
+# What a formula may call, but only in one place.
+_PLACES = {
+    "offset": "Add it by itself: + offset(log(n)).",
+    "cbind": "It can only be the response: cbind(n_yes, n_no) ~ x.",
+    "c": "It can only be a smooth's setting, as in k = c(5, 5).",
+    **dict.fromkeys(SMOOTHS, "Add a smooth by itself; for an interaction, write te(x, z) or s(x, by = group)."),
+}
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: _elementwise(getattr(np, name)) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")},
     "I": lambda state, x: x,
@@ -137,6 +188,10 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "bs": _bs,
     "ns": _ns,
     **FACTOR_MAKERS,
+    **SMOOTHS,
+    "offset": lambda state, x: _column(x),
+    "cbind": lambda state, yes, no: np.column_stack([_column(yes), _column(no)]),
+    "c": lambda state, *values: values,
 }
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = dict(
     zip(
@@ -150,14 +205,16 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = dict(
 )
 
 
-def check_variable(node: Node) -> None:
-    """Refuse, before any data is read, whatever is not on the list."""
+def check_variable(node: Node, may_be: Collection[str] = ()) -> None:
+    """Refuse, before any data is read, whatever is not on the list. `may_be` names the calls whose place this is."""
     if not any(node.columns()):
         raise ModelError(f"{node} uses no column.", remedy="Name a column, without quotation marks.")
-    _check(node)
+    _check(node, may_be)
 
 
-def _check(node: Node) -> None:
+def _check(node: Node, may_be: Collection[str]) -> None:
+    if node.is_call(*_PLACES) and node.value not in may_be:
+        raise ModelError(f"{node} is out of place.", remedy=_PLACES[node.value])
     if node.kind == "operator" and node.value not in _OPERATORS:
         raise ModelError(f"{node.value} is out of place in {node}.")
     if node.kind == "call":
@@ -172,9 +229,11 @@ def _check(node: Node) -> None:
         except TypeError:
             own = list(signature.parameters.values())[1:]
             takes = ", ".join(one.name + " (only by name)" * (one.kind is one.KEYWORD_ONLY) for one in own)
-            raise ModelError(f"{node} has wrong arguments.", remedy=f"{node.value}() takes: {takes}.") from None
+            remedy = f"{node.value}() takes: {takes}.{' For several columns, use te().' if node.value == 's' else ''}"
+            raise ModelError(f"{node} has wrong arguments.", remedy=remedy) from None
     for child in node.children:
-        _check(child)
+        is_setting = node.is_call(*SMOOTHS) and child.kind == "keyword" and child.value in ("k", "bs")
+        _check(child.children[0], ["c"]) if is_setting else _check(child, ())
 
 
 def evaluate(node: Node, table: pd.DataFrame, states: dict[str, State]) -> Value:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from wordcost.core.errors import ModelError, suggest, warn
+from wordcost.models.fit.differences import holm_corrected
 from wordcost.models.fit.result import Fit
 from wordcost.models.formula.terms import Formula
 
@@ -20,10 +21,21 @@ def check_comparable(one: Fit, other: Fit) -> None:
             f"These models were fitted to different rows ({one.n_rows:,} and {other.n_rows:,}).",
             remedy="Fit them together with fit_all, which uses identical rows.",
         )
+    if a.family.is_discrete != b.family.is_discrete:
+        raise ModelError(
+            f"The likelihoods of the {one.family} and {other.family} families cannot be compared: one is a "
+            "density, and "
+            "the other a probability.",
+            remedy="Compare gaussian, lognormal and gamma with each other, and the families of counts with each other.",
+        )
+    if one.weights != other.weights:
+        raise ModelError("These models have different weights.", remedy="Give both the same, or none.")
     if a.signature.response != b.signature.response:
         raise _different_responses(f"{a.formula.response}, {one.family}", f"{b.formula.response}, {other.family}")
     if one.reml != other.reml or (one.reml and not a.signature.has_fixed_part_of(b.signature)):
         raise _different_fixed_effects()
+    if one.reml and one.family != other.family:
+        raise ModelError("REML fits of different families cannot be compared.", remedy="Fit by maximum likelihood.")
 
 
 def check_formulas(formulas: Sequence[Formula], *, reml: bool = False) -> None:
@@ -46,7 +58,7 @@ def _different_fixed_effects() -> ModelError:
 def _different_responses(one: object, other: object) -> ModelError:
     return ModelError(
         f"The responses differ ({one}; {other}), so the likelihoods and AICs cannot be compared.",
-        remedy="Fit and report each response on its own.",
+        remedy="Fit and report each response on its own. The lognormal family compares with the others.",
     )
 
 
@@ -87,11 +99,7 @@ def holm(p_values: Sequence[float] | pd.Series) -> np.ndarray:
     >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
     [0.03, 0.06, 0.06]
     """
-    values = np.asarray(p_values, dtype=float)
-    order = np.argsort(values)[: np.isfinite(values).sum()]
-    corrected = np.full(len(values), np.nan)
-    corrected[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)
-    return corrected
+    return holm_corrected(np.asarray(p_values, dtype=float))
 
 
 def compare(fits: Sequence[Fit] | Mapping[str, Fit], *, against: str | None = None) -> pd.DataFrame:

@@ -12,9 +12,10 @@ from wordcost.core.execution import Execution, check_seed
 from wordcost.models.engines import Engine, load_engine
 from wordcost.models.families import FamilyName, family_named
 from wordcost.models.fit.fitting import Fitter
+from wordcost.models.fit.model import row_scale
 from wordcost.models.fit.result import linear_predictor
 from wordcost.models.fit.rows import Table, complete_rows
-from wordcost.models.formula.algebra import Term, Terms, term_text
+from wordcost.models.formula.algebra import Term, Terms, is_smooth, term_text
 from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.models.inference.comparison import check_formulas
 from wordcost.models.inference.paired import clustered_variance
@@ -73,6 +74,12 @@ class Folds:
         return cls(units, fold[units])
 
 
+def is_trace_of(slope: Term, terms: Terms) -> bool:
+    """Whether a random effect is that of one of the terms. A smooth's are its variables' slopes and curves."""
+    own = [(node,) for term in terms.terms if is_smooth(term) for node in term[0].arguments]
+    return ((slope[0].children[0],) if is_smooth(slope) else slope) in Terms(False, (*terms.terms, *own))
+
+
 def without_slopes(formulas: Sequence[Formula], terms: Sequence[Term]) -> list[Formula]:
     """The formulas for the gain of these terms' average effects.
 
@@ -100,8 +107,8 @@ def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.n
         mean, unseen = linear_predictor(model.coder, model.scaling.kept, estimate, rows[held])
     except ModelError as error:
         raise ModelError(f"With one fold held out: {error.cause}", remedy="Hold out smaller units.") from None
-    y = model.coder.response(rows[held])
-    return fitter.family.predictive_density(y, mean, unseen, estimate.sigma), estimate.converged
+    y, scale = model.coder.response(rows[held]), row_scale(model.family, estimate, model.coder, rows[held])
+    return model.family.predictive_density(y, mean, unseen, scale), estimate.converged
 
 
 def judge_gain(
@@ -151,6 +158,8 @@ def held_out_gain(
     seed: int = 0,
     jobs: int = 1,
     participant: str = "participant",
+    weights: str | None = None,
+    dispersion: str | None = None,
 ) -> HeldOutGain:
     """The mean gain in held-out log-likelihood of the formula `model` over `baseline`, with a permutation test.
 
@@ -162,20 +171,22 @@ def held_out_gain(
         folds: How many parts are held out in turn.
         shuffle: Whether units are dealt into folds at random, or in runs in the table's order.
         engine: `native`, `statsmodels` or `pymer4`.
-        family: `gaussian` or `binomial`.
+        family: As for `fit`.
         seed: Fixes the folds and the permutations.
         jobs: How many processes to use; -1 for one on each core.
         participant: The column for `participant_std_error`, if the formulas use it.
+        weights: As for `fit`.
+        dispersion: As for `fit`, in both models.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)], "text_id": list("abcd") * 6})
     >>> held_out_gain(table, "y ~ 1", "y ~ x").p_value
     0.0625
     """
-    formulas = [parse_formula(baseline), parse_formula(model)]
+    formulas = [parse_formula(text).given(weights, dispersion) for text in (baseline, model)]
     check_formulas(formulas)
     tested = Terms(False, tuple(formulas[1].beyond(formulas[0])))
-    if traces := [slope for term in formulas[0].random for slope in term.effects.terms if slope in tested]:
+    if traces := [slope for term in formulas[0].random for slope in term.effects.terms if is_trace_of(slope, tested)]:
         warn(
             f"The baseline's random slopes for {', '.join(dict.fromkeys(map(term_text, traces)))} are left out of both "
             "models, since with them it would predict from what is being tested."

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from wordcost.models.fit.model import row_scale
 from wordcost.models.fit.result import Fit
 
 
@@ -36,14 +37,15 @@ def row_scores(fit: Fit, known: Collection[str]) -> np.ndarray:
     """
     fitted = fit._fitted
     design, estimate = fitted.coder.design(fitted.rows), fitted.estimate
-    eta, unseen = design.X[:, fitted.kept] @ estimate.beta, np.zeros(fit.n_rows)
+    eta, unseen = design.X[:, fitted.kept] @ estimate.beta + design.offset, np.zeros(fit.n_rows)
     for block, modes, covariance in zip(design.blocks, estimate.modes, estimate.covariances, strict=True):
         if block.group in known:
             eta += block.effect(modes)
         else:
             unseen += block.variance(covariance)
-    scores = fitted.family.predictive_density(fitted.coder.response(fitted.rows), eta, unseen, estimate.sigma)
-    return scores - len(fit.fixed) / 2 / fit.n_rows
+    scale = row_scale(fitted.family, estimate, fitted.coder, fitted.rows)
+    scores = fitted.family.predictive_density(fitted.coder.response(fitted.rows), eta, unseen, scale)
+    return scores - (len(estimate.beta) - (1 - estimate.freedom[0]).sum()) / 2 / fit.n_rows
 
 
 def clustered_variance(values: np.ndarray, codes: np.ndarray) -> float:

@@ -13,11 +13,12 @@ from wordcost.core.execution import Execution, check_seed
 from wordcost.models.engines import load_engine
 from wordcost.models.engines.problem import Estimate
 from wordcost.models.families import Family
-from wordcost.models.fit.model import Model
-from wordcost.models.fit.result import Fit, random_tables, rebuild
+from wordcost.models.fit.effects import f_test
+from wordcost.models.fit.model import Model, nuisance_of
+from wordcost.models.fit.result import Fit, rebuild
+from wordcost.models.fit.tables import random_tables
 from wordcost.models.formula.design import Design, parents
 from wordcost.models.inference.comparison import likelihood_ratio
-from wordcost.models.inference.wald import f_test
 
 MAX_SIMULATIONS = 100_000
 
@@ -48,18 +49,21 @@ class _Truth:
     kept: list[int]
     estimate: Estimate
     family: Family
+    scale: np.ndarray
 
     def draw(self, random: np.random.Generator) -> np.ndarray:
-        mean = self.design.X[:, self.kept] @ self.estimate.beta
+        mean = self.design.X[:, self.kept] @ self.estimate.beta + self.design.offset
         for block, covariance in zip(self.design.blocks, self.estimate.covariances, strict=True):
             sizes, axes = np.linalg.eigh(covariance)
             root = (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T
             mean += block.effect(random.normal(size=(len(block.levels), len(sizes))) @ root)
-        return self.family.simulate(mean, self.estimate.sigma, random)
+        return self.family.simulate(mean, self.scale, random)
 
 
 def _truth(fit: Fit, model: Model) -> _Truth:
-    return _Truth(model.design, fit._fitted.kept, fit._fitted.estimate, fit._fitted.family)
+    return _Truth(
+        model.design, fit._fitted.kept, fit._fitted.estimate, fit._fitted.family, model.scale(fit._fitted.estimate)
+    )
 
 
 def _refit(
@@ -117,9 +121,12 @@ def bootstrap_intervals(fit: Fit, n: int, level: float, seed: int, execution: Ex
     if not 0 < level < 1:
         raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")
 
+    family = fit._fitted.family
+
     def parameters(estimate: Estimate) -> np.ndarray:
         deviations = random_tables(fit._fitted.blocks, estimate)[0]["sd"].to_numpy(dtype=float)
-        return np.r_[estimate.beta, deviations, [estimate.sigma] * (fit.sigma is not None)]
+        sigma = [] if fit.sigma is None else [family.sigma(np.exp(nuisance_of(family, estimate)[0]))]
+        return np.r_[estimate.beta[fit._fitted.shown], deviations, sigma]
 
     model = rebuild(fit)
     draws = np.array(
@@ -127,7 +134,7 @@ def bootstrap_intervals(fit: Fit, n: int, level: float, seed: int, execution: Ex
     )
     labels: list[tuple[str | None, ...]] = [("fixed", None, term) for term in fit.fixed["term"]]
     labels += [("sd", group, term) for group, term in zip(fit.random["group"], fit.random["term"], strict=True)]
-    labels += [("sd", "Residual", None)] * (fit.sigma is not None)
+    labels += [("sd", "Residual", None) if family.is_linear else ("sigma", None, None)] * (fit.sigma is not None)
     lower, upper = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
     return pd.DataFrame(labels, columns=["kind", "group", "term"]).assign(
         estimate=parameters(fit._fitted.estimate),
@@ -201,7 +208,7 @@ def simulated_p_values(
     reml: bool = False,
 ) -> np.ndarray:
     """Those of the test of these coefficients, in responses simulated with them. With `reml` it is the F test."""
-    terms = list(fit.fixed["term"])
+    terms = fit._fitted.names
     if not effects:
         raise ModelError("Power needs an effect.", remedy='Write {"surprisal": 2.0}.')
     fit.contrast(effects)  # Stops at a name that is not a coefficient.
@@ -209,7 +216,8 @@ def simulated_p_values(
     rows = fitted.rows
     for column, count in levels.items():
         rows = _resize(rows, fit, column, count)
-    large = Model(rows, fitted.formula, family=fitted.family, reml=reml, coder=fitted.coder.with_new_groups())
+    adjusted, coder = reml and bool(fitted.estimate.unadjusted), fitted.coder.with_new_groups()
+    large = Model(rows, fitted.formula, family=fitted.family, reml=reml, adjusted=adjusted, coder=coder)
     if large.scaling.kept != fitted.kept:
         raise ModelError("With so few levels, some coefficient cannot be estimated.", remedy="Ask for more levels.")
     beta = np.array([effects.get(term, value) for term, value in zip(terms, fitted.estimate.beta, strict=True)])

@@ -1,12 +1,11 @@
-"""The F test of nested fixed effects on a REML fit, with Satterthwaite's degrees of freedom as lmerTest finds them."""
+"""The F test of nested fixed effects on a REML fit, with degrees of freedom as lmerTest finds them."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg
 
-from wordcost.models.engines.problem import Estimate
-from wordcost.models.fit.effects import infer_contrasts
+from wordcost.models.fit.effects import f_test
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
 from wordcost.models.inference.comparison import likelihood_ratio
@@ -23,37 +22,19 @@ class NestedTest:
     df_denominator: float | None = None
 
 
-def f_test(estimate: Estimate, contrasts: np.ndarray) -> tuple[float, float, float]:
-    """F, its denominator's degrees of freedom, and p, for these sums of coefficients all being zero.
-
-    The contrasts are made independent, and their t distributions' variances matched (Fai & Cornelius 1996).
-    """
-    axes = np.linalg.eigh(contrasts @ estimate.covariance @ contrasts.T)[1]
-    parts = infer_contrasts(estimate, axes.T @ contrasts)
-    statistic, q, freedom = float(np.mean(parts["statistic"] ** 2)), len(contrasts), parts["df"]
-    if np.isnan(freedom).all():
-        return statistic, np.inf, float(special.chdtrc(q, q * statistic))
-    if q == 1 or (freedom <= 2).any():
-        denominator = float(min(freedom.min(), 2) if q > 1 else freedom[0])
-    else:
-        expected = float((freedom / (freedom - 2)).sum())
-        denominator = 2 * expected / (expected - q)
-    return statistic, denominator, float(special.fdtrc(q, denominator, statistic))
-
-
 def restrictions(small: Fit, large: Fit) -> np.ndarray:
     """The sums of the larger model's coefficients that the smaller holds at zero, one to a row."""
     inside = np.linalg.lstsq(large._fitted.signature.fixed, small._fitted.signature.fixed)[0]
-    added = ~large.fixed["term"].isin(small.fixed["term"]).to_numpy()
+    added = ~np.isin(large._fitted.names, small._fitted.names)
     if added.sum() == len(inside) - inside.shape[1] and np.abs(inside[added]).max() < 1e-6:
         return np.eye(len(inside))[added]
     return linalg.null_space(inside.T).T
 
 
 def nested_test(small: Fit, large: Fit, restricted: Fit | None) -> NestedTest:
-    """By F on `restricted`, the larger model's REML refit, if there is one and only fixed effects differ."""
+    """By F on `restricted`, the larger model's REML refit, if there is one and only unpenalised effects differ."""
     ratio = likelihood_ratio(small, large)
-    if restricted is None or ratio.df != len(large.fixed) - len(small.fixed):
+    if restricted is None or ratio.df != len(large._fitted.names) - len(small._fitted.names):
         return NestedTest(**vars(ratio))
     estimate = restricted._fitted.estimate
     if not estimate.jacobians or not np.isfinite(estimate.jacobians).all():

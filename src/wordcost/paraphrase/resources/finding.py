@@ -10,6 +10,7 @@ from pathlib import Path
 from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.core.errors import InputError, suggest, warn
 from wordcost.core.storage import digest, digest_file, missing_file
+from wordcost.files.disk import check_size
 from wordcost.paraphrase.pairs.tokens import check_language
 from wordcost.paraphrase.resources.lexicon import FORMATS, Lexicon
 from wordcost.paraphrase.systems.pivot import Bilingual, load_bilingual
@@ -75,6 +76,8 @@ def find_resources(
             raise InputError(f"There is no resource {name!r} for {language!r}.", remedy=suggest(name, known))
         if not path.exists():
             raise missing_file(path)
+        for file in path.rglob("*") if path.is_dir() else [path]:
+            check_size(file)
     paths: dict[str, Path] = {}
     for names, with_some, with_none in _NEEDS[purpose]:
         found = {name: given.get(name) or (_locate(name) if catalogue else None) for name in known if name in names}

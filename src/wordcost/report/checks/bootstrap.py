@@ -9,7 +9,7 @@ from wordcost.results.record import Interval
 
 
 class BootstrapRow(Interval):
-    """A coefficient (`kind` is `fixed`), or the SD of a random effect or of the residuals (`sd`)."""
+    """A coefficient (`kind` is `fixed`), the SD of a random effect or the residuals (`sd`), or a `sigma`."""
 
     model: str
     kind: str
@@ -26,7 +26,7 @@ class BootstrapSection(Section[BootstrapRow]):
 
     def table(self, rows: list[BootstrapRow], analysis: AnalysisRecord) -> Table:
         def parameter(row: BootstrapRow) -> str | None:
-            deviation = f"SD of {row.term} by {row.group}" if row.term else "Residual SD"
+            deviation = f"SD of {row.term} by {row.group}" if row.term else "Residual SD" if row.group else "Sigma"
             return row.term if row.kind == "fixed" else deviation
 
         model = flagged(named(rows[0].model), analysis.fit_of(rows[0].model))

@@ -38,6 +38,10 @@ class Section(Generic[R]):
         """Its sentence in the methods."""
         raise NotImplementedError
 
+    def findings(self, rows: list[R], analysis: AnalysisRecord) -> Iterator[str]:
+        """What it adds to the answer."""
+        yield from ()
+
     def cautions(self, rows: list[R], analysis: AnalysisRecord) -> Iterator[str]:
         """Whatever in its rows speaks against the verdict."""
         yield from ()

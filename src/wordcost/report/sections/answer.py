@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from wordcost.report.checks.section import sections_of
 from wordcost.report.sections.sizes import sizes
 from wordcost.report.style.wording import (
     ALPHA,
@@ -89,7 +90,7 @@ def findings(analysis: AnalysisRecord) -> list[str]:
         found.append(
             " ".join([_unnested(test, analysis) if test.p_holm is None else _nested(test, test.p_holm), *told])
         )
-    return found
+    return found + [line for section, rows in sections_of(analysis) for line in section.findings(rows, analysis)]
 
 
 def _gain(test: Test) -> str:

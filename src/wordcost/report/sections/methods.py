@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wordcost.models.families import family_named
+from wordcost.models.families import GAUSSIAN, family_named
 from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.terms import parse_formula
 from wordcost.report.checks.section import sections_of
@@ -57,6 +57,7 @@ def _rows(analysis: AnalysisRecord) -> Sentence:
     excluded = "; ".join(f"{line.reason}: {line.rows:,}" for line in analysis.ledger)
     n, family = analysis.n_rows_read - analysis.n_rows, family_named(analysis.family)
     combined = f", from {_OVER_WORDS[analysis.measure_combine]}" if analysis.measure_combine else ""
+    link = " with a log link" if family.link.name == "log" and not family.is_linear else ""
     kept = (
         f"We excluded {n:,}, each counted under the first reason that applied ({excluded}), leaving"
         if n
@@ -66,7 +67,7 @@ def _rows(analysis: AnalysisRecord) -> Sentence:
         f"For {analysis.measure_label}{regions} there were {counted(analysis.n_rows_read, 'observation')}. "
         f"{kept} {analysis.n_rows:,} from {counted(analysis.n_participants, 'participant')}. "
         f"The response was {parse_formula(analysis.models[0].formula).response}{combined}"
-        f"{'' if family.is_linear else f', in a {family.adjective} model'}"
+        f"{'' if family is GAUSSIAN else f', in a {family.adjective} model{link}'}"
     )
 
 
@@ -75,7 +76,7 @@ def _terms(fit: FitRecord) -> list[str]:
     return [
         *(["1"] if formula.fixed.intercept else []),
         *map(term_text, formula.fixed.terms),
-        *map(str, formula.random),
+        *map(str, [*formula.offsets, *formula.random]),
     ]
 
 
@@ -86,6 +87,11 @@ def _models(analysis: AnalysisRecord) -> Iterator[Sentence]:
             f"The contrast {name} was coded {listed(f'{level} = {weight:g}' for level, weight in weights.items())}"
         )
     yield Sentence(f"In lme4's notation, the baseline was {baseline.formula.partition('~')[2].strip()}")
+    family = family_named(analysis.family)
+    if baseline.weights:
+        yield Sentence(f"Rows were weighted by {baseline.weights}, as {family.weights}")
+    if baseline.dispersion_formula:
+        yield Sentence(f"The logarithm of the {family.dispersion} followed {baseline.dispersion_formula}")
     yield from map(Sentence, baseline.simplifications)
     for fit in others:
         changes = {
@@ -140,7 +146,13 @@ def _statistics(results: StudyRecord) -> Iterator[Sentence]:
     for family in [family_named(fit.family) for fit in fits if fit.random]:
         if not family.is_linear:
             yield Sentence(f"{capital(family.adjective)} mixed models used the Laplace approximation")
-    if any(fit.random and fit.fixed and fit.fixed[0].df is not None for fit in fits):
+    if any(fit.smooths for fit in fits):
+        yield Sentence(
+            "Smooths were penalised cubic splines, fitted as random effects and given Bayesian bands", "wood2017"
+        )
+    if any(fit.df_method == "kenward-roger" for analysis in analyses for fit in analysis.reml_models):
+        yield Sentence("Tests and intervals of effects had Kenward and Roger's adjustment", "kenward1997")
+    elif any(fit.random and fit.fixed and fit.fixed[0].df is not None for fit in fits):
         yield Sentence(
             "Tests and intervals for the coefficients of linear mixed models used Satterthwaite's degrees of freedom",
             "kuznetsova2017",

@@ -3,13 +3,14 @@
 import math
 import re
 
-from wordcost.report.style.wording import link_of, listed, number, winner
+from wordcost.report.style.wording import decimals, is_logged, link_of, listed, number, p_clause, response_unit, winner
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.effects import Difference, Slope
-from wordcost.results.fits import Test
+from wordcost.results.fits import SmoothRecord, Test
 from wordcost.results.record import Interval
 
 _MOST_COEFFICIENTS = 4
+_STRAIGHT = 1.05
 
 
 def sizes(test: Test, analysis: AnalysisRecord) -> list[str]:
@@ -24,6 +25,8 @@ def sizes(test: Test, analysis: AnalysisRecord) -> list[str]:
     others = [row for row in fixed if row.term not in had and (row.source or row.term) not in told]
     sentences = [_difference(row, analysis) for row in differences]
     sentences += [_slope(row, analysis, reliable=bool(winner(test))) for row in slopes if row.lower is not None]
+    old = {row.term for row in analysis.fit_of(test.against, test.model).smooths}
+    sentences += [_smooth(row) for row in analysis.fit_of(test.model).smooths if row.term not in old]
     if len(others) > _MOST_COEFFICIENTS:
         return [
             *sentences,
@@ -34,6 +37,14 @@ def sizes(test: Test, analysis: AnalysisRecord) -> list[str]:
         for row in others
         if row.lower is not None
     ]
+
+
+def _smooth(row: SmoothRecord) -> str:
+    shape = "is straight" if row.edf < _STRAIGHT else f"has {decimals(row.edf)} effective degrees of freedom"
+    return (
+        f"The curve {row.term} "
+        f"{shape}{'' if row.p_value is None else f' (against no effect, uncorrected {p_clause(row.p_value)})'}."
+    )
 
 
 def _difference(row: Difference, analysis: AnalysisRecord) -> str:
@@ -70,7 +81,7 @@ def _subject(analysis: AnalysisRecord) -> str:
 
 
 def _is_ratio(analysis: AnalysisRecord) -> bool:
-    return analysis.transform == "log" or bool(link_of(analysis).ratios)
+    return is_logged(analysis) or bool(link_of(analysis).ratios)
 
 
 def _percent(value: float | None) -> float:
@@ -80,6 +91,9 @@ def _percent(value: float | None) -> float:
 def _amount(value: float | None, analysis: AnalysisRecord) -> str:
     """One on a logarithm is a share, which is so many ms of a typical time."""
     unit, typical = analysis.measure_unit, analysis.typical
+    if analysis.transform == "reciprocal":
+        about = number((value or 0) * typical**2 / 1000, 2)
+        return f"{number(value)} in {response_unit(analysis)} (about {about} {unit} in {number(typical)})"
     if not _is_ratio(analysis):
         return f"{number(value)} {unit}"
     share = f"{number(_percent(value))}%"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+from wordcost.models.families import family_named
 from wordcost.models.fit.grid import CURVE_POINTS
 from wordcost.report.checks.section import sections_of
 from wordcost.report.style.table import (
@@ -56,6 +57,7 @@ def tables(part: Part) -> dict[str, Table]:
         "rivals": _rivals(part),
         "effects": _effects(part),
         "differences": _differences(part),
+        "smooths": _smooths([(fit.name, part.fit_of(fit.name)) for fit in part.models]),
         "terms": _terms(part),
         "ledger": _ledger(part),
         "ledger_by_condition": _ledger_by_condition(part),
@@ -149,6 +151,25 @@ def _differences(analysis: AnalysisRecord) -> Table:
     )
 
 
+def _smooths(fits: list[tuple[str, FitRecord]]) -> Table:
+    rows = [
+        SimpleNamespace(model=name, **row.model_dump(exclude={"grid"}), converged=fit.converged, singular=fit.singular)
+        for name, fit in fits
+        for row in fit.smooths
+    ]
+    numbers = {
+        "Effective df": rounded("edf", 2),
+        "Reference df": rounded("df", 2),
+        "Statistic": rounded("statistic", 2),
+    }
+    note = (
+        "A smooth with one effective degree of freedom is a straight line. Its test, which is not corrected, "
+        "is against "
+        "no effect: F, or χ² for counts and ratings."
+    )
+    return make_table("Smooths", rows, {"Model": with_flags("model"), "Smooth": cell("term")}, numbers | P, note)
+
+
 def _terms(analysis: AnalysisRecord) -> Table:
     rows = [
         SimpleNamespace(model=one.model, term=one.term, kind=one.kind, **vars(point) | {"at": at_words(point.at)})
@@ -200,14 +221,25 @@ def fit_tables(analysis: AnalysisRecord, fits: list[tuple[str, FitRecord]]) -> d
     is_z = all(row.df is None for row in fixed)
     test = {"z": rounded("statistic", 2)} if is_z else {"df": rounded("df", 0), "t": rounded("statistic", 2)}
     spread = {"Levels": rounded("n_levels", 0), "SD": cell("sd", number)}
+    estimate = {"Estimate": cell("estimate", number)} | ESTIMATE
     return {
         "coefficients": make_table(
             "Coefficients",
             fixed,
             model | {"Term": cell("term")},
-            {"Estimate": cell("estimate", number)} | ESTIMATE | test | P | {"VIF": rounded("vif")},
+            estimate | test | P | {"VIF": rounded("vif")},
             f"Estimates are in {response_unit(analysis)}, and p-values are not corrected. "
             "VIF is the variance inflation factor.",
+        ),
+        "thresholds": make_table(
+            "Thresholds", gathered("thresholds"), model | {"Between": cell("term")}, estimate, "In log-odds."
+        ),
+        "dispersion": make_table(
+            "Dispersion",
+            gathered("dispersion"),
+            model | {"Term": cell("term")},
+            estimate,
+            f"These are coefficients of the logarithm of the {family_named(analysis.family).dispersion}.",
         ),
         "random_effects": make_table(
             "Random effects", gathered("random"), model | {"Group": cell("group"), "Effect": cell("term")}, spread
@@ -229,7 +261,8 @@ def _specifications(curve: Curve) -> Table:
         choices["Fit"] = lambda row: row.error or flags(row)
     effect = {"Effect": cell("estimate", number), "95% interval": interval} if curve.column else {}
     note = (
-        "An effect is for one unit, with its spill-over, in the measure's units, their logarithm or log-odds. "
+        "An effect is for one unit, with its spill-over, in the measure's units, their logarithm or "
+        "reciprocal, or log-odds. "
         if effect
         else ""
     )

@@ -39,7 +39,8 @@ def in_full(key: str) -> str:
     """A line of a list of references."""
     fields = _fields(key)
     place = [
-        fields.get(name) for name in ("journal", "booktitle", "institution", "howpublished", "note", "volume", "pages")
+        fields.get(name)
+        for name in ("journal", "booktitle", "institution", "howpublished", "publisher", "note", "volume", "pages")
     ]
     doi = f" doi:{fields['doi']}" if "doi" in fields else ""
     authors = listed(fields["author"].split(" and "))

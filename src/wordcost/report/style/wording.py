@@ -113,9 +113,14 @@ def link_of(analysis: AnalysisRecord) -> Link:
 
 def response_unit(analysis: AnalysisRecord) -> str:
     """What the coefficients are in."""
-    return link_of(analysis).unit or (
-        f"log {analysis.measure_unit}" if analysis.transform == "log" else analysis.measure_unit
-    )
+    if analysis.transform == "reciprocal":
+        return f"−1000/{analysis.measure_unit}"
+    return link_of(analysis).unit or (f"log {analysis.measure_unit}" if is_logged(analysis) else analysis.measure_unit)
+
+
+def is_logged(analysis: AnalysisRecord) -> bool:
+    """Whether its effects add up on the logarithm of the measure, by a transform or by the link."""
+    return analysis.transform == "log" or link_of(analysis).name == "log"
 
 
 def label_of(name: str, analysis: AnalysisRecord) -> str:
@@ -140,6 +145,6 @@ def heading(part: Part) -> str:
         what = f"robustness of {part.column} in " if part.column else "robustness of "
         what += f"{named(part.model)} against {named(part.against)}"
     else:
-        what = f"log {part.measure_label}" if part.transform == "log" else part.measure_label
+        what = part.measure_label if part.transform == "none" else f"{part.transform} {part.measure_label}"
         what += "" if part.region_set == "word" else f" on {part.region_set}"
     return f"{part.corpus}: {what}{' (simulated data)' if part.simulated else ''}"

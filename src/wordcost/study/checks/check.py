@@ -1,5 +1,6 @@
 """What a further check is. Each module beside this one defines one, and needs listing nowhere."""
 
+import json
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import ClassVar, TypeVar
@@ -7,6 +8,7 @@ from typing import ClassVar, TypeVar
 from pydantic import Field, TypeAdapter
 
 from wordcost.core.cache import remember_bytes
+from wordcost.core.errors import muted, noting, warn
 from wordcost.core.fingerprints import code_fingerprint, table_digest
 from wordcost.core.options import Options
 from wordcost.core.registry import subclasses_in
@@ -43,12 +45,24 @@ class Check(Options):
         raise NotImplementedError
 
     def remembered(self, row: type[R], fit: Fit, settings: object, compute: Callable[[], list[R]]) -> list[R]:
-        """Rows that take many fits of one model, from the cache if all that they depend on is the same."""
-        about = (self.model_dump(), settings, fit.formula, fit.engine, fit.family, fit.reml)
+        """Rows that take many fits of one model, from the cache if all that they depend on is the same.
+
+        Their warnings are given either way.
+        """
+        further = (fit.weights, fit.dispersion_formula, fit.df_method)
+        about = (self.model_dump(), settings, fit.formula, fit.engine, fit.family, fit.reml, *further)
         data = table_digest(fit._fitted.rows[fit._fitted.formula.columns])
         key = digest(code_fingerprint(type(self).__module__, engine_module(fit.engine)), repr(about), data)
         rows = TypeAdapter(list[row])  # type: ignore[valid-type]
-        return rows.validate_json(remember_bytes("fits", key, lambda: {"rows": rows.dump_json(compute())})["rows"])
+
+        def with_warnings() -> dict[str, bytes]:
+            with muted(), noting() as notes:
+                return {"rows": rows.dump_json(compute()), "warnings": json.dumps(notes).encode()}
+
+        stored = remember_bytes("fits", key, with_warnings)
+        for note in json.loads(stored["warnings"]):
+            warn(note)
+        return rows.validate_json(stored["rows"])
 
 
 class Simulating(Check):

@@ -9,7 +9,7 @@ from pydantic import Field
 from wordcost.core.progress import track
 from wordcost.models.formula.algebra import variables_of
 from wordcost.models.formula.terms import Formula
-from wordcost.models.inference.held_out import Folds, Scores, held_out_scores, judge_gain, without_slopes
+from wordcost.models.inference.held_out import Folds, Scores, held_out_scores, is_trace_of, judge_gain, without_slopes
 from wordcost.report.checks.held_out import HeldOutRow, HeldOutSection
 from wordcost.study.checks.check import Check
 from wordcost.study.data.join import UNIT_NAMES, WORD_FORM
@@ -74,4 +74,4 @@ def _formulas(pair: Pair) -> list[Formula]:
     """The reference and the model, less the slopes that either has for a term that it lacks."""
     formulas = [fit._fitted.formula for fit in (pair.reference, pair.fit)]
     slopes = [(slope, one) for one in formulas for term in one.random for slope in term.effects.terms]
-    return without_slopes(formulas, [slope for slope, one in slopes if slope not in one.fixed])
+    return without_slopes(formulas, [slope for slope, one in slopes if not is_trace_of(slope, one.fixed)])

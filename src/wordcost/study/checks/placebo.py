@@ -55,6 +55,9 @@ class Placebo(Check):
         def compute() -> list[PlaceboRow]:
             fitter = Fitter(pair.fit.engine, load_engine(pair.fit.engine), analysis.plan.family)
             rows = analysis.rows[list(dict.fromkeys([*formulas[0].columns, *formulas[1].columns]))]
+            values = {name for formula in formulas for name in formula.variables}
+            # Groups are told apart faster by numbers than by their names.
+            rows = rows.assign(**{name: pd.factorize(rows[name])[0] for name in rows if name not in values})
             outcomes = analysis.execution.map(
                 partial(_chi_square, rows, placebos.rows, formulas, fitter), drawn, "Placebos"
             )
@@ -88,7 +91,10 @@ def _chi_square(
     rows = rows.assign(**{name: values.array.take(places) for name, values in placebo.items()})
     try:
         with muted():
-            small, large = (fitter.model(rows, one).estimate(fitter.estimator, inference=False)[0] for one in formulas)
+            small = fitter.model(rows, formulas[0]).estimate(fitter.estimator, inference=False)[0]
+            # A placebo's coefficients are near zero, so they leave the variances much as they were.
+            near = small if formulas[0].random == formulas[1].random else None
+            large = fitter.model(rows, formulas[1]).estimate(fitter.estimator, inference=False, near=near)[0]
     except ModelError:
         return None
     return max(2 * (large.log_likelihood - small.log_likelihood), 0) if small.converged and large.converged else None

@@ -32,6 +32,14 @@ UNIT_NAMES = {
     WORD_FORM: "word type",
     REGION_ID: "region",
 }
+
+
+def unit_name(column: str) -> str:
+    """What the report calls a column that groups readings."""
+    name, lag = Variable.named(column)
+    return f"the {UNIT_NAMES[name]} {abs(lag)} {'before' if lag > 0 else 'after'}" if lag else UNIT_NAMES[name]
+
+
 # Where a word is. The place of the word before says nothing more.
 PLACES = ("position", "sentence", "sentence_position", "segment", "start", "end", "screen", "line", "line_position")
 
@@ -114,7 +122,7 @@ class Join:
     def has(self, name: str) -> bool:
         """Whether this is a column, or a lag of one."""
         column, lag = self.variable(name)
-        return self.has_one_for_each_word(column) if lag else column in self.names
+        return self.has_one_for_each_word(column) or column == WORD_FORM if lag else column in self.names
 
     def has_one_for_each_word(self, name: str) -> bool:
         """Whether it is a column of the words, or of each reader's words."""
@@ -175,6 +183,8 @@ class Join:
         for table in (self.shared.standing_in, self.predictors, self.corpus.words):
             if name in table:
                 return table[name]
+        if name == WORD_FORM:
+            return self.shared.units[name]
         readings = self.shared.readings
         if name not in readings or name in (*MEASURES, *OCULOMOTOR, "blink"):
             return None

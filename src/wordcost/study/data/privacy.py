@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from wordcost.core.columns import Variable
 from wordcost.core.options import OptionError
 from wordcost.models.formula.terms import Formula
 from wordcost.study.data.join import WORD_FORM, Join
@@ -31,11 +32,11 @@ def check_private(formulas: Iterable[Formula], join: Join) -> None:
 
 def number_forms(rows: pd.DataFrame, formulas: Iterable[Formula]) -> pd.DataFrame:
     """The rows with each word form replaced by a number, unless a formula itself spells it."""
-    if WORD_FORM not in rows:
-        return rows
-    written, forms = " ".join(formula.text for formula in formulas), rows[WORD_FORM].astype("str")
+    columns = {name: rows[name].astype("str") for name in rows if Variable.named(name).column == WORD_FORM}
+    written = " ".join(formula.text for formula in formulas)
     names = {
         form: form if f'"{form}"' in written or f"'{form}'" in written else f"[form {number}]"
-        for number, form in enumerate(sorted(forms.unique()), 1)
+        for number, form in enumerate(sorted({form for one in columns.values() for form in one.dropna().unique()}), 1)
     }
-    return rows.assign(**{WORD_FORM: forms.map(names).astype(pd.CategoricalDtype(list(names.values()), ordered=True))})
+    levels = pd.CategoricalDtype(list(names.values()), ordered=True)
+    return rows.assign(**{name: forms.map(names).astype(levels) for name, forms in columns.items()})

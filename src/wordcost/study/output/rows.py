@@ -16,7 +16,6 @@ from wordcost.files.export import write_csv
 from wordcost.models.families import family_named
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
-from wordcost.models.formula.terms import parse_formula
 from wordcost.report.formats.refit import write_refit
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.fits import FitRecord
@@ -89,7 +88,8 @@ class StoredContents:
 
     def _refit(self, stored: FitRecord) -> Fit:
         fitter = Fitter(stored.engine, CachedEngine(stored.engine), family_named(stored.family), stored.reml)
-        fit = fitter.fit(self.rows, parse_formula(stored.formula))
+        fitter = replace(fitter, df="kenward-roger") if stored.df_method == "kenward-roger" else fitter
+        fit = fitter.fit(self.rows, stored.specification)
         if abs(fit.log_likelihood - stored.log_likelihood) > _SAME_LIKELIHOOD:
             warn(f"Fitted again to the stored rows, the model {stored.name!r} differs from the stored one.")
         return replace(fit, simplifications=tuple(stored.simplifications))

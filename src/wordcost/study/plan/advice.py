@@ -7,7 +7,7 @@ from wordcost.core.errors import warn
 from wordcost.models.formula.algebra import Terms, term_text
 from wordcost.predictors.lexical import LEXICAL
 from wordcost.results.fits import BASELINE
-from wordcost.study.data.join import UNIT_NAMES
+from wordcost.study.data.join import UNIT_NAMES, unit_name
 from wordcost.study.plan.nesting import Nesting
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.random_effects import Needs
@@ -23,9 +23,10 @@ def advise(plan: Plan, rows: pd.DataFrame) -> None:
     for name, terms in plan.tested.items():
         formula = plan.pair(name, plan.references[name])[name]
         _advise_slopes(name, needs)
-        for group in needs.lacking(formula, needs.intercepts(terms, formula.fixed)) if terms else ():
+        groups = needs.intercepts(terms, formula.fixed) + needs.neighbours(terms) if terms else []
+        for group in needs.lacking(formula, groups):
             warn(
-                f"The model {name!r} has no intercept by {UNIT_NAMES[group]}, which overstates the "
+                f"The model {name!r} has no intercept by {unit_name(group)}, which overstates the "
                 f"evidence. Add (1 | {group}), or set {'add_intercepts = true' if plan.strict else 'format = 2'}."
             )
         if terms and not plan.pairs and set(formula.random) != set(plan.formulas[plan.references[name]].random):

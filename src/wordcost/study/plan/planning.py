@@ -8,7 +8,8 @@ from wordcost.core.errors import ModelError, warn
 from wordcost.core.measures import KNOWN_MEASURES, MEASURES, Measure
 from wordcost.core.options import OptionError, choose
 from wordcost.models.families import GAUSSIAN, Family, family_named
-from wordcost.models.formula.algebra import Summand, Term
+from wordcost.models.fit.model import check_family
+from wordcost.models.formula.algebra import Summand, Term, variables_of
 from wordcost.models.formula.expression import Node, formula_error, parse_change, parse_expression
 from wordcost.models.formula.terms import INTERCEPT_ONLY, Formula, RandomTerm, summands
 from wordcost.predictors.lexical import LEXICAL
@@ -18,7 +19,7 @@ from wordcost.study.data.response import settle_measure
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.spillover import with_spillover
 from wordcost.study.spec.measures import MeasureOptions
-from wordcost.study.spec.settings import AnalysisOptions
+from wordcost.study.spec.settings import AnalysisOptions, Transform
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,8 @@ class Planner:
         options, declared = self.options, self.measures.get(name, MeasureOptions())
         measure = settle_measure(name, declared, join)
         family = self._family(measure, declared)
-        transform = options.transform if family.is_linear else "none"
-        response = Node("call", "log", (Node("name", name),)) if transform == "log" else Node("name", name)
-        formulas = self._formulas(response, measure, join)
+        transform = options.transform if family is GAUSSIAN else "none"
+        formulas = self._formulas(_response(name, transform), measure, join)
         named = {variable.column for formula in formulas.values() for variable in formula.fixed.variables}
         _warn_of_anchors(formulas, join)
         of_words = frozenset(filter(join.describes_words, named))
@@ -63,18 +63,32 @@ class Planner:
             measure=measure,
             family=family,
             transform=transform,
-            formulas={name: formula.adding(indicators) for name, formula in formulas.items()},
+            formulas={name: self._given(one.adding(indicators), family, join) for name, one in formulas.items()},
             references=references,
             tested=tested,
             indicators=[term for term in indicators if not any(term in formula.fixed for formula in formulas.values())],
             columns=self.columns,
             of_words=of_words,
-            units=_units(join),
+            units=_units(join, [term for terms in tested.values() for term in terms]),
             strict=self.strict,
         )
 
+    def _given(self, formula: Formula, family: Family, join: Join) -> Formula:
+        """With the study's weights and dispersion formula."""
+        for key in ("weights", "dispersion"):
+            try:
+                formula = formula.given(self.options.weights, self.options.dispersion if key == "dispersion" else None)
+                check_family(formula, family)
+            except ModelError as error:
+                raise OptionError(error.cause, remedy=error.remedy, keys=("analysis", key)) from None
+            for name in formula.scale_columns:
+                join.check(name, ("analysis", key))
+        return formula
+
     def _family(self, measure: Measure, declared: MeasureOptions) -> Family:
         family = family_named(declared.family or self.options.family or measure.family)
+        if not declared.family and measure.kind == "yes_no" and family.link.name == "log" and not family.is_discrete:
+            return family_named(measure.family)  # A family for times is not meant for the study's events.
         is_assumed = not (declared.family or declared.kind or self.options.family or measure.name in KNOWN_MEASURES)
         if is_assumed and family is not GAUSSIAN and not self.strict:
             warn(
@@ -124,6 +138,13 @@ class Planner:
         return [(Node.of(Variable(applies[column], lag)),) for column, lag in used if column in applies]
 
 
+def _response(name: str, transform: Transform) -> Node:
+    """The reciprocal is negative, so that slower is still higher: a rate in each second, if times are in ms."""
+    column = Node("name", name)
+    rate = Node("operator", "/", (Node("sign", "-", (Node("number", "1000"),)), column))
+    return {"none": column, "log": Node("call", "log", (column,)), "reciprocal": Node("call", "I", (rate,))}[transform]
+
+
 def _checked(formula: Formula, join: Join, keys: tuple[str, ...]) -> Formula:
     for name in formula.predictors:
         join.check(name, keys)
@@ -139,15 +160,16 @@ def _warn_of_anchors(formulas: dict[str, Formula], join: Join) -> None:
         )
 
 
-def _units(join: Join) -> tuple[str, ...]:
+def _units(join: Join, tested: list[Term]) -> tuple[str, ...]:
     """Word types mean something only for regions about one word."""
     design = [name for name in ("item", "condition") if join.has(name)]
+    lags = sorted({0, *(variable.lag for variable in variables_of(tested))})
     return (
         "participant",
         *design,
         "text_id",
         SENTENCE_ID,
-        *([WORD_FORM] if join.regions.about_a_word else []),
+        *(Variable(WORD_FORM, lag).name for lag in lags if join.regions.about_a_word),
         REGION_ID,
     )
 
@@ -159,7 +181,7 @@ def _references(options: AnalysisOptions, formulas: dict[str, Formula]) -> dict[
     references = {name: options.against.get(name, BASELINE) for name in options.models}
     for name, against in references.items():
         one, other = formulas[name], formulas[against]
-        if (one.fixed, one.random) == (other.fixed, other.random):
+        if (one.fixed, one.random, one.offsets) == (other.fixed, other.random, other.offsets):
             what = "the baseline" if against == BASELINE else repr(against)
             keys = ("analysis", "against" if name in options.against else "models", name)
             cause = f"The model {name!r} is the same as {what}."

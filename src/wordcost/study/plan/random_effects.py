@@ -6,9 +6,10 @@ from itertools import permutations
 
 import pandas as pd
 
+from wordcost.core.columns import Variable
 from wordcost.core.errors import warn
-from wordcost.models.engines.problem import independent_columns
-from wordcost.models.formula.algebra import Term, Terms, variables_of
+from wordcost.models.engines.scaling import independent_columns
+from wordcost.models.formula.algebra import Term, Terms, is_smooth, variables_of
 from wordcost.models.formula.design import Coder
 from wordcost.models.formula.terms import INTERCEPT_ONLY, Formula, RandomTerm
 from wordcost.results.fits import BASELINE
@@ -20,6 +21,7 @@ from wordcost.study.spec.settings import Slopes
 
 # A column with no more values than this is a design's factor, and with fewer texts than this they are no sample.
 _FEW = 8
+_CURVE_SIZE = 5
 
 
 def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
@@ -36,7 +38,8 @@ def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
         formula = formula.with_terms([term for term in formula.fixed.terms if term not in idle]) if idle else formula
         formulas[name] = needs.with_slopes(needs.with_intercepts(formula, intercepts), tested, every, True)
     if "per_comparison" not in needs.slopes.values():
-        return replace(plan, formulas=formulas)
+        groups = needs.neighbours(differing) if plan.options.add_intercepts else []
+        return replace(plan, formulas={name: needs.with_intercepts(one, groups) for name, one in formulas.items()})
     others = [name for name in formulas if name != BASELINE] if plan.strict and not plan.options.against else []
     nested = [
         (a, b)
@@ -92,6 +95,17 @@ class Needs:
             groups = [group for group in groups if group != WORD_FORM]
         return [group for group in dict.fromkeys(groups) if group in self.plan.units and nesting.groups_rows(group)]
 
+    def neighbours(self, terms: list[Term]) -> list[str]:
+        """The types of neighbouring words, where one of them fixes a tested lag.
+
+        Whatever else makes a type hard spills over too, and would pass for the lag's effect.
+        """
+        if self.item == "item":
+            return []
+        forms = {v.name: Variable(WORD_FORM, v.lag).name for v in variables_of(terms) if v.lag}
+        known = {name: form for name, form in forms.items() if self.nesting.groups_rows(form)}
+        return list(dict.fromkeys(form for name, form in known.items() if self.nesting.is_constant(name, form)))
+
     def _is_manipulated(self, name: str) -> bool:
         """Whether it tells an item's versions apart, so that its slope by item stands for their own differences."""
         return self.nesting.is_constant(name, "text_id") and self.nesting.n_levels(name) <= _FEW
@@ -102,11 +116,15 @@ class Needs:
         # Random terms that only the model had would be tested along with its predictors.
         both = {against: other.with_random(own.random) if own.beyond(other) else other, model: own}
         terms, among = _differing(formulas, model, against), Terms(False, other.fixed.terms + own.fixed.terms)
+        groups = self.neighbours(terms) if self.plan.options.add_intercepts else []
+        both = {name: self.with_intercepts(one, groups) for name, one in both.items()}
         return {name: self.with_slopes(one, terms, among, "per_comparison") for name, one in both.items()}
 
     def for_testing(self, formula: Formula, terms: list[Term]) -> Formula:
         """The formula with all that the study would add for a test of these of its terms."""
-        intercepts = self.intercepts(terms, formula.fixed) if self.plan.options.add_intercepts else []
+        intercepts = (
+            self.intercepts(terms, formula.fixed) + self.neighbours(terms) if self.plan.options.add_intercepts else []
+        )
         formula = self.with_slopes(self.with_intercepts(formula, intercepts), terms, formula.fixed, True)
         return self.with_slopes(formula, terms, formula.fixed, "per_comparison")
 
@@ -129,6 +147,8 @@ class Needs:
         """The parts of the terms that vary within the group; from format 2 on, those of their lower-order terms too."""
         if not self.nesting.groups_rows(group):
             return []
+        # A smooth has no slope of its own. Its variables have theirs, and `with_slopes` adds curves.
+        terms = [part for t in terms for part in ([(node,) for node in t[0].arguments] if is_smooth(t) else [t])]
         parts = [part for term in terms for part in lower_order(term, among)] if self.plan.strict else []
         if parts and group == REGION_ID:  # A term that cannot vary within a region needs no slopes for its parts.
             parts = [
@@ -141,7 +161,22 @@ class Needs:
         """The formula with slopes for the terms, by each group for which the study asks for them in this way."""
         for group in [group for group, wanted in self.slopes.items() if wanted == when]:
             formula = self._with_estimable(formula, self.slopes_by(group, terms, among), group)
+            formula = formula.with_random([*formula.random, *self._curves(formula, terms, group)])
         return formula
+
+    def _curves(self, formula: Formula, terms: list[Term], group: str) -> list[RandomTerm]:
+        """Readers may each bend their own way, so a test of a smooth needs a curve for each, where the rows allow."""
+        if group != "participant" or not self.nesting.groups_rows(group):
+            return []
+        had = [term.smooth.children[0] for term in formula.random if term.smooth and term.group == (group,)]
+        nodes = [node for term in terms if is_smooth(term) for node in term[0].arguments if node not in had]
+        has_room = 2 * _CURVE_SIZE * self.nesting.n_levels(group) < len(self.nesting.rows)
+        return [
+            RandomTerm.curves(node, group, _CURVE_SIZE)
+            for node in nodes
+            if has_room and (node,) in formula.slopes_by(group)
+            if min(map(self.nesting.n_levels, node.columns())) >= _CURVE_SIZE
+        ]
 
     def _with_estimable(self, formula: Formula, slopes: list[Term], group: str) -> Formula:
         """Without the slopes that others determine, or that leave no rows for the residuals."""

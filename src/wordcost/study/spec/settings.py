@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from wordcost.core.options import Options, as_list
 from wordcost.models.engines import Engine
 from wordcost.models.families import FamilyName
+from wordcost.models.fit.fitting import DegreesOfFreedom
 from wordcost.results.fits import BASELINE, HolmFamily
 
 FORMATS = (1, 2)
@@ -25,7 +26,7 @@ Values = Annotated[
     list[bool | float | str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 ]
 Names = Annotated[list[str], BeforeValidator(as_list)]
-Transform = Literal["none", "log"]
+Transform = Literal["none", "log", "reciprocal"]
 TableFormat = Literal["csv", "tex", "docx", "md"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -93,11 +94,20 @@ class AnalysisOptions(Options):
     reml: bool = False
     transform: Transform = "none"
     family: FamilyName | None = None
+    weights: Annotated[str | None, Off] = None
+    dispersion: Annotated[str | None, Off] = None
+    df: DegreesOfFreedom = "satterthwaite"
     exclude: dict[str, Any] = {}
     engine: Engine = "native"
     simplify: bool = False
     time_limit: Annotated[Positive | None, Off] = None
     robustness: Annotated[dict[str, Any] | None, Off] = None
+
+    @model_validator(mode="after")
+    def _adjustment_needs_reml(self) -> Self:
+        if self.df == "kenward-roger" and not self.reml:
+            raise ValueError("Kenward-Roger's degrees of freedom are those of a REML fit. Set reml = true.")
+        return self
 
     @field_validator("models")
     @classmethod

@@ -1,4 +1,4 @@
-"""The ledger by condition, and whether conditions lose unequal shares of their rows."""
+"""The ledger by condition, and whether conditions or participants lose unequal shares of their rows."""
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,20 @@ def ledger_by_condition(plan: Plan, selection: Selection) -> list[ConditionLedge
         return []
     _warn_if_unequal([one for one in found if one.n_rows])
     return sorted(found, key=lambda one: alphabetical(one.condition))
+
+
+def warn_of_lost_participants(selection: Selection) -> None:
+    """Those who keep under half the share of rows that others do, without being excluded whole."""
+    codes = pd.factorize(selection.join.readings["participant"])[0]
+    read, used = np.bincount(codes), np.bincount(codes, selection.used)
+    usual = float(np.median((used / read)[used > 0]))
+    if few := int(
+        ((used > 0) & (used < usual * read / 2) & (special.bdtr(used, read, usual) < _CHANCE / len(read))).sum()
+    ):
+        warn(
+            f"{few:,} of {(used > 0).sum():,} participants keep under {usual / 2:.0%} of their rows, where most keep "
+            f"{usual:.0%}. What is left of theirs may not be ordinary reading: consider excluding them."
+        )
 
 
 def _is_factor(values: pd.Series) -> bool:

@@ -23,7 +23,10 @@ class CachedEngine:
 
     def __call__(self, problem: Problem) -> Estimate:
         """The engine's estimate."""
-        arrays = [problem.y, problem.X, *(array for block in problem.blocks for array in (block.Z, block.codes))]
+        # A linear model's response is a standardised residual, in which rounding error should not count.
+        y = problem.y.round(9) + 0.0 if problem.family.is_linear else problem.y
+        arrays = [y, problem.X, problem.D, problem.offset, problem.weights]
+        arrays += [array for b in (*problem.blocks, *problem.smooths) for array in (b.Z, b.codes, b.penalties)]
         settings = (
             self.engine,
             problem.family.name,
@@ -32,7 +35,9 @@ class CachedEngine:
             [b.group for b in problem.blocks],
         )
         code = code_fingerprint(engine_module(self.engine))
-        key = digest(code, repr(settings), *(np.ascontiguousarray(array).data for array in arrays))
+        key = digest(
+            code, repr(settings), *(b"" if array is None else np.ascontiguousarray(array).data for array in arrays)
+        )
         limited = replace(problem, time_limit=self.time_limit)
         return _unpack(remember("fits", key, lambda: _pack(load_engine(self.engine)(limited))))
 
@@ -40,7 +45,7 @@ class CachedEngine:
 def fitter_for(plan: Plan, engine: str | None = None) -> Fitter:
     """By maximum likelihood, on the study's engine or another."""
     engine = engine or plan.options.engine
-    return Fitter(engine, CachedEngine(engine, plan.options.time_limit), plan.family)
+    return Fitter(engine, CachedEngine(engine, plan.options.time_limit), plan.family, df=plan.options.df)
 
 
 def _pack(estimate: Estimate) -> Arrays:

@@ -1,6 +1,6 @@
 """An analysis whose models have been fitted: what its further checks and its record are made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -8,12 +8,15 @@ from wordcost.core.execution import Execution
 from wordcost.core.keys import READING_KEY
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
+from wordcost.models.formula.algebra import Term
+from wordcost.models.formula.terms import Formula
 from wordcost.results.fits import Test
 from wordcost.study.data.join import Join
 from wordcost.study.data.privacy import number_forms
 from wordcost.study.data.table import Selection, select
+from wordcost.study.plan.nesting import Nesting
 from wordcost.study.plan.plan import Plan
-from wordcost.study.plan.random_effects import settle
+from wordcost.study.plan.random_effects import Needs, settle
 from wordcost.study.spec.settings import Exclusions, StudyOptions
 from wordcost.study.stages.engine import fitter_for
 from wordcost.study.stages.pairs import Pair, make_pairs
@@ -66,6 +69,19 @@ class FittedAnalysis:
     def chosen(self) -> str:
         """The model with the lowest AIC."""
         return min(self.fits, key=lambda model: self.fits[model].aic)
+
+    @property
+    def largest(self) -> str:
+        """The model with the most coefficients."""
+        return max(self.fits, key=lambda name: (len(self.fits[name]._fitted.names), self.fits[name].n_parameters))
+
+    def for_testing(self, model: str, terms: list[Term]) -> Formula:
+        """A model's formula with the random effects that the study would give a test of these of its terms."""
+        return Needs(self.plan, Nesting(self.rows)).for_testing(self.fits[model]._fitted.formula, terms)
+
+    def refit(self, formula: Formula) -> Fit:
+        """A fit to read effects from: by REML, if the study's are."""
+        return replace(self.fitter, reml=self.plan.options.reml and self.plan.family.is_linear).fit(self.rows, formula)
 
     @property
     def own_pairs(self) -> dict[str, Pair]:

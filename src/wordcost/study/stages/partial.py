@@ -16,9 +16,9 @@ class Partials:
 
     def __init__(self, fit: Fit, rows: pd.DataFrame) -> None:
         self.fit, self.rows = fit, rows
-        y = fit._fitted.coder.response(rows)
-        marginal = y - fit.predict(random=False).to_numpy()
-        self.mean, self.marginal, self.conditional = y.mean(), marginal - marginal.mean(), y - fit.predict().to_numpy()
+        y = fit._fitted.family.linear(fit._fitted.coder.response(rows))
+        marginal = y - fit._fitted.eta(random=False)
+        self.mean, self.marginal, self.conditional = y.mean(), marginal - marginal.mean(), y - fit._fitted.eta()
 
     def by_bin(self, slope: SlopeParts) -> list[PartialBin]:
         """Binned responses with the other fixed effects taken out, beside the fitted line and its slope's 95% band.

@@ -13,8 +13,9 @@ from wordcost.results.analysis import AnalysisRecord, Excluded
 from wordcost.results.fits import BASELINE, FitRecord, PairedFit, Ranked
 from wordcost.results.record import Record, Settings
 from wordcost.study.checks.check import Check
+from wordcost.study.plan.plan import Plan
 from wordcost.study.stages import views
-from wordcost.study.stages.balance import ledger_by_condition
+from wordcost.study.stages.balance import ledger_by_condition, warn_of_lost_participants
 from wordcost.study.stages.effects import Effects
 from wordcost.study.stages.fitted import FittedAnalysis
 from wordcost.study.stages.partial import Partials
@@ -51,6 +52,7 @@ def describe(
     name = analysis_id(corpus, join.regions.name, measure.name)
     with noting() as notes:
         by_condition, rivals = ledger_by_condition(plan, selection), compare_rivals(fitted)
+        warn_of_lost_participants(selection)
     for note in dict.fromkeys(note for fit in reported.values() for note in fit.notes):
         models = [model for model, fit in reported.items() if note in fit.notes]
         warn(f"{name}, {'every model' if len(models) == len(reported) > 1 else ', '.join(models)}: {note}")
@@ -98,7 +100,7 @@ def describe(
         ],
         tests=fitted.tests,
         rivals=rivals,
-        typical=float(np.exp(np.log(values).mean()) if plan.transform == "log" else values.mean()),
+        typical=_typical(values, plan),
         correlations=views.correlations(predictors, rows),
         residuals=views.residuals(reported[fitted.chosen]),
         sample=views.sample(words, measure.name, predictors, join.predictors.computed) if show_text else None,
@@ -112,6 +114,14 @@ def describe(
         term_effects=[row for own, every in slopes for row in own.term_effects(every)],
         differences=[row for own, every in slopes for row in own.differences(every)],
     )
+
+
+def _typical(values: pd.Series, plan: Plan) -> float:
+    """The mean on the scale of the model, transformed back."""
+    if plan.transform == "reciprocal":
+        return float(1 / (1 / values).mean())
+    is_logged = plan.transform == "log" or (plan.family.is_linear and plan.family.link.name == "log")
+    return float(np.exp(np.log(values).mean()) if is_logged else values.mean())
 
 
 def _comparison(fitted: FittedAnalysis) -> list[Ranked]:

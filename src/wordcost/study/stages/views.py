@@ -34,10 +34,10 @@ def correlations(names: list[str], rows: pd.DataFrame) -> list[Correlation]:
 
 def residuals(fit: Fit) -> Residuals:
     """Residuals in equally filled bins of the fitted values, and their quantiles beside a normal distribution's."""
-    fitted = fit.predict()
-    x, y = fitted.to_numpy(), fit._fitted.coder.response(fit._fitted.rows) - fitted.to_numpy()
-    bins = bin_rows(quantile_bins(fitted.rank().to_numpy(), _BINS))
-    is_linear = fit._fitted.family.is_linear
+    fitted, is_linear = fit._fitted, fit._fitted.family.is_linear
+    x = fitted.eta() if is_linear else fit.predict().to_numpy()
+    y = fitted.family.linear(fitted.coder.response(fitted.rows)) - x
+    bins = bin_rows(quantile_bins(pd.Series(x).rank().to_numpy(), _BINS))
 
     def spread(own: np.ndarray) -> np.ndarray:
         """Residuals that are not meant to be normal tell something only by their mean."""

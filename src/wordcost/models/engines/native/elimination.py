@@ -8,10 +8,12 @@ remains, where `M = Λ (Λ'AΛ + I)⁻¹ Λ'`. Running the same steps backwards 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+from scipy import sparse
 
-from wordcost.models.engines.native.layout import sum_by
-from wordcost.models.engines.native.products import Coupling, Products, block_matrix
+from wordcost.models.engines.native.couplings import Coupling, flat, inner, product
+from wordcost.models.engines.native.dense import DenseStep
+from wordcost.models.engines.native.layout import Layout, block_matrix
+from wordcost.models.engines.native.products import Products
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,33 @@ class Adjoint:
     couplings: dict[int, np.ndarray]
     dense: np.ndarray
 
+    def by_row(self, layout: Layout, extra: np.ndarray | None = None) -> np.ndarray:
+        """The derivative with respect to each row's weight. Without `extra` columns it is `z' M z`, the leverage."""
+        places, values, q = layout.dense_positions, layout.dense_values, layout.n_dense
+        total = np.zeros(layout.n_rows) if extra is None else _dot(extra @ self.dense[q:, q:], extra)
+
+        def add(entries: np.ndarray, rows: np.ndarray, own: np.ndarray, times: int) -> None:
+            """The pairs of one column of `Z` with the dense columns, and with the extra ones."""
+            total[:] += times * own * _dot(entries.take(places + rows[:, None] * entries.shape[1]), values)
+            if extra is not None:
+                total[:] += 2 * own * _dot(entries[rows, q:], extra)
+
+        for rows, own in zip(places.T, values.T, strict=True):
+            add(self.dense, rows, own, 1)
+        for i, entries in self.couplings.items():
+            link = layout.chain[i]
+            for rows, own in zip(link.positions().T, link.Z.T, strict=True):
+                add(entries.reshape(link.size, -1), rows, own, 2)
+        for (i, j), entries in self.cross.items():
+            link, outer = layout.chain[i], layout.chain[j]
+            for effect, own in enumerate(link.Z.T):
+                total += (1 if i == j else 2) * own * _dot(entries[link.codes, effect], outer.Z)
+        return total
+
+
+def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.einsum("ia,ia->i", left, right)
+
 
 class Elimination:
     """`log_determinant` is `log |V|`, and `reduced` is `E' V⁻¹ E` for the extra columns `E`."""
@@ -32,129 +61,97 @@ class Elimination:
     def __init__(self, products: Products, lambdas: list[np.ndarray]) -> None:
         self.layout, self.lambdas = products.layout, lambdas
         self.cross, self.couplings = dict(products.cross), list(products.couplings)
-        self.dense = products.dense.copy()
+        dense = products.dense.toarray() if sparse.issparse(products.dense) else products.dense.copy()
         self.log_determinant = 0.0
-        self.weights = [self._eliminate_chain(i) for i in range(len(self.layout.chain))]
-        q = self.layout.n_dense
-        self._scaled = self._apply(self.dense[:q], transpose=True)
-        system = self._apply(self._scaled[:, :q].T, transpose=True)
-        system[np.diag_indices(q)] += 1
-        self._root = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-        self.log_determinant += 2 * np.log(np.diag(self._root)).sum()
-        self._solved = self._solve_dense(self._scaled[:, q:])
-        self.reduced = self.dense[q:, q:] - self._scaled[:, q:].T @ self._solved
+        self._ties = dict(products.ties)
+        self.weights = [self._eliminate_chain(i, dense) for i in range(len(self.layout.chain))]
+        self._dense = DenseStep(self.layout, lambdas[len(self.layout.chain) :], dense)
+        self.log_determinant += self._dense.log_determinant
+        self.reduced = self._dense.reduced
 
-    def _eliminate_chain(self, i: int) -> np.ndarray:
+    def _eliminate_chain(self, i: int, dense: np.ndarray) -> np.ndarray:
         chain, coupling = self.layout.chain, self.couplings[i]
         factor = chain[i].widen(self.lambdas[i])
-        system = factor.T @ self.cross[i, i] @ factor + np.eye(len(factor))
         if len(factor) == 1:
-            if (system <= 0).any():
+            system = self.cross[i, i] * factor[0, 0] ** 2 + 1
+            if system.min() <= 0:
                 raise np.linalg.LinAlgError
             root = np.sqrt(system)
             roots = factor / root
         else:
-            root = np.linalg.cholesky(system)
+            root = np.linalg.cholesky(factor.T @ self.cross[i, i] @ factor + np.eye(len(factor)))
             roots = factor @ np.linalg.inv(root).mT
         self.log_determinant += 2 * np.log(root.diagonal(axis1=1, axis2=2)).sum()
-        weights = roots @ roots.mT
-        self.dense -= coupling.gram(roots)
+        weights = product(roots, roots.mT)
+        coupling.subtract_gram(roots, dense)
         for j in range(i + 1, len(chain)):
-            parent, size, link = self.layout.parents[i, j], chain[j].n_levels, weights @ self.cross[i, j]
+            if i:
+                self._ties[i, j] = block_matrix(self.cross[i, j], self.layout.parents[i, j], chain[j].n_levels)
+            up = self._ties[i, j].T
             for k in range(j, len(chain)):
-                self.cross[j, k] = self.cross[j, k] - sum_by(parent, size, link.mT @ self.cross[i, k])
-            passed_up = block_matrix(link, parent, size).T @ coupling.array
-            self.couplings[j] = Coupling(self.couplings[j].array - passed_up, chain[j].width)
+                passed = up @ flat(product(weights, self.cross[i, k]))
+                self.cross[j, k] = self.cross[j, k] - passed.reshape(self.cross[j, k].shape)
+            passed = up @ flat(product(weights, coupling.blocks))
+            self.couplings[j] = Coupling(self.couplings[j].matrix - passed, chain[j].width)
         return weights
 
-    def _apply(self, rows: np.ndarray, *, transpose: bool = False) -> np.ndarray:
-        """`Λ rows` or `Λ' rows`, for the dense factors."""
-        result = np.empty(rows.shape)
-        for span, factor in zip(self.layout.spans, self.lambdas[len(self.layout.chain) :], strict=True):
-            if len(factor) == 1:
-                np.multiply(rows[span], factor[0, 0], out=result[span])
-            else:
-                by_level = rows[span].reshape((span.stop - span.start) // len(factor), len(factor), -1)
-                result[span] = ((factor.T if transpose else factor) @ by_level).reshape(result[span].shape)
-        return result
-
-    def _solve_dense(self, right: np.ndarray) -> np.ndarray:
-        return linalg.cho_solve((self._root, True), right, check_finite=False) if right.size else right
-
-    def solve(self, right: list[np.ndarray]) -> list[np.ndarray]:
-        """`M right`, for one (level, effect) array a grouping. With `Z'r` it gives the conditional modes."""
+    def solve(self, right: np.ndarray) -> np.ndarray:
+        """`M right`, for a vector or columns over all the effects. With `Z'r` it gives the conditional modes."""
         layout, q, n_chain = self.layout, self.layout.n_dense, len(self.layout.chain)
-        own = [link.scatter(values) for link, values in zip(layout.chain, right, strict=False)]
-        rest = np.concatenate([values.ravel() for values in right[n_chain:]] + [np.zeros(len(self.reduced))])
+        columns = right.reshape(len(right), -1) if len(right) else right.reshape(0, int(np.prod(right.shape[1:])))
+        own = [link.scatter(columns[span]) for link, span in zip(layout.chain, layout.places, strict=False)]
+        rest = np.vstack([columns[len(columns) - q :], np.zeros((len(self.reduced), columns.shape[1]))])
         for i in range(n_chain):
-            weighted = self.weights[i] @ own[i]
-            rest = rest - weighted.ravel() @ self.couplings[i].matrix
+            weighted = product(self.weights[i], own[i])
+            rest -= self.couplings[i].transposed_times(weighted)
             for j in range(i + 1, n_chain):
-                own[j] = own[j] - sum_by(layout.parents[i, j], len(own[j]), self.cross[i, j].mT @ weighted)
-        rest[:q] = self._apply(self._solve_dense(self._apply(rest[:q, None], transpose=True))).ravel()
-        rest[q:] = 0
+                own[j] -= (self._ties[i, j].T @ flat(weighted)).reshape(own[j].shape)
+        rest[:q], rest[q:] = self._dense.solve(rest[:q]), 0
         for i in reversed(range(n_chain)):
-            known = (self.couplings[i].matrix @ rest).reshape(own[i].shape)
+            known = flat(self.couplings[i].times(rest))
             for j in range(i + 1, n_chain):
-                known = known + self.cross[i, j] @ own[j][layout.parents[i, j]]
-            own[i] = self.weights[i] @ (own[i] - known)
-        dense = [rest[span].reshape(-1, g.width) for g, span in zip(layout.dense, layout.spans, strict=True)]
-        return [link.gather(values) for link, values in zip(layout.chain, own, strict=True)] + dense
+                known += self._ties[i, j] @ flat(own[j])
+            own[i] = product(self.weights[i], own[i] - known.reshape(own[i].shape))
+        parts = [link.gather(values) for link, values in zip(layout.chain, own, strict=True)]
+        return np.vstack([*parts, rest[:q]]).reshape(right.shape)
 
-    def gradient(self, seed: np.ndarray, *, complete: bool = False) -> tuple[list[np.ndarray], Adjoint]:
+    def gradient(
+        self, seed: np.ndarray, *, complete: bool = False, rough: bool = False
+    ) -> tuple[list[np.ndarray], Adjoint]:
         """The derivative of `log |V| + trace(seed reduced)` with respect to each grouping's Λ.
 
-        The adjoint lacks the first factor's entries, which only leverages need, unless `complete`.
+        The adjoint lacks the first factor's entries, which only leverages need, unless `complete`. With `rough`, only
+        about five digits are right.
         """
-        gradients, dense = self._dense_gradient(seed)
+        gradients, dense = self._dense.gradient(seed, rough=rough)
         adjoint = Adjoint({}, {}, dense)
         for i in reversed(range(len(self.layout.chain))):
             gradients.insert(0, self._chain_gradient(i, adjoint, keep=complete or i > 0))
         return gradients, adjoint
 
-    def _dense_gradient(self, seed: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        q = self.layout.n_dense
-        if not q:
-            return [], seed
-        inverse = linalg.lapack.dpotri(self._root, lower=True)[0].T
-        inverse = inverse + inverse.T
-        inverse[np.diag_indices(q)] /= 2
-        effects = self._apply(self._solved)
-        residual = (self.dense[:q, q:] - self.dense[:q, :q] @ effects) @ seed
-        gradients = []
-        for grouping, span in zip(self.layout.dense, self.layout.spans, strict=True):
-            by_level = (grouping.n_levels, grouping.width)
-            determinant = np.einsum(
-                "qja,qjb->ab",
-                self._scaled[:, span].reshape(q, *by_level),
-                inverse[:, span].reshape(q, *by_level),
-            )
-            shape = (*by_level, len(seed))
-            fit = np.einsum("jap,jbp->ab", residual[span].reshape(shape), self._solved[span].reshape(shape))
-            gradients.append(2 * (determinant - fit))
-        side = -effects @ seed
-        return gradients, np.block([[self._apply(self._apply(inverse).T) - side @ effects.T, side], [side.T, seed]])
-
     def _chain_gradient(self, i: int, adjoint: Adjoint, *, keep: bool) -> np.ndarray:
         coupling, weights, own = self.couplings[i], self.weights[i], self.cross[i, i]
-        outer = {j: self.layout.parents[i, j] for j in range(i + 1, len(self.layout.chain))}
+        outer = range(i + 1, len(self.layout.chain))
         # `toward` holds B Ω, and `spread` B Ω B', for the adjoint Ω of what remained after this step.
         toward_dense = coupling.times(adjoint.dense) if keep else np.zeros(0)
-        spread = toward_dense @ coupling.blocks.mT if keep else coupling.quadratic(adjoint.dense)
-        for j, parent in outer.items():
-            above = adjoint.couplings[j][parent]
-            toward = coupling.blocks @ above.mT
-            spread = spread + self.cross[i, j] @ toward.mT
-            for k, other in outer.items():
-                between = adjoint.cross[k, j][other] if k <= j else adjoint.cross[j, k][parent].mT
-                toward = toward + self.cross[i, k] @ between
-            spread = spread + toward @ self.cross[i, j].mT
+        spread = inner(toward_dense, coupling.blocks) if keep else coupling.quadratic(adjoint.dense)
+        for j in outer:
+            above = (self._ties[i, j] @ flat(adjoint.couplings[j])).reshape(coupling.blocks.shape)
+            mixed, toward = inner(above, coupling.blocks), np.zeros(self.cross[i, j].shape)
+            for k in outer:
+                between = adjoint.cross[k, j] if k <= j else adjoint.cross[j, k].mT
+                ties = self._ties[i, k]
+                if k > j:
+                    ties = block_matrix(self.cross[i, k], self.layout.parents[i, j], len(between))
+                toward += (ties @ flat(between)).reshape(toward.shape)
+            spread = spread + mixed + mixed.mT + inner(toward, self.cross[i, j])
             if keep:
-                toward_dense += self.cross[i, j] @ above
-                adjoint.cross[i, j] = -weights @ toward
+                toward_dense += above
+                toward += inner(coupling.blocks, adjoint.couplings[j][self.layout.parents[i, j]])
+                adjoint.cross[i, j] = -product(weights, toward)
         if keep:
-            adjoint.cross[i, i] = weights + weights @ spread @ weights
-            adjoint.couplings[i] = -weights * toward_dense if coupling.width == 1 else -weights @ toward_dense
-        left_over = np.eye(coupling.width) - own @ weights
-        by_covariance = (left_over @ own - left_over @ spread @ left_over.mT).sum(axis=0)
+            adjoint.cross[i, i] = weights + product(product(weights, spread), weights)
+            adjoint.couplings[i] = product(-weights, toward_dense)
+        left_over = np.eye(coupling.width) - product(own, weights)
+        by_covariance = product(left_over, own - product(spread, left_over.mT)).sum(axis=0)
         return 2 * self.layout.chain[i].fold(by_covariance) @ self.lambdas[i]

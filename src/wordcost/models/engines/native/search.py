@@ -51,11 +51,11 @@ class Search:
         self._evaluate, self.parameters = evaluate, parameters
         self._time_limit, self._started = time_limit, time.monotonic()
 
-    def run(self, start: np.ndarray, *, inference: bool) -> Minimum:
+    def run(self, start: np.ndarray, *, inference: bool, restart: bool = True) -> Minimum:
         """The best minimum found. Without `inference` the curvature is measured only if in doubt."""
         best = self._descend(start)
         size = self.parameters.size
-        for theta in self.parameters.restarts(best.x, self._n_restarts(best)):
+        for theta in self.parameters.restarts(best.x, self._n_restarts(best)) if restart else ():
             other = self._descend(np.r_[theta, best.x[size:]], known=best)
             best = other if other.deviance < best.deviance - 1e-7 else best
         best = self._settle(best)
@@ -71,11 +71,15 @@ class Search:
             best = self._settle(self._descend(moved.x))
         return minimum
 
-    def at(self, x: np.ndarray) -> Point:
-        """The deviance, or infinity where rounding has destroyed it."""
+    def check_time(self) -> None:
+        """Stop if the time is up."""
         if self._time_limit and time.monotonic() - self._started > self._time_limit:
             cause = f"A fit was stopped after {self._time_limit:g} seconds."
             raise ModelError(cause, remedy="Use fewer random slopes, or raise time_limit in [analysis].")
+
+    def at(self, x: np.ndarray) -> Point:
+        """The deviance, or infinity where rounding has destroyed it."""
+        self.check_time()
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 return self._evaluate(x)
@@ -83,13 +87,13 @@ class Search:
             return Point(x, np.inf, np.zeros(len(x)), np.zeros(0))
 
     def _units(self, x: np.ndarray) -> np.ndarray:
-        return np.r_[self.parameters.units(x), np.ones(len(x) - self.parameters.size)]
+        return np.concatenate([self.parameters.units(x), np.ones(len(x) - self.parameters.size)])
 
     def _slope(self, point: Point) -> float:
         return float(np.abs(point.gradient * self._units(point.x)).max(initial=0))
 
     def _n_restarts(self, point: Point) -> int:
-        groupings = self.parameters.layout.groupings
+        groupings = [g for g in self.parameters.layout.groupings if len(g.penalties) < len(g.terms)]
         slopes = [g for g in groupings if g.width > 1]
         near_boundary = self.parameters.flatten(point.x, 0.02) is not None
         # Likelihoods have several peaks when few levels or few rows speak for a covariance matrix.

@@ -1,62 +1,79 @@
-suppressPackageStartupMessages({
-  library(lme4)
-  library(splines)
-})
-
-# Under Rscript the table is found beside this file; otherwise make its folder the working directory.
-script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-folder <- if (length(script) && !file.exists(file)) dirname(gsub("~+~", " ", script[1], fixed = TRUE)) else "."
-rows <- read.delim(file.path(folder, file), colClasses = types, na.strings = character(), encoding = "UTF-8")
-for (name in names(types)[types == "character"]) {
-  levels <- unique(rows[[name]])
-  rows[[name]] <- factor(rows[[name]], levels[order(tolower(levels), method = "radix")])
-}
-
-# What a wordcost formula may call that R lacks, or takes otherwise.
-center <- function(x) x - mean(x)
-relevel <- function(x, ref) {
-  is_place <- is.numeric(ref) && !is.numeric(x) && ref %in% seq_len(nlevels(factor(x)))
-  stats::relevel(factor(x), if (is_place) ref else as.character(ref))
-}
-C <- function(x, contr = "treatment") {
-  x <- factor(x)
-  contr <- sub("^contr[.]", "", contr)
-  coding <- switch(contr, treatment = contr.treatment, sum = contr.sum, helmert = contr.helmert, sdif = MASS::contr.sdif)
-  contrasts(x) <- coding(levels(x))
-  x
-}
+suppressPackageStartupMessages(library(lme4))
+is_linear <- family %in% c("gaussian", "lognormal")
 
 # One optimiser alone can stop short on slopes of unequal scale, so a second starts where the first stopped.
-refit <- function(formula, reml) {
-  if (!grepl("|", paste(deparse(formula), collapse = ""), fixed = TRUE)) {
-    return(if (is.null(family)) lm(formula, rows) else glm(formula, family, rows))
+in_lme4 <- function(formula, reml) {
+  if (!has_groups(formula)) {
+    return(if (is_linear) lm(formula, rows, weights = .weights) else glm(formula, family, rows, weights = .weights))
   }
   limits <- list(xtol_abs = 1e-9, xtol_rel = 1e-7, ftol_abs = 1e-9)
-  if (!is.null(family)) {
+  if (!is_linear) {
     control <- function(...) glmerControl(..., tolPwrss = 1e-12, calc.derivs = FALSE)
-    first <- glmer(formula, rows, family, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
+    first <- glmer(formula, rows, family, weights = .weights, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
     start <- list(theta = getME(first, "theta"), fixef = fixef(first))
-    second <- glmer(formula, rows, family, start = start, control = control("nloptwrap", optCtrl = limits))
+    second <- glmer(formula, rows, family, weights = .weights, start = start, control = control("nloptwrap", optCtrl = limits))
   } else {
     control <- function(...) lmerControl(..., calc.derivs = FALSE)
-    first <- lmer(formula, rows, REML = reml, control = control("nloptwrap", optCtrl = limits))
+    first <- lmer(formula, rows, REML = reml, weights = .weights, control = control("nloptwrap", optCtrl = limits))
     start <- list(theta = getME(first, "theta"))
-    second <- lmer(formula, rows, REML = reml, start = start, control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
+    second <- lmer(formula, rows, REML = reml, weights = .weights, start = start,
+                   control = control("bobyqa", optCtrl = list(maxfun = 2e5)))
   }
   if (logLik(second) >= logLik(first)) second else first
 }
 
-fits <- lapply(models, function(model) refit(model$formula, model$reml))
+# glmmTMB's own weights multiply the log-likelihood, so precisions go into the dispersion.
+in_glmmtmb <- function(formula, reml) {
+  own <- switch(family, gamma = Gamma("log"), negative_binomial = glmmTMB::nbinom2(), gaussian())
+  precision <- if (is_linear) ~ . + offset(-log(.weights) / 2) else ~ . + offset(log(.weights))
+  glmmTMB::glmmTMB(formula, rows, own, dispformula = update(if (is.null(dispersion)) ~1 else dispersion, precision), REML = reml)
+}
+
+in_ordinal <- function(formula) {
+  rows$.rating <- ordered(eval(formula[[2]], rows))
+  formula[[2]] <- quote(.rating)
+  if (has_groups(formula)) ordinal::clmm(formula, data = rows) else ordinal::clm(formula, data = rows)
+}
+
+in_mgcv <- function(formula, reml) {
+  if (family == "ordinal" || !is.null(dispersion)) return(NULL)
+  own <- switch(family, gamma = Gamma("log"), negative_binomial = mgcv::nb(), lognormal = gaussian(), get(family)())
+  mgcv::gam(formula, own, rows, weights = .weights, method = if (reml) "REML" else "ML")
+}
+
+has_groups <- function(formula) "|" %in% all.names(formula)
+
+refit <- function(model) {
+  formula <- model$formula
+  if (family == "lognormal") formula[[2]] <- call("log", formula[[2]])
+  if (model$smooth) in_mgcv(formula, model$reml)
+  else if (family == "ordinal") in_ordinal(formula)
+  else if (family %in% c("gamma", "negative_binomial") || !is.null(dispersion)) in_glmmtmb(formula, model$reml)
+  else in_lme4(formula, model$reml)
+}
+
+# mgcv's logLik is conditional on the smooths; its score is minus the marginal one.
+likelihood <- function(fit, model) {
+  if (is.null(fit)) return(NA)
+  own <- if (model$smooth) -fit$gcv.ubre[[1]] else if (inherits(fit, "lm")) logLik(fit, REML = model$reml) else logLik(fit)
+  as.numeric(own) - if (family == "lognormal") sum(log(eval(model$formula[[2]], rows))) else 0
+}
+
+fits <- lapply(models, refit)
 names(fits) <- vapply(models, function(model) model$name, "")
+same <- vapply(models, function(model) model$same && (!model$smooth || (is_linear && is.null(dispersion))), TRUE)
 comparison <- data.frame(
   model = names(fits),
   wordcost = vapply(models, function(model) model$wordcost, 0),
-  lme4 = mapply(function(fit, model) as.numeric(logLik(fit, REML = model$reml)), fits, models)
+  R = mapply(likelihood, fits, models)
 )
-comparison$difference <- round(comparison$lme4 - comparison$wordcost, 4)
+comparison$difference <- round(comparison$R - comparison$wordcost, 4)
 options(width = 200)
 print(comparison, digits = 10, row.names = FALSE)
-if (any(abs(comparison$difference) > 0.01)) {
+if (!all(same)) {
+  cat("mgcv has only a similar model, or none, for:", paste(names(fits)[!same], collapse = "; "), "\n")
+}
+if (!isTRUE(all(abs(comparison$difference[same]) <= 0.01))) {
   stop("The log-likelihoods differ by more than 0.01. The higher of two is the nearer to the maximum.", call. = FALSE)
 }
-cat("The log-likelihoods agree to within 0.01.\n")
+cat(if (all(same)) "The log-likelihoods" else "The others' log-likelihoods", "agree to within 0.01.\n")

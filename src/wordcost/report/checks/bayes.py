@@ -1,0 +1,132 @@
+"""The report of Bayes factors."""
+
+import math
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from wordcost.models.bayes.posterior import WIDTHS
+from wordcost.report.checks.section import Section
+from wordcost.report.style.prose import Sentence
+from wordcost.report.style.table import Table, cell, interval, make_table
+from wordcost.report.style.wording import listed, named, number, response_unit, winner
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.record import Record
+
+if TYPE_CHECKING:
+    from wordcost.report.style.figure import Figure
+
+# A Bayes factor beyond this, or below its reciprocal, is commonly called evidence.
+_EVIDENCE = 3
+
+
+class Posterior(Record):
+    """A tested coefficient's posterior, with its central 95% interval."""
+
+    term: str
+    prior: str
+    mean: float
+    sd: float
+    lower: float
+    upper: float
+
+
+class BayesRow(Record):
+    """The evidence for all that a model adds to its reference, with its relative Monte Carlo `error`.
+
+    `curve` gives it with the priors' SDs multiplied by each of `widths`.
+    """
+
+    model: str
+    against: str
+    bayes_factor: float
+    error: float
+    widths: list[float] = list(WIDTHS)
+    curve: list[float]
+    posterior: list[Posterior]
+
+
+def _factor(value: float) -> str:
+    return number(value, 2) if value < 1e5 else f"{value:.1e}"
+
+
+class BayesSection(Section[BayesRow]):
+    """A finding, a table, the curve over prior widths, and a caution where the prior decides."""
+
+    name, place, row = "bayes", 6, BayesRow
+
+    def findings(self, rows: list[BayesRow], analysis: AnalysisRecord) -> Iterator[str]:
+        for row in rows:
+            model, against, value = named(row.model), named(row.against), row.bayes_factor
+            if 1 / _EVIDENCE < value < _EVIDENCE:
+                yield f"The Bayes factor for {model} over {against} is {_factor(value)}, which is evidence for neither."
+            else:
+                better, worse = (model, against) if value > 1 else (against, model)
+                times = _factor(max(value, 1 / value))
+                yield f"Given the priors, the data are {times} times as likely under {better} as under {worse}."
+
+    def table(self, rows: list[BayesRow], analysis: AnalysisRecord) -> Table:
+        lines = [
+            SimpleNamespace(model=row.model, against=row.against, **vars(one), bayes_factor=row.bayes_factor)
+            for row in rows
+            for one in row.posterior
+        ]
+        text = {"Model": cell("model"), "Against": cell("against"), "Term": cell("term"), "Prior": cell("prior")}
+        numbers = {"Posterior mean": cell("mean", number), "95% interval": interval}
+        note = (
+            f"In {response_unit(analysis)}. The Bayes factor is for all of a model's terms together: above 1 "
+            "it favours "
+            "the model, and below 1 its reference."
+        )
+        return make_table("Bayes factors", lines, text, numbers | {"Bayes factor": cell("bayes_factor", _factor)}, note)
+
+    def method(self, rows: list[BayesRow]) -> Sentence:
+        priors = listed(dict.fromkeys(f"{one.prior} for {one.term}" for row in rows for one in row.posterior))
+        return Sentence(
+            f"Bayes factors were Savage-Dickey ratios, found by importance sampling, with the priors {priors}, "
+            "half-normal priors for standard deviations and LKJ(2) for correlations",
+            "wagenmakers2010",
+        )
+
+    def cautions(self, rows: list[BayesRow], analysis: AnalysisRecord) -> Iterator[str]:
+        won = {(test.model, test.against) for test in analysis.tests if winner(test) == test.model}
+        for row in rows:
+            near = [value for width, value in zip(row.widths, row.curve, strict=True) if 0.25 <= width <= 4]
+            if min(near) < 1 / _EVIDENCE < 1 < max(near) or min(near) < 1 < _EVIDENCE < max(near):
+                yield (
+                    f"The Bayes factor for {named(row.model)} runs from {_factor(min(near))} to {_factor(max(near))} "
+                    "with priors four times as wide or as narrow, so its verdict rests on the prior."
+                )
+            elif (row.model, row.against) in won and row.bayes_factor < 1:
+                yield f"The test favours {named(row.model)}, and the Bayes factor does not."
+
+    def figure(self, rows: list[BayesRow], analysis: AnalysisRecord) -> "Figure":
+        import plotnine as p9
+
+        from wordcost.report.style.figure import Figure
+        from wordcost.report.style.theme import BLUE, DOUBLE, GREY, SINGLE, literal, theme
+
+        points = [
+            (literal(row.model, 28), math.log2(width), math.log10(value))
+            for row in rows[:9]
+            for width, value in zip(row.widths, row.curve, strict=True)
+        ]
+        table, columns = pd.DataFrame(points, columns=["model", "x", "y"]), min(len(rows), 3)
+        plot = (
+            p9.ggplot(table, p9.aes("x", "y"))
+            + p9.geom_hline(yintercept=0, color=GREY, linetype="dashed", size=0.4)
+            + p9.geom_line(color=BLUE, size=0.7)
+            + p9.geom_point(data=table[table["x"] == 0], color=BLUE, size=1.8)
+            + p9.facet_wrap("model", scales="free_y", ncol=columns)
+            + p9.scale_x_continuous(breaks=[-2, 0, 2], labels=["× 1/4", "as given", "× 4"], minor_breaks=[])
+            + p9.scale_y_continuous(
+                labels=lambda powers: [_factor(10.0 ** min(p, 300)) for p in powers], minor_breaks=[]
+            )
+            + p9.labs(x="SD of the priors", y="Bayes factor")
+            + theme(0.9 + 1.5 * -(-min(len(rows), 9) // columns), DOUBLE if columns > 1 else SINGLE)
+        )
+        return Figure(
+            plot, "Each Bayes factor with narrower and wider priors. Above the dashed line it favours the model."
+        )
