@@ -62,11 +62,12 @@ def corpus(
     missing=0.0,
     tested="x",
     log=False,
+    draw=None,
 ):
     """Every reader reads every text. Words, their types and sentences all have effects of their own.
 
     `x` varies at `level`, and `lag` of its effect falls on the next word. `tested` may be `x`, the readers' `group`,
-    their product, or a `bend` in the effect of x.
+    their product, or a `bend` in the effect of x. `draw` makes a response of another family from the linear predictor.
     """
     words = _words(materials, n_texts, n_sentences, length)
     words["x"] = _normal_by(words)(materials, 1, *UNITS[level])
@@ -94,7 +95,10 @@ def corpus(
             + by(12, *KEY) * side,
             "bend": (8 + slope) * x + (effect + by(5, "participant")) * (x**2 - 1),
         }
-        time = random.normal(by(10, *KEY) + by(12, "word") + passage + by(30, "participant") + parts[tested], 40)
+        mean = by(10, *KEY) + by(12, "word") + passage + by(30, "participant") + parts[tested]
+        if draw:
+            return draw(random, mean, side)
+        time = random.normal(mean, 40)
         return np.exp(5.8 + time / 300) if log else 500 + time
 
     return rows[["participant", *KEY, "group"]], words, read
@@ -219,8 +223,29 @@ DESIGNS = {
     ),
     "experiment: yes or no": _experiment(30, kind="yes or no", n_readers=64, n_items=32),
 }
+# For each family: its draws, the unit of its linear predictor in ms, and the kind of its measure.
+_FAMILIES = {
+    "lognormal": (lambda random, mean, _: random.lognormal(5.8 + mean / 300, 0.13), 300, "duration"),
+    "gamma": (lambda random, mean, _: random.gamma(50, 6 * np.exp(mean / 300)), 300, "duration"),
+    "poisson": (lambda random, mean, _: random.poisson(3 * np.exp(mean / 100)), 100, "count"),
+    "negative_binomial": (lambda random, mean, _: random.poisson(random.gamma(5, np.exp(mean / 100))), 100, "count"),
+    "ordinal": (lambda random, mean, _: np.searchsorted([-2, -0.7, 0.7, 2], random.logistic(mean / 30)), 30, "count"),
+}
+DESIGNS |= {
+    f"family: {name}": dataclasses.replace(
+        _corpus(8, draw=draw, n_readers=30, n_texts=6), measure={"kind": kind, "family": name}
+    )
+    for name, (draw, _, kind) in _FAMILIES.items()
+}
+DESIGNS |= {
+    "family: a dispersion formula": _corpus(
+        8, analysis={"dispersion": "~ group"}, draw=lambda random, mean, side: random.normal(500 + mean, 40 + 40 * side)
+    ),
+    "experiment: eight participants, Kenward-Roger": _experiment(30, analysis={"df": "kenward-roger"}, n_readers=8),
+}
 # What a planted effect comes to on the scale of the model, where that is not ms.
 SCALES = {"corpus: log times": 1 / 300, "experiment: yes or no": 1 / 50}
+SCALES |= {f"family: {name}": 1 / unit for name, (_, unit, _) in _FAMILIES.items()}
 # Beside scale(x), R's rules make the coefficient of x:group the first group's slope less the second's.
 SCALES["corpus: scaled predictor by group, with spill-over"] = -1
 
@@ -235,6 +260,9 @@ OTHER_TESTS = {
     ),
     "held-out gain: each reader has their own slope": _corpus(
         8, field="held_out", analysis={"held_out": True, "folds": 5}
+    ),
+    "smooth: each reader bends their own way": _corpus(
+        6, "+ s(x, k = 6)", "tests", {"baseline": "x + (1 | participant) + (1 | region_id)"}, tested="bend"
     ),
     "linearity: each reader bends their own way": _corpus(6, field="linearity", analysis=_BEND, tested="bend"),
 }

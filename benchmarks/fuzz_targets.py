@@ -216,6 +216,7 @@ def dundee():
 def formulas():
     from helpers import crossed
 
+    from wordcost.models.bayes.priors import check_names, split_priors
     from wordcost.models.fit.rows import require_columns
     from wordcost.models.formula.design import Coder
     from wordcost.models.formula.terms import parse_formula
@@ -228,14 +229,26 @@ def formulas():
         coder = Coder(formula)
         coder.response(table)
         coder.design(table)
+        coder.weights(table)
 
     forms = [
         "log(z + 9) ~ (x + z + f)^2 - x:z + (0 + x || participant) + (1 | text_id/item)",
         'y ~ C(relevel(f, ref = "b"), sum)/x + z %in% factor(kind) - 1',
         "y ~ bs(x, df = 4, degree = 2) + ns(z, 2) + poly(x, 2, raw = TRUE) + scale(z, 1, FALSE)",
         'I(y > 9) ~ I(-x^2/2) * `z` + I(f == "a") + center(abs(x)) + (f | item:participant)',
+        "cbind(hit, 1 - hit) ~ s(x, k = 4, by = f) + te(x, z, k = c(3, 3), bs = 'tp') + offset(log(z + 9))",
+        "y ~ s(z, bs = 'cr', k = 3, by = x) + s(item, bs = 're') + s(x, participant, bs = 'fs', k = 3)",
     ]
-    return [case(read, f_txt=form) for form in forms]
+    beside = [
+        case(
+            lambda path: Coder(parse_formula("y ~ 1").given(None, path.read_text("utf-8", "replace"))), d_txt="~ f * x"
+        ),
+        case(
+            lambda path: check_names(split_priors([path.read_text("utf-8", "replace")]), ["x"]),
+            p_txt="x = normal(0, 2e1)",
+        ),
+    ]
+    return [*(case(read, f_txt=form) for form in forms), *beside]
 
 
 def arpa():

@@ -1,4 +1,4 @@
-"""Running lme4 through Rscript, on one thread, with the same table and formula that wordcost gets."""
+"""Running a peer through Rscript, on one thread, with the same table and formula that wordcost gets."""
 
 import os
 import subprocess
@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+import wordcost
+
 
 @dataclass(frozen=True)
 class Job:
@@ -16,18 +18,23 @@ class Job:
     formula: str
     family: str = "gaussian"
     reml: bool = False
+    peer: str = "lme4"
+    dispersion: str | None = None
+
+    def fit(self):
+        return wordcost.fit(self.table, self.formula, family=self.family, reml=self.reml, dispersion=self.dispersion)
 
 
-def lme4(jobs, *, thorough=False):
+def in_r(jobs, *, thorough=False):
     """The log-likelihood and CPU seconds of each job. Reading the table is not timed."""
     with tempfile.TemporaryDirectory() as folder:
         listed = []
         for number, job in enumerate(jobs):
             path = Path(folder, f"{number}.csv")
             job.table.to_csv(path, index=False)
-            listed.append({"table": path, "formula": job.formula, "family": job.family, "reml": job.reml})
+            listed.append(vars(job) | {"table": path})
         pd.DataFrame(listed).to_csv(Path(folder, "jobs.tsv"), sep="\t", index=False)
-        script = Path(__file__).with_name("lme4.R")
+        script = Path(__file__).with_name("peer.R")
         command = ["Rscript", script, Path(folder, "jobs.tsv"), "thorough" if thorough else "default"]
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
         output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout

@@ -1,25 +1,26 @@
-"""The native engine beside lme4 on real corpora, and its growth with the number of rows.
+"""The native engine beside lme4, glmmTMB and mgcv on real corpora.
 
-Both run on one thread. lme4 has its default settings and gives no degrees of freedom; the native time is that
-of the whole `wordcost.fit` call, with them.
+All run on one thread. The peers have their default settings, and lme4 gives no degrees of freedom; the native time is
+that of the whole `wordcost.fit` call, with them.
 """
 
 import argparse
+import re
 import statistics
 import subprocess
 import time
-import tracemalloc
 import warnings
 from io import StringIO
 
-import numpy as np
 import pandas as pd
-from peer import Job, lme4
+from peer import Job, in_r
 
 import wordcost
 
 FIXED = "length + prev1_length + log_frequency + position"
 SLOPES = "(1 + length + prev1_length + log_frequency | participant) + (1 | item)"
+ONE_SLOPE = "(1 + log_frequency | participant) + (1 | item)"
+SMOOTH = "log(first_pass) ~ length + s(log_frequency, bs = 'cr') + s(participant, bs = 're') + s(item, bs = 're')"
 
 
 def corpus_table(name, measure):
@@ -53,61 +54,40 @@ def real_jobs():
         Job("UCL, binomial", eyes, "skipped ~ length + log_frequency + (1 | participant) + (1 | item)", "binomial"),
         Job("InstEval", lectures, "y ~ service + (1 | s) + (1 | d) + (1 | dept)"),
         Job("Natural Stories, intercepts", stories, f"reading_time ~ {FIXED} + (1 | participant) + (1 | item)"),
+        Job("UCL, Gamma, a slope by participant", read, first_pass + ONE_SLOPE, "gamma", peer="glmmTMB"),
+        Job(
+            "UCL, a smooth and intercepts",
+            read.assign(participant="p" + read["participant"].astype(str)),
+            SMOOTH,
+            reml=True,
+            peer="mgcv",
+        ),
     ]
 
 
-def native(job, runs):
-    """The median CPU time, and the fit."""
+def native(job):
+    """The median CPU time of five, and the fit."""
     times = []
-    for _ in range(runs):
+    for _ in range(5):
         started = time.process_time()
-        fit = wordcost.fit(job.table, job.formula, family=job.family)
+        fit = job.fit()
         times.append(time.process_time() - started)
     return statistics.median(times), fit
 
 
-def beside_lme4(only):
-    print("| shape | rows | lme4 (s) | native (s) | ratio | log-likelihood, native less lme4 |\n" + "| --- " * 6 + "|")
-    for job in real_jobs():
-        if only in job.name:
-            ((likelihood, theirs),) = lme4([job])
-            ours, fit = native(job, 3)
-            gain = fit.log_likelihood - likelihood
-            print(f"| {job.name} | {fit.n_rows:,} | {theirs:.1f} | {ours:.2f} | {theirs / ours:.1f} | {gain:.4f} |")
-
-
-def simulated(n_participants, n_items):
-    random = np.random.default_rng(0)
-    participant, item = np.nonzero(random.random((n_participants, n_items)) < 0.5)
-    x = random.normal(size=(n_items, 4))[item]
-    slopes = random.normal(3, 2, (n_participants, 4))[participant]
-    y = random.normal(0, 30, n_participants)[participant] + random.normal(0, 20, n_items)[item]
-    y = random.normal(y + (x * slopes).sum(axis=1), 80)
-    table = pd.DataFrame(x, columns=FIXED.split(" + ")).assign(participant=participant, item=item, y=y)
-    return Job(f"{n_participants} × {n_items:,}", table, f"y ~ {FIXED} + {SLOPES}")
-
-
-def growth():
-    print("\n| simulated participants × items | rows | seconds | peak MB | times the first |\n" + "| --- " * 5 + "|")
-    first = None
-    for shape in [(40, 5000), (40, 50_000), (126, 15_800), (400, 5000)]:
-        job = simulated(*shape)
-        seconds, fit = native(job, 5)
-        tracemalloc.start()
-        native(job, 1)
-        peak = tracemalloc.get_traced_memory()[1] / 2**20
-        tracemalloc.stop()
-        first = first or (seconds, peak)
-        ratios = f"{seconds / first[0]:.1f} time, {peak / first[1]:.1f} memory"
-        print(f"| {job.name} | {fit.n_rows:,} | {seconds:.2f} | {peak:.0f} | {ratios} |")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="run the shapes whose name contains this; or 'growth'")
+    parser.add_argument("--only", default="", help="run the shapes whose names match this regular expression")
     only = parser.parse_args().only
     warnings.simplefilter("ignore", wordcost.WordcostWarning)
-    if only != "growth":
-        beside_lme4(only)
-    if only in ("", "growth"):
-        growth()
+    print(
+        "| shape | rows | peer | peer (s) | native (s) | ratio | log-likelihood, native less peer |\n"
+        + "| --- " * 7
+        + "|"
+    )
+    for job in [job for job in real_jobs() if re.search(only, job.name)]:
+        ((likelihood, theirs),), (ours, fit) = in_r([job]), native(job)
+        # bam rounds its covariates, and its score has other constants.
+        gain = "" if job.peer == "mgcv" else f"{fit.log_likelihood - likelihood:.4f}"
+        cells = [job.name, f"{fit.n_rows:,}", job.peer, f"{theirs:.1f}", f"{ours:.2f}", f"{theirs / ours:.1f}", gain]
+        print(f"| {' | '.join(cells)} |", flush=True)
