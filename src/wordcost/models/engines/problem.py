@@ -6,7 +6,7 @@ import numpy as np
 
 from wordcost.core.errors import ModelError
 from wordcost.models.families import Family
-from wordcost.models.formula.design import Block
+from wordcost.models.formula.matrices import Block
 
 SINGULAR_TOLERANCE = 1e-4
 

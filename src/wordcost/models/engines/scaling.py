@@ -9,7 +9,7 @@ from scipy import linalg
 from wordcost.core.errors import ModelError
 from wordcost.models.engines.problem import Estimate, Problem
 from wordcost.models.families import Family
-from wordcost.models.formula.design import Block, Design
+from wordcost.models.formula.matrices import Block, Design
 
 ALIAS_TOLERANCE = 1e-7
 
@@ -100,9 +100,9 @@ class Scaling:
         self.X = (X if len(independent) == X.shape[1] else X[:, independent]) @ self._fixed
         scaled = [self._block(block) for block in design.blocks]
         self.blocks, self._random = [block for block, _ in scaled], [T for _, T in scaled]
-        one_level = (np.zeros(len(X), dtype=np.intp), pd.RangeIndex(1)) if curved else ()
+        codes, levels = np.zeros(len(X), dtype=np.intp), pd.RangeIndex(1)
         curves = [
-            self._block(Block(f"{i} {s.name}", [], design.X[:, s.penalised], *one_level, s.basis.penalties))
+            self._block(Block(f"{i} {s.name}", [], design.X[:, s.penalised], codes, levels, s.basis.penalties))
             for i, s in enumerate(design.smooths)
         ]
         self.smooths, self._curves = [block for block, _ in curves], [T for _, T in curves]

@@ -12,7 +12,7 @@ from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 from wordcost.core.errors import ModelError, warn
 from wordcost.models.engines.native.gaussian import condition_on
 from wordcost.models.engines.problem import Estimate, Problem
-from wordcost.models.formula.design import Block, parents
+from wordcost.models.formula.matrices import Block, parents
 
 _FAMILIES = {"binomial": Binomial, "poisson": Poisson}
 _SLOW_CELLS = 2_000_000

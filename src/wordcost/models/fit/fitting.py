@@ -15,13 +15,14 @@ from wordcost.models.engines import Engine, Estimator, load_engine
 from wordcost.models.engines.problem import Estimate
 from wordcost.models.families import GAUSSIAN, Family, FamilyName, family_named
 from wordcost.models.fit import diagnostics
-from wordcost.models.fit.effects import infer_contrasts
+from wordcost.models.fit.fitted import Fitted
 from wordcost.models.fit.model import Model, nuisance_of, one_thread
-from wordcost.models.fit.result import Fit, Fitted
+from wordcost.models.fit.result import Fit
 from wordcost.models.fit.rows import Table, complete_rows
 from wordcost.models.fit.signature import Signature
 from wordcost.models.fit.simplify import next_step
 from wordcost.models.fit.tables import Labels, nuisance_rows, random_tables
+from wordcost.models.fit.wald_tests import infer_contrasts
 from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.terms import Formula, parse_formula
 

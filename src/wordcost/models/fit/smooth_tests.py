@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from wordcost.models.engines.scaling import triangular
 from wordcost.models.fit.grid import Grid
-from wordcost.models.formula.design import Smooth
 from wordcost.models.formula.functions import numeric
+from wordcost.models.formula.matrices import Smooth
 
 # Points along each axis of a smooth of one, two or three columns.
 _POINTS = {1: 101, 2: 21, 3: 9}
@@ -30,7 +31,7 @@ def smooth_table(grid: Grid, smooths: list[Smooth], *, has_scale: bool) -> pd.Da
             estimate.covariance[np.ix_(own, own)],
             freedom[:, own].sum(axis=1),
         )
-        root = np.linalg.qr(X[:, smooth.columns][:, columns], mode="r")
+        root = triangular(X[:, smooth.columns][:, columns])
         residual = len(X) - freedom[0].sum() if has_scale else np.inf
         first = root @ smooth.basis.first[columns]
         statistic, rank, p_value = _test(root @ beta, root @ covariance @ root.T, first, min(rank, len(own)), residual)

@@ -10,7 +10,7 @@ from scipy import special
 from wordcost.models.engines.problem import Estimate
 from wordcost.models.families.ordinal import Ordinal
 from wordcost.models.fit.model import Model
-from wordcost.models.formula.design import Block
+from wordcost.models.formula.matrices import Block
 
 _NUISANCE = ["term", "estimate", "std_error", "statistic", "p_value", "lower", "upper"]
 

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from wordcost.models.fit.effects import f_test
 from wordcost.models.fit.grid import Grid
+from wordcost.models.fit.wald_tests import f_test
 from wordcost.models.formula.algebra import is_smooth, term_text
 from wordcost.models.formula.contrasts import Factor
 from wordcost.models.formula.design import EveryLevel, NodeValue

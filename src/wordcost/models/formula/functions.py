@@ -120,7 +120,9 @@ def _curves(state: State, variables: list[Value], k: Value, bs: Value, by: Value
         if any(not isinstance(kind, str) or kind not in ("cr", "tp") for kind in kinds):
             raise ModelError("wordcost lacks this basis.", remedy='Use bs = "tp", "cr", "re" or "fs".')
         is_scaled = by is not None and not isinstance(by, Factor) and np.ptp(_column(by)) > 0
-        state["basis"] = Basis.of(columns, [_whole(size, 3) for size in sizes], kinds, centre=not is_scaled)
+        state["basis"] = Basis.of(
+            columns, [_whole(size, 3) for size in sizes], list(map(str, kinds)), centre=not is_scaled
+        )
     basis = state["basis"]
     if not isinstance(by, Factor):
         return Curves(basis, basis(columns), [""], (np.ones(len(columns[0])) if by is None else _column(by))[:, None])

@@ -11,9 +11,9 @@ from wordcost.core.errors import ModelError, warn
 from wordcost.core.execution import Execution, check_seed
 from wordcost.models.engines import Engine, load_engine
 from wordcost.models.families import FamilyName, family_named
+from wordcost.models.fit.fitted import linear_predictor
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.model import row_scale
-from wordcost.models.fit.result import linear_predictor
 from wordcost.models.fit.rows import Table, complete_rows
 from wordcost.models.formula.algebra import Term, Terms, is_smooth, term_text
 from wordcost.models.formula.terms import Formula, parse_formula

@@ -13,11 +13,11 @@ from wordcost.core.execution import Execution, check_seed
 from wordcost.models.engines import load_engine
 from wordcost.models.engines.problem import Estimate
 from wordcost.models.families import Family
-from wordcost.models.fit.effects import f_test
 from wordcost.models.fit.model import Model, nuisance_of
 from wordcost.models.fit.result import Fit, rebuild
 from wordcost.models.fit.tables import random_tables
-from wordcost.models.formula.design import Design, parents
+from wordcost.models.fit.wald_tests import f_test
+from wordcost.models.formula.matrices import Design, parents
 from wordcost.models.inference.comparison import likelihood_ratio
 
 MAX_SIMULATIONS = 100_000

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
-from wordcost.models.fit.effects import f_test
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
+from wordcost.models.fit.wald_tests import f_test
 from wordcost.models.inference.comparison import likelihood_ratio
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.columns import Variable
-from wordcost.models.formula.design import parents
+from wordcost.models.formula.matrices import parents
 from wordcost.study.data.join import REGION_ID, SENTENCE_ID, UNIT_NAMES, WORD_FORM, take
 from wordcost.study.data.table import Selection
 

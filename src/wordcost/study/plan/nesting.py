@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.models.formula.algebra import Term
-from wordcost.models.formula.design import parents
+from wordcost.models.formula.matrices import parents
 
 
 class Nesting:

@@ -8,7 +8,6 @@ remains, where `M = Λ (Λ'AΛ + I)⁻¹ Λ'`. Running the same steps backwards 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from wordcost.models.engines.native.couplings import Coupling, flat, inner, product
 from wordcost.models.engines.native.dense import DenseStep
@@ -61,7 +60,7 @@ class Elimination:
     def __init__(self, products: Products, lambdas: list[np.ndarray]) -> None:
         self.layout, self.lambdas = products.layout, lambdas
         self.cross, self.couplings = dict(products.cross), list(products.couplings)
-        dense = products.dense.toarray() if sparse.issparse(products.dense) else products.dense.copy()
+        dense = products.dense.copy() if isinstance(products.dense, np.ndarray) else products.dense.toarray()
         self.log_determinant = 0.0
         self._ties = dict(products.ties)
         self.weights = [self._eliminate_chain(i, dense) for i in range(len(self.layout.chain))]

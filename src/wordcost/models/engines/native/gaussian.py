@@ -36,14 +36,14 @@ class Linear:
         self.parameters = Parameters(self.layout)
         self.extra = np.column_stack([problem.X, problem.y])
         # These columns sum to zero, so the weights add no constant. The step gives them about unit curvature.
-        self.D, self._step = problem.D[:, 1:], 1 / np.sqrt(4 * self.n)
+        self.D, self.step = problem.D[:, 1:], 1 / np.sqrt(4 * self.n)
         self.products = None if self.D.size else cross_products(self.layout, self.extra)
         self._last: Profiled | None = None
 
     def weights(self, x: np.ndarray) -> np.ndarray | None:
         """Each row's precision under the dispersion formula."""
         own = x[self.parameters.size :][: self.D.shape[1]]
-        return np.exp(-2 * self._step * (self.D @ own)) if self.D.size else None
+        return np.exp(-2 * self.step * (self.D @ own)) if self.D.size else None
 
     def eliminate(self, lambdas: list[np.ndarray], weights: np.ndarray | None = None) -> Elimination:
         """The random effects, with these factors."""
@@ -74,19 +74,20 @@ class Linear:
             seed[:-1, :-1] += at.unscaled
         return seed
 
-    def _gradient(self, x: np.ndarray, elimination: Elimination, seed: np.ndarray) -> np.ndarray:
+    def gradient(self, x: np.ndarray, elimination: Elimination, seed: np.ndarray) -> np.ndarray:
+        """That of `log |V| + trace(seed reduced)`."""
         by_factor, adjoint = elimination.gradient(seed, complete=bool(self.D.size))
         gradient = self.parameters.gradient(x, by_factor)
         if (weights := self.weights(x)) is None:
             return gradient
-        return np.r_[gradient, -2 * self._step * (self.D.T @ (weights * adjoint.by_row(self.layout, self.extra)))]
+        return np.r_[gradient, -2 * self.step * (self.D.T @ (weights * adjoint.by_row(self.layout, self.extra)))]
 
     def evaluate(self, x: np.ndarray) -> Point:
         """It watches the coefficients' covariance, the coefficients and the logarithm of the residual SD."""
         at = self.at(x)
         variance = at.squares / self.freedom
         watched = np.concatenate([at.unscaled.ravel() * variance, at.beta, [np.log(variance) / 2]])
-        return Point(x, at.deviance, self._gradient(x, at.elimination, self.seed(x)), watched)
+        return Point(x, at.deviance, self.gradient(x, at.elimination, self.seed(x)), watched)
 
     def minimise(self) -> Minimum:
         """A large model, each of whose steps is dear, takes Newton's. If those fail, the general search goes on."""
@@ -129,14 +130,14 @@ class Linear:
 
     def _with_dispersion(self, estimate: Estimate, minimum: Minimum, slopes: np.ndarray) -> Estimate:
         """As in glmmTMB, the standard errors allow for the uncertainty of every parameter."""
-        own = self._step * minimum.root[self.parameters.size :, : len(slopes)]
+        own = self.step * minimum.root[self.parameters.size :, : len(slopes)]
         root = np.vstack([slopes.T, own])
         joint = root @ root.T
         joint[self.p, self.p] += 1 / (2 * self.freedom)
         return replace(
             estimate,
             covariance=estimate.covariance + joint[: self.p, : self.p],
-            nuisance=np.r_[np.log(estimate.sigma), self._step * minimum.point.x[self.parameters.size :]],
+            nuisance=np.r_[np.log(estimate.sigma), self.step * minimum.point.x[self.parameters.size :]],
             nuisance_covariance=joint[self.p :],
         )
 
@@ -159,7 +160,7 @@ class Unprofiled:
 
     def parts(self, x: np.ndarray) -> tuple[np.ndarray, list[np.ndarray], float]:
         """The coefficients, the covariances and the residual SD."""
-        sigma = self._sigma * np.exp(x[self._size] * self.model._step)
+        sigma = self._sigma * np.exp(x[self._size] * self.model.step)
         relative = self.model.layout.covariances(self.model.parameters.unpack(x))
         return self._beta + self._axes @ x[self._size + 1 :], [matrix * sigma**2 for matrix in relative], sigma
 
@@ -168,13 +169,13 @@ class Unprofiled:
         model, (beta, _, sigma) = self.model, self.parts(x)
         elimination, residual = model.at(x[: self._size]).elimination, np.append(-beta, 1.0) / sigma
         pull = elimination.reduced @ residual
-        gradient = [
-            model._gradient(x, elimination, np.outer(residual, residual)),
-            [2 * model._step * (model.n - residual @ pull)],
+        gradient = np.r_[
+            model.gradient(x, elimination, np.outer(residual, residual)),
+            2 * model.step * (model.n - residual @ pull),
             -2 / sigma * self._axes.T @ pull[:-1],
         ]
         deviance = elimination.log_determinant + model.n * np.log(2 * np.pi * sigma**2) + residual @ pull
-        return Point(x, deviance, np.concatenate(gradient), x[:0])
+        return Point(x, deviance, gradient, x[:0])
 
 
 def condition_on(

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 
-@njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True)
 def subtract_upper_gram(
     order: np.ndarray, levels: np.ndarray, columns: np.ndarray, ends: np.ndarray, values: np.ndarray, out: np.ndarray
 ) -> None:
@@ -22,7 +22,7 @@ def subtract_upper_gram(
                 row[others[i]] -= first * own[i]
 
 
-@njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True)
 def half_quadratic(
     order: np.ndarray, levels: np.ndarray, columns: np.ndarray, ends: np.ndarray, values: np.ndarray, middle: np.ndarray
 ) -> np.ndarray:
@@ -41,7 +41,7 @@ def half_quadratic(
     return out
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@njit(cache=True)
 def subtract_upper(out: np.ndarray, columns: np.ndarray, square: np.ndarray) -> None:
     """Take a square's upper triangle from these rows and columns."""
     for i in range(len(columns)):
@@ -50,7 +50,7 @@ def subtract_upper(out: np.ndarray, columns: np.ndarray, square: np.ndarray) -> 
             row[columns[j]] -= own[j]
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@njit(cache=True)
 def take_upper(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The upper triangle of these rows and columns."""
     square = np.zeros((len(columns), len(columns)))

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from wordcost.core.errors import ModelError, warn
-from wordcost.models.formula.design import Block, parents
+from wordcost.models.formula.matrices import Block, parents
 
 MAX_DENSE = 12_000
 _SLOW_DENSE = 9000
