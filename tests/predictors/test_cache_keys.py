@@ -13,6 +13,7 @@ from helpers import quiet
 import wordcost
 from wordcost import Column, InputError
 from wordcost.core.fingerprints import dependencies
+from wordcost.paraphrase.resources.finding import find_resources
 from wordcost.predictors.registry import KINDS
 
 pytestmark = quiet
@@ -87,3 +88,10 @@ def test_an_oversized_file_is_refused_before_it_is_hashed(tmp_path, kind, key):
     with pytest.raises(InputError, match="over the limit"):
         wordcost.score(words, {"my": section}, lexical=False)
     assert time.process_time() - started < 2
+
+
+def test_an_oversized_paraphrase_resource_is_refused_before_it_is_hashed(tmp_path):
+    with (tmp_path / "data.noun").open("wb") as file:
+        file.truncate(2**32)
+    with pytest.raises(InputError, match="over the limit"):
+        find_resources("en", {"wordnet": tmp_path}, catalogue=False)

@@ -80,7 +80,8 @@ class Model:
     ) -> tuple[Estimate, bool]:
         """The estimate in the user's units, and whether it is singular.
 
-        The search may start `near` the variances of a model with the same random effects, and then looks no further.
+        The search may start `near` the variances of a model with the same random effects. On ample data it then looks
+        no further.
         """
         try:
             with one_thread():
@@ -95,6 +96,13 @@ class Model:
                 f"The model {self.formula.text!r} has no maximum: it can reproduce the response exactly.",
                 remedy="Check that the response varies within groups, or use fewer terms.",
             ) from None
+
+    def loosened(self, estimate: Estimate) -> Estimate:
+        """Another model's estimate to start near, with every variance moved off zero, where a search would stick."""
+        noises = [estimate.sigma**2 * len(block.levels) / (block.Z**2).sum(axis=0) for block in self.design.blocks]
+        return replace(
+            estimate, covariances=[S + np.diag(n / 8) for S, n in zip(estimate.covariances, noises, strict=True)]
+        )
 
     def scale(self, estimate: Estimate) -> np.ndarray:
         """What the family needs for each row beyond the linear predictor."""

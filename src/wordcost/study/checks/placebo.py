@@ -11,6 +11,7 @@ from scipy import special
 from wordcost.core.errors import ModelError, muted, warn
 from wordcost.core.fingerprints import table_digest
 from wordcost.models.engines import load_engine
+from wordcost.models.engines.problem import Estimate
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.formula.terms import Formula
 from wordcost.report.checks.placebo import PlaceboRow, PlaceboSection
@@ -59,7 +60,9 @@ class Placebo(Check):
             # Groups are told apart faster by numbers than by their names.
             rows = rows.assign(**{name: pd.factorize(rows[name])[0] for name in rows if name not in values})
             outcomes = analysis.execution.map(
-                partial(_chi_square, rows, placebos.rows, formulas, fitter), drawn, "Placebos"
+                partial(_chi_square, rows, placebos.rows, formulas, fitter, pair.reference._fitted.estimate),
+                drawn,
+                "Placebos",
             )
             statistics = np.array([outcome for outcome in outcomes if outcome is not None])
             if len(statistics) < n / 2:
@@ -85,13 +88,19 @@ class Placebo(Check):
 
 
 def _chi_square(
-    rows: pd.DataFrame, places: np.ndarray, formulas: tuple[Formula, Formula], fitter: Fitter, placebo: pd.DataFrame
+    rows: pd.DataFrame,
+    places: np.ndarray,
+    formulas: tuple[Formula, Formula],
+    fitter: Fitter,
+    real: Estimate,
+    placebo: pd.DataFrame,
 ) -> float | None:
     """Twice the placebo's gain in log-likelihood. The reference is refitted too, since it may have the slopes."""
     rows = rows.assign(**{name: values.array.take(places) for name, values in placebo.items()})
     try:
         with muted():
-            small = fitter.model(rows, formulas[0]).estimate(fitter.estimator, inference=False)[0]
+            reference = fitter.model(rows, formulas[0])
+            small = reference.estimate(fitter.estimator, inference=False, near=reference.loosened(real))[0]
             # A placebo's coefficients are near zero, so they leave the variances much as they were.
             near = small if formulas[0].random == formulas[1].random else None
             large = fitter.model(rows, formulas[1]).estimate(fitter.estimator, inference=False, near=near)[0]

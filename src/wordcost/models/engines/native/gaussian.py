@@ -9,7 +9,7 @@ from wordcost.models.engines.native.layout import Layout
 from wordcost.models.engines.native.newton import Newton, backfitted_start
 from wordcost.models.engines.native.parameters import Parameters
 from wordcost.models.engines.native.products import cross_products
-from wordcost.models.engines.native.search import Minimum, Point, Search
+from wordcost.models.engines.native.search import FEW_ROWS, Minimum, Point, Search
 from wordcost.models.engines.native.smoothing import with_smooths
 from wordcost.models.engines.problem import Estimate, Problem
 
@@ -99,7 +99,7 @@ class Linear:
             minimum = Newton(self, search).run(start, inference=problem.inference)
             return minimum if minimum.converged else search.run(minimum.point.x, inference=problem.inference)
         if start is not None:
-            return search.run(start, inference=problem.inference, restart=False)
+            return search.run(start, inference=problem.inference, restart=self.n < FEW_ROWS)
         start = np.r_[self.parameters.start(problem.y, np.ones(self.n)), np.zeros(self.D.shape[1])]
         return search.run(start, inference=problem.inference)
 

@@ -60,10 +60,11 @@ class Newton:
 
     def run(self, x: np.ndarray, *, inference: bool) -> Minimum:
         """The nearest minimum. The curvature in factors with few levels is measured, not approximated."""
-        converged = False
+        converged, is_sure = False, not (inference and len(self._few))
+        trusted = _TRUSTED / 20 if len(self._few) else _TRUSTED
         for _ in range(_MAX_STEPS):
             self.search.check_time()
-            gradient, bending = self._slopes(x, rough=not len(self._few))
+            gradient, bending = self._slopes(x, rough=is_sure)
             units, here = self.parameters.units(x), self.model.at(x).deviance
             curvatures, axes = np.linalg.eigh((self._information(x)[0] + bending) * np.outer(units, units))
             step = -units * (axes @ (axes.T @ (gradient * units) / np.maximum(np.abs(curvatures), 1e-2)))
@@ -76,7 +77,7 @@ class Newton:
             x = x + step / 2**halvings
             # If the step gained what was foreseen, the curvature is right, and next to nothing is left.
             shortfall = here - self.model.at(x).deviance - gain
-            if converged := not len(self._few) and gain < _TRUSTED and shortfall**2 < _ENOUGH * gain:
+            if converged := is_sure and gain < trusted and shortfall**2 < _ENOUGH * gain:
                 break
         here = self.model.at(x).deviance
         if (flat := self.parameters.flatten(x, 1e-3)) is not None and self._deviance(flat) <= here + _ENOUGH:

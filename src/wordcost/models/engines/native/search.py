@@ -14,7 +14,7 @@ _GRADIENT_TOLERANCE = 1e-4
 _DEVIANCE_TOLERANCE = 1e-4
 _STEP = 1e-4
 _FLAT = 1e-5
-_FEW_LEVELS = 15
+_FEW_LEVELS, FEW_ROWS = 15, 2000
 _JOINED = 0.05
 _STALE = 0.7
 
@@ -98,7 +98,7 @@ class Search:
         near_boundary = self.parameters.flatten(point.x, 0.02) is not None
         # Likelihoods have several peaks when few levels or few rows speak for a covariance matrix.
         scarce = any(g.n_levels < _FEW_LEVELS * g.width / 2 or len(g.codes) < 3 * g.size for g in groupings)
-        if self.parameters.layout.n_rows < 2000 and (near_boundary or scarce):
+        if self.parameters.layout.n_rows < FEW_ROWS and (near_boundary or scarce):
             return 8 if slopes else 3
         return (3 if slopes and scarce else 1) if near_boundary else 0
 
