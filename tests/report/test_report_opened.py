@@ -135,7 +135,7 @@ def test_the_word_files_open_and_keep_names(folder, tmp_path):
 
 
 def refitted(results):
-    """Each model's log-likelihood in wordcost, and as the script prints lme4's."""
+    """Each model's log-likelihood in wordcost, and as the script prints R's."""
     for analysis in results.to_dict()["analyses"]:
         printed = command("Rscript", f"r/{analysis['id']}.R", folder=results.folder).stdout.splitlines()[1:-1]
         own = [fit["log_likelihood"] for fit in analysis["models"] + analysis["paired_models"]]

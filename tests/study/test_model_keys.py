@@ -86,12 +86,25 @@ def test_an_experiment_gets_its_means_and_its_bayes_factor(tmp_path, effect):
     keys |= {"models": {"hard": "+ condition"}, "contrasts": {}, "family": "lognormal"}
     results = run(experiment(tmp_path, latin_square(effect=effect, n_items=12), **keys))
     record, stored = results.analyses[0]._record, results.to_dict()["analyses"][0]
-    difference = stored["means"][2]["response"]
-    assert difference["lower"] < -effect < difference["upper"]
+    assert stored["means"][2]["response_lower"] < -effect < stored["means"][2]["response_upper"]
+    if effect:
+        about = float(told(results).split("(about ")[1].split(" ms")[0])
+        assert about == pytest.approx(-stored["means"][2]["response_estimate"], abs=0.6)
     assert stored["term_tests"][0]["p_value"] == pytest.approx(stored["tests"][0]["p_value"])
     assert stored["bayes"][0]["bayes_factor"] > 10 if effect else stored["bayes"][0]["bayes_factor"] < 1 / 3
     assert f"times as likely under {'“hard”' if effect else 'the baseline'} as" in told(results)
     assert {"means", "bayes"} <= set(figures(record)) & set(tables(record))
+
+
+def test_means_of_a_contrast_have_its_levels_names(tmp_path):
+    rows = run(experiment(tmp_path, latin_square(), means="condition")).to_dict()["analyses"][0]["means"]
+    assert [row["label"] for row in rows] == ["easy", "hard", "easy - hard"]
+
+
+def test_every_models_terms_are_tested(tmp_path):
+    rows = run(planted(tmp_path, term_tests=True)).to_dict()["analyses"][0]["term_tests"]
+    assert [(row["model"], row["term"]) for row in rows] == [("real", "x"), ("idle", "z")]
+    assert "(1 + z | participant)" in rows[1]["formula"]
 
 
 def test_a_cached_check_gives_its_warnings_again(tmp_path):
@@ -110,6 +123,8 @@ def test_a_cached_check_gives_its_warnings_again(tmp_path):
         ({"family": "poisson", "weights": "n"}, "takes no weights"),
         ({"df": "kenward-roger", "reml": False}, "reml = true"),
         ({"means": "group"}, "No model has the factors"),
+        ({"bayes": True, "priors": {"y": "normal(0, 1)"}}, "has a term 'y'"),
+        ({"bayes": True, "family": "gamma"}, "no Bayesian fit for the gamma"),
         ({"priors": {"x": "normal(0, 1)"}}, "bayes = true"),
         ({"bayes": True, "priors": {"x": "flat"}}, "flat prior"),
     ],

@@ -9,7 +9,7 @@ import pandas as pd
 
 from wordcost.core.errors import ModelError, suggest
 from wordcost.models.bayes.posterior import WIDTHS, check_bayesian, known_names, posterior_table
-from wordcost.models.bayes.priors import check_names, split_priors
+from wordcost.models.bayes.priors import check_early, check_names, split_priors
 from wordcost.models.families import Family
 from wordcost.models.fit.result import SHOWN, Fit, records
 from wordcost.models.formula.terms import Formula
@@ -18,7 +18,7 @@ from wordcost.models.inference.profile import profile
 
 _TITLES = {
     "means": "Marginal means, in {scale}",
-    "means_response": "Marginal means, transformed back",
+    "means_response": "Marginal means, transformed back (those of logarithms as geometric means)",
     "pairwise": "Each pair, in {scale}, with Tukey's intervals and p_adjusted",
     "pairwise_response": "Each pair, transformed back",
     "nested": "{first} within the other factors, in {scale}",
@@ -58,10 +58,14 @@ class Further:
         """Stop before any fitting at what no model can give."""
         for formula in formulas if self.bayes else ():
             check_bayesian(formula, family)
+        check_early(self.priors, formulas)
         if self.factors and not any(map(self._has_factors, formulas)):
             known = [name for formula in formulas for name in formula.fixed.columns]
             lacking = next((name for name in self.factors if name not in known), self.factors[0])
-            raise ModelError(f"No model has the factors {', '.join(self.factors)}.", remedy=suggest(lacking, known))
+            raise ModelError(
+                f"No model has the factors {', '.join(self.factors)}.",
+                remedy=f"{suggest(lacking, known)} Put commas between factors.",
+            )
 
     def _has_factors(self, formula: Formula) -> bool:
         return bool(self.factors) and set(self.factors) <= set(formula.fixed.columns)
@@ -80,9 +84,13 @@ class Further:
         tables |= {"profile": profile(fit)} if self.has_profile else {}
         return tables | ({"posterior": posterior_table(fit, self.priors, 0.95, self.seed)} if self.bayes else {})
 
-    def as_json(self, tables: Tables) -> dict[str, Any]:
-        """A model without the factors has no means."""
-        return {"means": []} | {key: records(table) for key, table in tables.items()}
+    def as_json(self, fit: Fit, tables: Tables) -> dict[str, Any]:
+        """With the warnings about its terms. A model without the factors has no means."""
+        return (
+            fit.to_dict()
+            | {"terms": records(fit.terms), "means": []}
+            | {key: records(table) for key, table in tables.items()}
+        )
 
     def as_text(self, fit: Fit, tables: Tables) -> Iterator[str]:
         """The tests of terms are shown where they say more than the coefficients' do."""

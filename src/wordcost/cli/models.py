@@ -51,7 +51,7 @@ def fit(
     fits = fit_all(source, formulas, reml=reml, simplify=simplify, **cast(Any, options))
     comparison, tables = compare(fits), further.tables(fits)
     if as_json:
-        models = [{"name": name} | one.to_dict() | further.as_json(tables[name]) for name, one in fits.items()]
+        models = [{"name": name} | further.as_json(one, tables[name]) for name, one in fits.items()]
         counts = {"n_rows_read": len(source.cells), "n_rows": fits["model1"].n_rows}
         print(json.dumps(counts | {"models": models, "comparison": records(comparison)}, indent=1, allow_nan=False))
         return

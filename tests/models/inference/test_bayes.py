@@ -86,3 +86,9 @@ def test_mistakes_are_named(cli, tmp_path, flags, message):
 def test_a_prior_in_ms_for_log_times_warns():
     with pytest.warns(wordcost.WordcostWarning, match="far wider than the response's own spread"):
         wordcost.posterior(wordcost.fit(responses(), "time ~ x", family="lognormal"), {"x": "normal(0, 20)"})
+
+
+def test_a_simple_effect_is_not_left_to_pass_for_a_main_effect():
+    fit = wordcost.fit(crossed(), "y ~ x * f")
+    with pytest.warns(wordcost.WordcostWarning, match=r"of x is for the effect where f is 'a'.*C\(f, sdif\)"):
+        assert wordcost.posterior(fit, {"f:x": "normal(0, 3)"})["prior"].iloc[-1] == "normal(0, 3)"

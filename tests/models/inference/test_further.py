@@ -139,3 +139,12 @@ def test_the_command_prints_every_table(cli, tmp_path):
     small, large = json.loads(cli(*arguments, "--json").out)["models"]
     assert (small["means"], len(large["means"]), len(large["nested_response"]), len(large["terms"])) == ([], 6, 6, 3)
     assert "No model has the factors h" in cli(*arguments[:4], "--means", "h").err
+
+
+def test_a_model_without_an_interaction_reports_none(cli, tmp_path):
+    two_factors().to_csv(tmp_path / "rows.csv")
+    printed = cli(
+        "fit", tmp_path / "rows.csv", "log(time) ~ f + g", "log(time) ~ f * g", "--means", "f,g", "--json"
+    ).out
+    additive, full = json.loads(printed)["models"]
+    assert {"interaction", "interaction_response"} == set(full) - set(additive)

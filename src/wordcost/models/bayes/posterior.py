@@ -15,7 +15,8 @@ from wordcost.models.bayes.sampling import effective_size, sample
 from wordcost.models.families import Family
 from wordcost.models.fit.model import one_thread
 from wordcost.models.fit.result import Fit, rebuild
-from wordcost.models.formula.algebra import is_smooth
+from wordcost.models.fit.term_tests import held_at_zero
+from wordcost.models.formula.algebra import is_smooth, term_text
 from wordcost.models.formula.design import INTERCEPT
 from wordcost.models.formula.terms import Formula
 
@@ -161,7 +162,23 @@ def posterior_table(fit: Fit, given: Mapping[str, str], level: float, seed: int)
     warn_of_defaults(
         [n for n, p in zip(names, sampled.priors.coefficients, strict=True) if p.is_default and n != INTERCEPT]
     )
+    _warn_of_simple_effects(fit)
     return pd.DataFrame(rows)
+
+
+def _warn_of_simple_effects(fit: Fit) -> None:
+    """Beside its interaction, a coefficient is the effect where the other part's columns are 0."""
+    fitted = fit._fitted
+    for note in held_at_zero(fitted.grid):
+        warn(note)
+    terms = fitted.formula.fixed.terms
+    for node in [node for node in fitted.grid.nodes if node in fitted.coder.levels]:
+        lower = [term for term in terms if node not in term and any(set(whole) >= {*term, node} for whole in terms)]
+        if lower and getattr(fitted.coder.value(node, fitted.rows.iloc[:1]), "coding", None) == "treatment":
+            warn(
+                f"The Bayes factor of {', '.join(map(term_text, lower))} is for the effect where {node} is "
+                f"{fitted.coder.levels[node][0]!r}, and not for a main effect. For that, write C({node}, sdif)."
+            )
 
 
 def warn_of_defaults(names: list[str]) -> None:

@@ -1,14 +1,16 @@
 """Priors as users write them, and the defaults."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.models.fit.model import Model
+from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.design import INTERCEPT
+from wordcost.models.formula.terms import Formula
 
 SIGMA, DEVIATIONS = "sigma", "sd"
 _NUMBER = r"\s*([-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*"
@@ -16,6 +18,11 @@ _NUMBER = r"\s*([-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*"
 _EFFECT, _MEAN = 0.5, 2.5
 # A prior this many times as wide as the default was probably meant for another unit.
 _TOO_WIDE = 30
+
+
+def key(name: str) -> str:
+    """A term or coefficient, whatever its spaces and the order of its parts."""
+    return ":".join(sorted("".join(name.split()).split(":")))
 
 
 @dataclass(frozen=True)
@@ -70,12 +77,12 @@ class Priors:
     @classmethod
     def of(cls, model: Model, names: list[str], sources: list[str | None], given: Mapping[str, str]) -> "Priors":
         """A term's prior is that of each of its coefficients, unless one has its own."""
-        read = {"".join(name.split()): Normal.read(name, text) for name, text in given.items()}
+        read = {key(name): Normal.read(name, text) for name, text in given.items()}
         read |= {INTERCEPT: read.pop("Intercept")} if "Intercept" in read and "Intercept" not in names else {}
         y, X = model.family.linear(model.y) - model.design.offset, model.design.X[:, model.scaling.kept]
         spread, rows, coefficients = float(y.std(ddof=1)), np.eye(len(names)), []
         for i, (name, source) in enumerate(zip(names, sources, strict=True)):
-            own = read.get("".join(name.split())) or read.get("".join((source or "").split()))
+            own = read.get(key(name)) or read.get(key(source or ""))
             default = Normal(0, _EFFECT * spread / (X[:, i].std() or np.abs(X[:, i]).max()), True)
             if name == INTERCEPT:
                 default, rows[i] = Normal(float(y.mean()), _MEAN * spread, True), rows[i] if own else X.mean(axis=0)
@@ -103,5 +110,13 @@ def check_names(given: Mapping[str, str], known: Sequence[str]) -> None:
     known = [*known, SIGMA, DEVIATIONS, "Intercept", INTERCEPT]
     for name, text in given.items():
         Normal.read(name, text)
-        if "".join(name.split()) not in ["".join(one.split()) for one in known]:
+        if key(name) not in [key(one) for one in known]:
             raise ModelError(f"No model has a term {name!r} to give a prior to.", remedy=suggest(name, known))
+
+
+def check_early(given: Mapping[str, str], formulas: Collection[Formula]) -> None:
+    """`check_names` before the levels of factors are known: each part of a name must begin with a variable."""
+    terms = [term for formula in formulas for term in formula.fixed.terms]
+    nodes = tuple("".join(str(node).split()) for term in terms for node in term)
+    likely = [name for name in given if all(part.startswith(nodes) for part in key(name).split(":"))]
+    check_names(given, [*map(term_text, terms), *likely])

@@ -34,7 +34,7 @@ def pairs(at: pd.DataFrame, by: Sequence[str]) -> tuple[pd.DataFrame, np.ndarray
         raise ModelError("Nothing is left to compare.", remedy="Leave a factor out of by.")
     families = list(at.groupby(list(by), sort=False).indices.values()) if by else [np.arange(len(at))]
     _check_size(sum(len(rows) * (len(rows) - 1) // 2 for rows in families))
-    names = [" ".join(map(level_name, row)) for row in at[compared].to_numpy(dtype=object).tolist()]
+    names = [" ".join(map(_label, compared, row)) for row in at[compared].to_numpy(dtype=object).tolist()]
     number, first, second = np.array([(i, *two) for i, rows in enumerate(families) for two in combinations(rows, 2)]).T
     labels = at[list(by)].iloc[first].reset_index(drop=True)
     labels.insert(0, "contrast", [f"{names[a]} - {names[b]}" for a, b in zip(first, second, strict=True)])
@@ -49,7 +49,7 @@ def differences_of_differences(at: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarr
         raise ModelError("An interaction needs two factors or more.", remedy="Ask for the means over both.")
     by_factor = [
         [
-            (f"{level_name(a)} - {level_name(b)}", 1.0 * (at[name] == a).to_numpy() - (at[name] == b).to_numpy())
+            (f"{_label(name, a)} - {_label(name, b)}", 1.0 * (at[name] == a).to_numpy() - (at[name] == b).to_numpy())
             for a, b in combinations(at[name].unique(), 2)
         ]
         for name in at
@@ -58,6 +58,15 @@ def differences_of_differences(at: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarr
     every = list(product(*by_factor))
     labels = pd.DataFrame([[label for label, _ in parts] for parts in every], columns=at.columns)
     return labels, np.array([reduce(np.multiply, [weights for _, weights in parts]) for parts in every])
+
+
+def _label(name: str, value: object) -> str:
+    """A bare number would read as part of the subtraction."""
+    return (
+        f"{name}={value:.4g}"
+        if isinstance(value, int | float | np.number) and not isinstance(value, bool)
+        else level_name(value)
+    )
 
 
 def _check_size(n: int) -> None:

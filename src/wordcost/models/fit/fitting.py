@@ -161,10 +161,10 @@ def fit_all(
         engine: `native`, `statsmodels` or `pymer4`.
         reml: Whether to maximise the restricted likelihood, which cannot compare different fixed effects.
         family: `gaussian`, `lognormal`, `gamma`, `binomial`, `poisson`, `negative_binomial` or `ordinal`.
+        simplify: Whether to remove random effects, from all the models alike, until none is singular.
         weights: A column of precisions; for a binomial share, of the numbers of trials.
         dispersion: A formula such as `~ group`, for the logarithm of the residual SD, the shape or the size.
         df: `satterthwaite`, or with `reml`, `kenward-roger`.
-        simplify: Whether to remove random effects, from all the models alike, until none is singular.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})
@@ -207,10 +207,10 @@ def fit(
         engine: `native`, `statsmodels` or `pymer4`.
         reml: Whether to maximise the restricted likelihood.
         family: `gaussian`, `lognormal`, `gamma`, `binomial`, `poisson`, `negative_binomial` or `ordinal`.
+        simplify: Whether to remove random effects step by step until the fit converges and is not singular.
         weights: A column of precisions; for a binomial share, of the numbers of trials.
         dispersion: A formula such as `~ group`, for the logarithm of the residual SD, the shape or the size.
         df: `satterthwaite`, or with `reml`, `kenward-roger`.
-        simplify: Whether to remove random effects step by step until the fit converges and is not singular.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"rt": [301, 318, 342, 359], "length": [2, 4, 6, 8]})

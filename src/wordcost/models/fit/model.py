@@ -88,6 +88,7 @@ class Model:
                 problem, units = self.scaling.problem(self.y if y is None else y, inference=inference)
                 if self.adjusted:
                     check_kenward_roger(problem)
+                near = near if near and self._has_blocks_of(near) else None
                 scaled = estimator(replace(problem, start=units.relative_covariances(near)) if near else problem)
                 scaled = kenward_roger(problem, scaled) if self.adjusted and inference else scaled
                 return units.restore(scaled), scaled.is_singular(problem.blocks)
@@ -99,10 +100,15 @@ class Model:
 
     def loosened(self, estimate: Estimate) -> Estimate:
         """Another model's estimate to start near, with every variance moved off zero, where a search would stick."""
+        if not self._has_blocks_of(estimate):
+            return estimate
         noises = [estimate.sigma**2 * len(block.levels) / (block.Z**2).sum(axis=0) for block in self.design.blocks]
         return replace(
             estimate, covariances=[S + np.diag(n / 8) for S, n in zip(estimate.covariances, noises, strict=True)]
         )
+
+    def _has_blocks_of(self, estimate: Estimate) -> bool:
+        return [len(matrix) for matrix in estimate.covariances] == [block.Z.shape[1] for block in self.design.blocks]
 
     def scale(self, estimate: Estimate) -> np.ndarray:
         """What the family needs for each row beyond the linear predictor."""

@@ -4,7 +4,6 @@ import html
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -82,14 +81,14 @@ class Fit:
         """The Bayesian information criterion."""
         return float(np.log(self.n_rows)) * self.n_parameters - 2 * self.log_likelihood
 
-    @cached_property
+    @property
     def terms(self) -> pd.DataFrame:
         """Each term's type III `test`, F or chi-square, with its `statistic`, `df`, `df_denominator` and `p_value`."""
         for note in held_at_zero(self._fitted.grid):
             warn(note)
         return term_tests(self._fitted.grid)
 
-    @cached_property
+    @property
     def smooths(self) -> pd.DataFrame:
         """Each smooth's `edf`, its test (`df`, `statistic`, `p_value`), and its curve with a 95% band on a `grid`."""
         return smooth_table(self._fitted.grid, self._fitted.smooths, has_scale=not self._fitted.family.is_discrete)
@@ -198,7 +197,7 @@ class Fit:
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as `wordcost fit --json` prints it."""
-        return self._summary() | {"terms": records(self.terms)}
+        return self._summary() | {"terms": records(term_tests(self._fitted.grid))}
 
     def _summary(self) -> dict[str, Any]:
         """All but the tests of terms, which only some callers want."""

@@ -30,7 +30,7 @@ def profile(fit: Fit, *, level: float = 0.95) -> pd.DataFrame:
     >>> import pandas as pd, wordcost
     >>> table = pd.DataFrame({"x": range(24), "y": [x + x * x % 7 for x in range(24)]})
     >>> profile(wordcost.fit(table, "y ~ x"))[["kind", "lower", "upper"]].round(2).values.tolist()[1]
-    ['fixed', 0.94, 1.1]
+    ['fixed', 0.93, 1.1]
     """
     if not 0 < level < 1:
         raise ModelError(f"An interval's level cannot be {level}.", remedy="Give a fraction, such as 0.95.")

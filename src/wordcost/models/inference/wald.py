@@ -37,6 +37,8 @@ def nested_test(small: Fit, large: Fit, restricted: Fit | None) -> NestedTest:
     if restricted is None or ratio.df != len(large._fitted.names) - len(small._fitted.names):
         return NestedTest(**vars(ratio))
     estimate = restricted._fitted.estimate
+    if len(large._fitted.smooths) > len(small._fitted.smooths):
+        return NestedTest(**vars(ratio))
     if not estimate.jacobians or not np.isfinite(estimate.jacobians).all():
         return NestedTest(**vars(ratio))
     statistic, denominator, p_value = f_test(estimate, restrictions(small, large))

@@ -117,6 +117,9 @@ class BayesSection(Section[BayesRow]):
         plot = (
             p9.ggplot(table, p9.aes("x", "y"))
             + p9.geom_hline(yintercept=0, color=GREY, linetype="dashed", size=0.4)
+            + p9.geom_hline(
+                yintercept=[-math.log10(_EVIDENCE), math.log10(_EVIDENCE)], color=GREY, linetype="dotted", size=0.4
+            )
             + p9.geom_line(color=BLUE, size=0.7)
             + p9.geom_point(data=table[table["x"] == 0], color=BLUE, size=1.8)
             + p9.facet_wrap("model", scales="free_y", ncol=columns)
@@ -128,5 +131,7 @@ class BayesSection(Section[BayesRow]):
             + theme(0.9 + 1.5 * -(-min(len(rows), 9) // columns), DOUBLE if columns > 1 else SINGLE)
         )
         return Figure(
-            plot, "Each Bayes factor with narrower and wider priors. Above the dashed line it favours the model."
+            plot,
+            "Each Bayes factor with narrower and wider priors. Above the dashed line it favours the model. "
+            "The dotted lines are at 3 and 1/3.",
         )

@@ -4,39 +4,61 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from wordcost.models.families import family_named
 from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
 from wordcost.report.style.table import Table, cell, interval, make_table
-from wordcost.report.style.wording import flagged, named, number, p_value, response_unit
+from wordcost.report.style.wording import capital, is_logged, named, number, p_value, random_part, response_unit
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Interval, Number
 
 if TYPE_CHECKING:
     from wordcost.report.style.figure import Figure
 
-_KINDS = {"means": "Mean", "pairwise": "Difference", "nested": "Simple effect", "interaction": "Interaction"}
+_KINDS = {"pairwise": "Difference", "nested": "Simple effect", "interaction": "Interaction"}
 
 
 class MeansRow(Interval):
-    """A cell's mean, or a difference between cells, on the model's scale. `response` is the same, transformed back.
+    """A cell's mean, or a difference between cells, on the model's scale; and under `response_`, transformed back.
 
     `p_adjusted` is Tukey's, over all pairs or over those within one level; so are the intervals of those.
     """
 
     model: str
+    formula: str
+    factors: str
     kind: Literal["means", "pairwise", "nested", "interaction"]
     label: str
     std_error: Number
     df: Number
     p_value: Number = None
     p_adjusted: Number = None
-    response: Interval | None = None
+    response_estimate: Number = None
+    response_lower: Number = None
+    response_upper: Number = None
+
+
+def _is_transformed(rows: list[MeansRow]) -> bool:
+    return any(row.response_estimate is not None for row in rows)
+
+
+def _shown(row: MeansRow, rows: list[MeansRow]) -> Interval:
+    if not _is_transformed(rows):
+        return row
+    return Interval(estimate=row.response_estimate, lower=row.response_lower, upper=row.response_upper)
 
 
 def _unit(rows: list[MeansRow], analysis: AnalysisRecord) -> str:
-    if rows[0].response is None:
+    if not _is_transformed(rows):
         return response_unit(analysis)
     return "probability" if analysis.measure_kind == "yes_no" else analysis.measure_unit
+
+
+def _centre(analysis: AnalysisRecord) -> str:
+    """What a mean comes back as."""
+    if analysis.transform == "reciprocal":
+        return "harmonic mean"
+    return "geometric mean" if is_logged(analysis) and family_named(analysis.family).is_linear else "mean"
 
 
 class MeansSection(Section[MeansRow]):
@@ -46,18 +68,20 @@ class MeansSection(Section[MeansRow]):
 
     def table(self, rows: list[MeansRow], analysis: AnalysisRecord) -> Table:
         numbers = {
-            f"Estimate ({_unit(rows, analysis)})": lambda row: number((row.response or row).estimate),
-            "95% interval": lambda row: interval(row.response or row),
+            f"Estimate ({_unit(rows, analysis)})": lambda row: number(_shown(row, rows).estimate),
+            "95% interval": lambda row: interval(_shown(row, rows)),
             "p": lambda row: p_value(row.p_value if row.p_adjusted is None else row.p_adjusted),
         }
-        model = flagged(named(rows[0].model), analysis.fit_of(rows[0].model))
         note = (
-            f"From {model}, with other factors averaged over and numbers at their means. Differences have Tukey's "
-            "correction over all pairs, and simple effects within their level; interactions have none."
+            f"From {named(rows[0].model)}, with the random effects {random_part(rows[0].formula)}. Other factors are "
+            "averaged over, and numbers are at their means. Differences have Tukey's correction over all pairs, and "
+            "simple effects within their level; interactions have none."
         )
-        if rows[0].response:
+        if _is_transformed(rows):
             note += f" Estimates are transformed back from {response_unit(analysis)}, in which the tests are made."
-        return make_table("Marginal means", rows, {"": cell("kind", _KINDS.get), "Of": cell("label")}, numbers, note)
+        kinds = _KINDS | {"means": capital(_centre(analysis))}
+        text = {"": cell("kind", kinds.get), capital(rows[0].factors): cell("label")}
+        return make_table("Marginal means", rows, text, numbers, note)
 
     def method(self, rows: list[MeansRow]) -> Sentence:
         return Sentence(
@@ -68,11 +92,14 @@ class MeansSection(Section[MeansRow]):
         from wordcost.report.style.figure import forest
         from wordcost.report.style.theme import literal
 
-        shown = [(row.label, row.response or row) for row in rows if row.kind == "means"]
+        shown = [(row.label, _shown(row, rows)) for row in rows if row.kind == "means"]
         table = pd.DataFrame(
             [(label, one.estimate, one.lower, one.upper, True) for label, one in shown],
             columns=["label", "estimate", "lower", "upper", "marked"],
         ).dropna()
-        caption = "Marginal means with 95% intervals, which overlap more than the tests of their differences suggest."
+        caption = (
+            f"Estimated {_centre(analysis)}s by {rows[0].factors}, with 95% intervals, which overlap more than the "
+            "tests of their differences suggest."
+        )
         axis = literal(f"{analysis.measure_label} ({_unit(rows, analysis)})", 34)
         return None if table.empty else forest(table, axis, caption, zero=False)

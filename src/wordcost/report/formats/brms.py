@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from wordcost.core.errors import InputError
-from wordcost.models.bayes.priors import DEVIATIONS, SIGMA, Normal
+from wordcost.models.bayes.priors import DEVIATIONS, SIGMA, Normal, key
 from wordcost.models.fit.result import Fit
 from wordcost.models.formula.design import INTERCEPT
 from wordcost.report.formats.r_code import Export, string, template
@@ -16,7 +16,7 @@ def write_brms(fits: Mapping[str, Fit], priors: Mapping[str, str], script: Path)
         raise InputError("A script's name must end in .R.", remedy="Rename it.", path=script)
     first = next(iter(fits.values()))
     export = Export([fit._fitted.formula for fit in fits.values()], first._fitted.rows)
-    given = {"".join(name.split()): Normal.read(name, text) for name, text in priors.items()}
+    given = {key(name): Normal.read(name, text) for name, text in priors.items()}
     models = [f"  list(name = {string(name)},\n       {_model(fit, export, given)})" for name, fit in fits.items()]
     body = [f"family <- {string(first.family)}", "models <- list(\n" + ",\n".join(models) + "\n)\n", template("brms.R")]
     export.write(script, ["# Fits wordcost's models in brms. What was given no prior has brms's default."], body)
@@ -27,7 +27,7 @@ def _model(fit: Fit, export: Export, given: Mapping[str, Normal]) -> str:
     fitted, formula = fit._fitted, fit._fitted.formula
 
     def prior(*names: str | None) -> str:
-        found = [given[key] for name in names if (key := "".join((name or "").split())) in given]
+        found = [given[key(name)] for name in names if name and key(name) in given]
         return string(f"normal({found[0].mean!r}, {found[0].sd!r})") if found else "NA"
 
     design = fitted.coder.design(fitted.rows.iloc[:1], random=False)

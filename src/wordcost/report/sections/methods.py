@@ -147,9 +147,7 @@ def _statistics(results: StudyRecord) -> Iterator[Sentence]:
         if not family.is_linear:
             yield Sentence(f"{capital(family.adjective)} mixed models used the Laplace approximation")
     if any(fit.smooths for fit in fits):
-        yield Sentence(
-            "Smooths were penalised cubic splines, fitted as random effects and given Bayesian bands", "wood2017"
-        )
+        yield Sentence("Smooths were penalised splines, fitted as random effects and given Bayesian bands", "wood2017")
     if any(fit.df_method == "kenward-roger" for analysis in analyses for fit in analysis.reml_models):
         yield Sentence("Tests and intervals of effects had Kenward and Roger's adjustment", "kenward1997")
     elif any(fit.random and fit.fixed and fit.fixed[0].df is not None for fit in fits):

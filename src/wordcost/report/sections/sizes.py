@@ -89,7 +89,7 @@ def _percent(value: float | None) -> float:
 
 
 def _amount(value: float | None, analysis: AnalysisRecord) -> str:
-    """One on a logarithm is a share, which is so many ms of a typical time."""
+    """One on a logarithm is a share, which is so many ms between two times on either side of a typical one."""
     unit, typical = analysis.measure_unit, analysis.typical
     if analysis.transform == "reciprocal":
         about = number((value or 0) * typical**2 / 1000, 2)
@@ -99,7 +99,10 @@ def _amount(value: float | None, analysis: AnalysisRecord) -> str:
     share = f"{number(_percent(value))}%"
     if link_of(analysis).ratios:
         return share
-    return f"{share} (about {number(_percent(value) / 100 * typical, 2)} {unit} in {number(typical)})"
+    return (
+        f"{share} (about {number(2 * math.sinh(max(min(value or 0, 25), -25) / 2) * typical, 2)} {unit} in "
+        f"{number(typical)})"
+    )
 
 
 def _interval(row: Interval, analysis: AnalysisRecord) -> str:

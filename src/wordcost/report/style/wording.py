@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from wordcost.models.families import Link, family_named
+from wordcost.models.formula.terms import parse_formula
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.curves import Curve
 from wordcost.results.fits import BASELINE, Test
@@ -132,6 +133,11 @@ def with_unit(name: str, analysis: AnalysisRecord) -> str:
     """A column's label and its declared unit."""
     label = label_of(name, analysis)
     return f"{label} ({analysis.units[name]})" if name in analysis.units else label
+
+
+def random_part(formula: str) -> str:
+    """A formula's random terms."""
+    return " + ".join(map(str, parse_formula(formula).random)) or "none"
 
 
 def at_words(at: Mapping[str, str | float]) -> str:

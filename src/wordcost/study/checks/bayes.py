@@ -9,9 +9,10 @@ from wordcost.core.columns import Variable
 from wordcost.core.errors import ModelError, warn
 from wordcost.core.options import OptionError
 from wordcost.models.bayes.posterior import Sampled, check_bayesian, known_names, warn_of_defaults
-from wordcost.models.bayes.priors import Normal, check_names
+from wordcost.models.bayes.priors import check_early, check_names, key
 from wordcost.models.formula.algebra import term_text
 from wordcost.report.checks.bayes import BayesRow, BayesSection, Posterior
+from wordcost.results.fits import BASELINE
 from wordcost.study.checks.check import Check
 from wordcost.study.plan.plan import Plan
 from wordcost.study.stages.fitted import FittedAnalysis
@@ -32,16 +33,25 @@ class Bayes(Check):
         try:
             if self.priors and not self.bayes:
                 raise ModelError("Priors are for a Bayesian fit.", remedy="Set bayes = true.")
-            for name, text in self.priors.items():
-                Normal.read(name, text)
+            check_early(self.priors, plan.formulas.values())
         except ModelError as error:
             raise OptionError(error.cause, remedy=error.remedy, keys=("analysis", "priors")) from None
+        try:
+            # A study of times may have accuracies too. Those, and a model with a smooth, are only passed over.
+            if self.bayes and plan.measure.kind != "yes_no":
+                check_bayesian(plan.formulas[BASELINE], plan.family)
+        except ModelError as error:
+            raise OptionError(error.cause, remedy=error.remedy, keys=("analysis", "bayes")) from None
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[BayesRow]:
         check_names(self.priors, [name for fit in analysis.fits.values() for name in known_names(fit)])
         rows = []
         for pair in analysis.own_pairs.values():
-            check_bayesian(pair.fit._fitted.formula, pair.fit._fitted.family)
+            try:
+                check_bayesian(pair.fit._fitted.formula, pair.fit._fitted.family)
+            except ModelError as error:
+                warn(f"The model {pair.model!r} has no Bayes factor. {error}")
+                continue
             names, kept = pair.fit._fitted.names, pair.reference._fitted.names
             tested = [i for i, name in enumerate(names) if name not in kept]
             if (
@@ -59,11 +69,11 @@ class Bayes(Check):
         return rows
 
     def _row(self, pair: Pair, tested: list[int], seed: int) -> list[BayesRow]:
-        fitted, given = pair.fit._fitted, {"".join(name.split()): text for name, text in self.priors.items()}
+        fitted, given = pair.fit._fitted, {key(name): text for name, text in self.priors.items()}
         for term in fitted.formula.fixed.terms:
-            unlagged = "".join(term_text(tuple(node.over(lambda v: Variable(v.column)) for node in term)).split())
+            unlagged = key(term_text(tuple(node.over(lambda v: Variable(v.column)) for node in term)))
             if unlagged in given:
-                given.setdefault("".join(term_text(term).split()), given[unlagged])
+                given.setdefault(key(term_text(term)), given[unlagged])
         sampled = Sampled(pair.fit, given, [tested], seed)
         factor, priors = sampled.bayes_factor(tested, repr(pair.model)), sampled.priors.coefficients
         warn_of_defaults([fitted.names[i] for i in tested if priors[i].is_default])

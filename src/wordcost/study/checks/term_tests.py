@@ -1,4 +1,4 @@
-"""A type III test of each term of the largest model."""
+"""A type III test of each term, in the largest model that has it."""
 
 from typing import ClassVar
 
@@ -6,7 +6,8 @@ from wordcost.core.errors import warn
 from wordcost.core.progress import track
 from wordcost.models.fit.result import Fit
 from wordcost.models.fit.term_tests import held_at_zero, term_tests
-from wordcost.models.formula.algebra import is_smooth, term_text
+from wordcost.models.formula.algebra import Term, is_smooth, term_text
+from wordcost.models.formula.expression import Node
 from wordcost.models.formula.terms import Formula
 from wordcost.report.checks.term_tests import TermRow, TermSection
 from wordcost.study.checks.check import Check
@@ -23,15 +24,19 @@ class TermTests(Check):
         return self.term_tests
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[TermRow]:
-        model, fits, rows = analysis.largest, dict[Formula, Fit](), []
-        terms = [term for term in analysis.fits[model]._fitted.formula.fixed.terms if not is_smooth(term)]
-        for term in track(terms, "Terms"):
+        fits, rows, owners = dict[Formula, Fit](), [], dict[frozenset[Node], tuple[str, Term]]()
+        for model in analysis.largest_first:
+            for term in [term for term in analysis.fits[model]._fitted.formula.fixed.terms if not is_smooth(term)]:
+                owners.setdefault(frozenset(term), (model, term))
+        for model, term in track(list(owners.values()), "Terms"):
             formula = analysis.for_testing(model, [term])
             fit = fits[formula] = fits.get(formula) or analysis.refit(formula)
             if not fit.converged:
                 warn(f"The fit for the test of {term_text(term)} did not converge, so that test may be wrong.")
             table = term_tests(fit._fitted.grid)
-            rows += TermRow.from_table(table[table["term"] == term_text(term)], model=model)
-        for note in held_at_zero(analysis.fits[model]._fitted.grid):
-            warn(note)
+            about = {"model": model, "formula": fit.formula, "converged": fit.converged, "singular": fit.singular}
+            rows += TermRow.from_table(table[table["term"] == term_text(term)], **about)
+        for model in dict.fromkeys(row.model for row in rows):
+            for note in held_at_zero(analysis.fits[model]._fitted.grid):
+                warn(note)
         return rows

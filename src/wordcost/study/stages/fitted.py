@@ -71,9 +71,9 @@ class FittedAnalysis:
         return min(self.fits, key=lambda model: self.fits[model].aic)
 
     @property
-    def largest(self) -> str:
-        """The model with the most coefficients."""
-        return max(self.fits, key=lambda name: (len(self.fits[name]._fitted.names), self.fits[name].n_parameters))
+    def largest_first(self) -> list[str]:
+        """The models, by their numbers of parameters."""
+        return sorted(self.fits, key=lambda name: -self.fits[name].n_parameters)
 
     def for_testing(self, model: str, terms: list[Term]) -> Formula:
         """A model's formula with the random effects that the study would give a test of these of its terms."""

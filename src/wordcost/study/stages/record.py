@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import ModelError, noting, warn
+from wordcost.models.fit.result import Fit
 from wordcost.models.inference.comparison import compare
 from wordcost.results.analysis import AnalysisRecord, Excluded
 from wordcost.results.fits import BASELINE, FitRecord, PairedFit, Ranked
@@ -100,7 +101,7 @@ def describe(
         ],
         tests=fitted.tests,
         rivals=rivals,
-        typical=_typical(values, plan),
+        typical=_typical(values, plan, reported[fitted.chosen]),
         correlations=views.correlations(predictors, rows),
         residuals=views.residuals(reported[fitted.chosen]),
         sample=views.sample(words, measure.name, predictors, join.predictors.computed) if show_text else None,
@@ -116,12 +117,13 @@ def describe(
     )
 
 
-def _typical(values: pd.Series, plan: Plan) -> float:
+def _typical(values: pd.Series, plan: Plan, fit: Fit) -> float:
     """The mean on the scale of the model, transformed back."""
     if plan.transform == "reciprocal":
         return float(1 / (1 / values).mean())
-    is_logged = plan.transform == "log" or (plan.family.is_linear and plan.family.link.name == "log")
-    return float(np.exp(np.log(values).mean()) if is_logged else values.mean())
+    if plan.family.link.name == "log":
+        return float(np.exp(fit._fitted.eta(random=False).mean()))
+    return float(np.exp(np.log(values).mean()) if plan.transform == "log" else values.mean())
 
 
 def _comparison(fitted: FittedAnalysis) -> list[Ranked]:
