@@ -94,7 +94,7 @@ def rows_of(corpus, pronouns, measure, region, bounds):
 
 
 def test(rows, cost, region, with_surprisal):
-    """A likelihood-ratio test between two models that both have the participants' slope for the cost."""
+    """Two models that both have the participants' slope for the cost. Its effect and test come from a REML refit."""
     rows = rows.dropna(subset=cost)
     by_pronoun = rows.drop_duplicates("pronoun_id")[cost]
     rows = rows.assign(cost=(rows[cost] - by_pronoun.mean()) / by_pronoun.std())
@@ -107,7 +107,8 @@ def test(rows, cost, region, with_surprisal):
     terms = [term for term in terms if term != "position" or (rows["position"] != rows["sentence_position"]).any()]
     baseline = f"time ~ {' + '.join(terms)} + (1 + cost || participant) + (1 | pronoun_id)"
     fits = wordcost.fit_all(rows, {"baseline": baseline, "cost": f"{baseline} + cost"})
-    effect = fits["cost"].fixed.set_index("term").loc["cost"]
+    refit = wordcost.fit(rows, fits["cost"].formula, reml=True)
+    effect = refit.fixed.set_index("term").loc["cost"]
     ratio = 2 * (fits["cost"].log_likelihood - fits["baseline"].log_likelihood)
     shift, z = ASSUMED / effect["std_error"], stats.norm.isf(ALPHA / 2)
     return fits["cost"], {
@@ -115,10 +116,10 @@ def test(rows, cost, region, with_surprisal):
         "n_rows": len(rows),
         **effect[["estimate", "lower", "upper"]],
         "aic_gain": ratio - 2,
-        "p_value": stats.chi2.sf(ratio, 1),
+        "p_value": effect["p_value"],
         "power": stats.norm.sf(z - shift) + stats.norm.sf(z + shift),
         "detectable": (z + stats.norm.isf(0.2)) * effect["std_error"],
-        "converged": all(fit.converged for fit in fits.values()),
+        "converged": all(fit.converged for fit in (*fits.values(), refit)),
     }
 
 
@@ -142,7 +143,8 @@ def analyse(meco):
                         simulated = wordcost.power(fit, {"cost": result["detectable"]}, n=100)
     results = pd.DataFrame(results)
     columns = ["corpus", "referring pronouns", "with a candidate", "given an antecedent", "with a gold referent"]
-    results["p_holm"] = wordcost.holm(results["p_value"])
+    by_corpus = results.groupby(results["analysis"].str.split(":").str[0])
+    results["p_holm"] = by_corpus["p_value"].transform(wordcost.holm)
     return results, pd.DataFrame(counts, columns=columns), pd.DataFrame(ledgers), simulated
 
 
