@@ -109,7 +109,7 @@ def seeds():
         + "|"
     )
     ratios = []
-    for effect in (0, 25, 100):
+    for effect in (0, 25, 50, 100, 200):
         table = experiment(np.random.default_rng(2), [400, effect], np.array([40, 25, 20, 50]), 0.3, 32, 24)
         fit = wordcost.fit(table, "y ~ x + (1 + x | participant) + (1 + x | item)")
         factors = [wordcost.posterior(fit, PRIORS, seed=seed)["bayes_factor"][1] for seed in range(5)]

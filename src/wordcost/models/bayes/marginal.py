@@ -52,6 +52,7 @@ class Marginal:
         problem, self.units = model.scaling.problem(model.y, inference=False)
         self.linear, self.priors = Linear(problem), priors
         self._inverses = [np.linalg.inv(T) for T in self.units.random]
+        self.deviation_places: list[int] = []
         self._knees, start, steps = [], [np.log(estimate.sigma)], [1 / np.sqrt(2 * len(model.y))]
         for block, covariance, scale in zip(model.design.blocks, estimate.covariances, priors.deviations, strict=True):
             width, n = len(covariance), len(block.levels)
@@ -59,6 +60,7 @@ class Marginal:
             noise /= 1 if model.weights is None else model.weights.mean()
             self._knees.append(np.minimum(np.sqrt(noise / np.sqrt(n)), scale))
             ratios = np.maximum(np.minimum(np.sqrt(np.abs(covariance.diagonal())), 2 * scale) / self._knees[-1], 0.7)
+            self.deviation_places += range(len(start), len(start) + width)
             start += [*(ratios + np.log(-np.expm1(-ratios))), *[0.0] * (width * (width - 1) // 2)]
             steps += [*np.maximum(ratios / np.sqrt(2 * n), 0.5), *[max(n**-0.5, 0.2)] * (width * (width - 1) // 2)]
         self.start, self.steps = np.array(start), np.array(steps)

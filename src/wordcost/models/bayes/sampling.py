@@ -11,6 +11,9 @@ from wordcost.models.bayes.marginal import Draws, Marginal
 _TAIL_DF = 8
 _BATCH = 1000
 MAX_DRAWS = 60_000
+_GROWTH = np.r_[0, 2.0 ** np.arange(12)]
+# In nats: a gain that marks a peak of its own.
+_ESCAPED = 2
 # For each draw, its log density under each target.
 Targets = Callable[[Draws], np.ndarray]
 
@@ -45,23 +48,54 @@ def sample(marginal: Marginal, targets: Targets, effective: int, seed: int) -> t
     Each round serves the target with the fewest effective draws, until all have `effective`.
     """
     random, size = np.random.default_rng(seed), min(_BATCH, max(effective, 200))
-    proposals, visited = [_around_mode(marginal, targets, 0, marginal.start, size)], {0}
+    proposals = [_around_mode(marginal, targets, 0, marginal.start, size)]
+    peaks: dict[int, list[_Proposal]] = {0: []}
     draws = marginal.draws(proposals[0].draw(random))
     densities, mixture = targets(draws), proposals[0].log_density(draws.points)
     while (sizes := effective_size(densities - mixture)).min() < effective and len(mixture) < MAX_DRAWS:
         worst = int(sizes.argmin())
         log_weights = densities[worst] - mixture
-        if worst not in visited and sizes[worst] < sizes[0] / 10:
-            proposal = _around_mode(marginal, targets, worst, draws.points[densities[worst].argmax()], size)
+        if worst not in peaks and sizes[worst] < sizes[0] / 10:
+            starts = _escapes(marginal, targets, worst, proposals[0].centre)
+            starts = starts if len(starts) > 1 else [draws.points[densities[worst].argmax()]]
+            peaks[worst] = added = [_around_mode(marginal, targets, worst, start, size) for start in starts]
         else:
-            proposal = _around_draws(draws.points, log_weights, size)
-        visited.add(worst)
-        new = marginal.draws(proposal.draw(random))
-        of_new = special.logsumexp([one.log_density(new.points) for one in proposals], axis=0)
-        draws, densities = draws + new, np.hstack([densities, targets(new)])
-        mixture = np.logaddexp(np.r_[mixture, of_new], proposal.log_density(draws.points))
-        proposals.append(proposal)
+            added = _around_peaks(draws.points, log_weights, peaks.setdefault(worst, []), size)
+        for proposal in added:
+            new = marginal.draws(proposal.draw(random))
+            of_new = special.logsumexp([one.log_density(new.points) for one in proposals], axis=0)
+            draws, densities = draws + new, np.hstack([densities, targets(new)])
+            mixture = np.logaddexp(np.r_[mixture, of_new], proposal.log_density(draws.points))
+            proposals.append(proposal)
     return draws, mixture
+
+
+def _escapes(marginal: Marginal, targets: Targets, which: int, centre: np.ndarray) -> list[np.ndarray]:
+    """The points at which one SD has grown to take up an effect that is held at zero.
+
+    Participants' slopes can do that, or items', and each gives the density a peak of its own.
+    """
+    starts = []
+    for place in marginal.deviation_places:
+        points = np.tile(centre, (len(_GROWTH), 1))
+        points[:, place] += _GROWTH
+        gains = targets(marginal.draws(points))[which]
+        if gains.max() > gains[0] + _ESCAPED:
+            starts.append(points[gains.argmax()])
+    return starts
+
+
+def _around_peaks(points: np.ndarray, log_weights: np.ndarray, peaks: list[_Proposal], size: int) -> list[_Proposal]:
+    """A proposal from the draws nearest to each peak, with that peak's share of the size."""
+    if len(peaks) < 2:
+        return [_around_draws(points, log_weights, size)]
+    nearest = np.argmax([peak.log_density(points) for peak in peaks], axis=0)
+    shares = np.bincount(nearest, special.softmax(log_weights))
+    return [
+        _around_draws(points[nearest == k], log_weights[nearest == k], int(size * share) + 1)
+        for k, share in enumerate(shares)
+        if share * len(peaks) > 0.02 and (nearest == k).sum() > 4 * points.shape[1] ** 1.5
+    ] or [_around_draws(points, log_weights, size)]
 
 
 def _around_mode(marginal: Marginal, targets: Targets, which: int, start: np.ndarray, size: int) -> _Proposal:
