@@ -137,21 +137,19 @@ class Coder:
         return Z, linalg.block_diag(np.eye(line_kept.shape[1]), curves.basis.penalties)
 
     def _group(self, group: tuple[str, ...], table: pd.DataFrame) -> tuple[np.ndarray, pd.Index]:
-        if len(group) == 1:
-            codes, values = pd.factorize(table[group[0]], use_na_sentinel=False)
-            names = [list(map(level_name, values.tolist()))]
-        else:
-            codes = table.groupby(list(group), sort=False, observed=True, dropna=False).ngroup().to_numpy()
-            first = np.unique(codes, return_index=True)[1]
-            names = [list(map(level_name, table[column].iloc[first].tolist())) for column in group]
-        seen = list(zip(*names, strict=True))
-        if group not in self._groups:
-            for column, own in zip(group, names, strict=True):
-                if not pd.api.types.is_numeric_dtype(table[column]):
-                    warn_of_slips(column, list(dict.fromkeys(own)))
-            self._groups[group] = pd.Index(sorted(set(seen)), tupleize_cols=False)
-        places = {level: place for place, level in enumerate(self._groups[group].tolist())}
-        return np.array([places.get(level, -1) for level in seen], dtype=np.intp)[codes], self._groups[group]
+        """Each row's place among the levels, which are tuples of names in sorted order; -1 for a new level."""
+        codes, parts = np.zeros(len(table), dtype=np.intp), []
+        for column in group:
+            own, values = pd.factorize(table[column], use_na_sentinel=False)
+            named = np.array(list(map(level_name, values.tolist())), dtype=object)
+            places, names = pd.factorize(named, sort=True)
+            if group not in self._groups and not pd.api.types.is_numeric_dtype(table[column]):
+                warn_of_slips(column, names.tolist())
+            codes, pairs = pd.factorize(codes * len(names) + places[own], sort=True)
+            parts = [*(part[pairs // len(names)] for part in parts), names[pairs % len(names)]]
+        seen = pd.Index(list(zip(*parts, strict=True)), tupleize_cols=False)
+        levels = self._groups.setdefault(group, seen)
+        return (codes if levels is seen else levels.get_indexer(seen)[codes]), levels
 
     def value(self, node: Node, table: pd.DataFrame) -> np.ndarray | Factor | Curves:
         """One variable of the formula on these rows."""

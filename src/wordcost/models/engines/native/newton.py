@@ -19,6 +19,8 @@ _MANY_LEVELS = 200
 _MAX_STEPS = 25
 # In deviance: what may be left to gain, and the largest step that is taken on trust.
 _ENOUGH, _TRUSTED = 2e-4, 0.2
+# After a step that gains less than this, the information is as it was.
+_NEAR = 1.0
 _STEP = 1e-3
 
 
@@ -62,14 +64,16 @@ class Newton:
         """The nearest minimum. The curvature in factors with few levels is measured, not approximated."""
         converged, is_sure = False, not (inference and len(self._few))
         trusted = _TRUSTED / 20 if len(self._few) else _TRUSTED
+        gain = np.inf
         for _ in range(_MAX_STEPS):
             self.search.check_time()
             gradient, bending = self._slopes(x, rough=is_sure)
-            units, here = self.parameters.units(x), self.model.at(x).deviance
-            curvatures, axes = np.linalg.eigh((self._information(x)[0] + bending) * np.outer(units, units))
-            step = -units * (axes @ (axes.T @ (gradient * units) / np.maximum(np.abs(curvatures), 1e-2)))
-            if (gain := -gradient @ step / 2) < _ENOUGH:
-                converged = bool(curvatures[0] > -1e-2)
+            here = self.model.at(x).deviance
+            if gain > _NEAR:
+                information = self._information(x)[0]
+            step, gain, least_curvature = self._step(x, gradient, information, bending)
+            if gain < _ENOUGH:
+                converged = least_curvature > -1e-2
                 break
             halvings = next((k for k in range(8) if self._deviance(x + step / 2**k) < here), None)
             if halvings is None:
@@ -86,6 +90,26 @@ class Newton:
         if not (inference and converged):
             return Minimum(point, converged, np.zeros((len(x), 0)), [])
         return self._examine(point, bending, is_fresh=flat is None)
+
+    def _step(
+        self, x: np.ndarray, gradient: np.ndarray, information: np.ndarray, bending: np.ndarray
+    ) -> tuple[np.ndarray, float, float]:
+        """Newton's step, the gain that it foresees, and the least curvature.
+
+        From above, the deviance is nearer quadratic in a lone variance than in its root, unless that heads for zero.
+        """
+        units = self.parameters.units(x)
+        lone = np.array([len(self.parameters.masks[g]) == 1 for g, _, _ in self.parameters.entries])
+        by_variance = lone & (gradient * x > 0)
+        while True:
+            hessian = information + bending * np.outer(~by_variance, ~by_variance)
+            curvatures, axes = np.linalg.eigh(hessian * np.outer(units, units))
+            step = -units * (axes @ (axes.T @ (gradient * units) / np.maximum(np.abs(curvatures), 1e-2)))
+            squares = x**2 + 2 * x * step
+            if not (overshoots := by_variance & (squares < x**2 / 100)).any():
+                moved = np.where(by_variance, np.sign(x) * np.sqrt(np.abs(squares)) - x, step)
+                return moved, -gradient @ step / 2, float(curvatures[0])
+            by_variance &= ~overshoots
 
     def _deviance(self, x: np.ndarray) -> float:
         try:
