@@ -28,11 +28,12 @@ STRUCTURES = [
 ]
 
 
-@pytest.fixture(params=["dense", "sparse", "bundled", "tiled", "scattered"])
+@pytest.fixture(params=["dense", "sparse", "bundled", "thin", "tiled", "scattered"])
 def storage(request, monkeypatch):
     """Small designs take the paths that large ones would."""
     monkeypatch.setattr(products, "_SPARSE_BELOW", 2 if request.param == "sparse" else 0)
-    monkeypatch.setattr(layout, "_WORTH_BUNDLING", 0 if request.param == "bundled" else 10**9)
+    monkeypatch.setattr(products, "_THIN_BELOW", 2 if request.param == "thin" else 0)
+    monkeypatch.setattr(layout, "_WORTH_BUNDLING", 0 if request.param in ("bundled", "thin") else 10**9)
     monkeypatch.setattr(couplings, "_WORTH_HALVING", 0 if request.param == "bundled" else 10**9)
     if request.param in ("tiled", "scattered"):
         monkeypatch.setattr(layout, "_LARGE_DENSE", 0)

@@ -211,6 +211,8 @@ def test_scale_takes_a_number_as_that_number():
     ("right", "message"),
     [
         ("bs(z, 4, 2)", "wrong arguments"),
+        ("s(z, bs = x)", "lacks this basis"),
+        ("te(x, z, bs = x)", "lacks this basis"),
         ("bs(z, degree = 1, degree = 2)", "an argument twice"),
         ("factor(C(f, sum))", "outermost"),
         ('relevel(C(f, sum), "b")', "outermost"),

@@ -4,6 +4,7 @@ import json
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import crossed, quiet, responses
 from scipy import special, stats
@@ -37,6 +38,16 @@ def test_the_posterior_and_the_bayes_factor_are_those_of_quadrature():
     assert row["mean"] == pytest.approx(slope, abs=0.03 * row["sd"])
     assert row["bayes_factor"] == pytest.approx(np.exp(evidence - null[0]), rel=0.05)
     assert row["curve"][5] == pytest.approx({"prior_sd": 0.8, "bayes_factor": np.exp(wider[0] - null[0])}, rel=0.05)
+
+
+def test_a_bayes_factor_is_steady_when_either_slope_could_take_up_the_effect():
+    random, (participant, item) = np.random.default_rng(0), np.divmod(np.arange(16 * 16), 16)
+    x = (participant + item) % 2 - 0.5
+    y = random.normal(400 + x * (200 + random.normal(0, 10, 16)[participant]), 30)
+    table = pd.DataFrame({"participant": participant, "item": item, "x": x, "y": y})
+    fit, priors = wordcost.fit(table, "y ~ x + (0 + x | participant) + (0 + x | item)"), {"x": "normal(0, 200)"}
+    factors = [wordcost.posterior(fit, priors, seed=seed)["bayes_factor"][1] for seed in range(3)]
+    assert max(factors) / min(factors) < 1.1
 
 
 def test_correlations_have_the_lkj_prior():

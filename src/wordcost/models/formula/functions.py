@@ -94,7 +94,7 @@ def _ns(state: State, x: Value, df: Value = 1.0) -> Value:
 
 
 def _smooth(state: State, x: Value, *, k: Value = 10.0, bs: Value = "tp", by: Value | None = None) -> Value:
-    return _curves(state, [x], k, "tp" if bs == "fs" else bs, by)
+    return _curves(state, [x], k, "tp" if isinstance(bs, str) and bs == "fs" else bs, by)
 
 
 def _tensor(

@@ -1,4 +1,4 @@
-"""`C`: the products of a chain factor's effects (rows, level by level) with the dense columns, stored three ways."""
+"""`C`: the products of a chain factor's effects (rows, level by level) with the dense columns, stored four ways."""
 
 from functools import cached_property
 
@@ -71,6 +71,22 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 def flat(blocks: np.ndarray) -> np.ndarray:
     """The levels' rows, one under the other."""
     return blocks.reshape(-1, blocks.shape[2])
+
+
+class ThinCoupling(Coupling):
+    """Mostly zeros, as a trial's products with all the participants are. A sparse copy multiplies a few columns."""
+
+    def __init__(self, matrix: np.ndarray, width: int) -> None:
+        super().__init__(matrix, width)
+        self._sparse = sparse.csr_array(matrix)
+
+    def times(self, right: np.ndarray) -> np.ndarray:
+        """As for any coupling."""
+        return (self._sparse @ right).reshape(-1, self.width, right.shape[1])
+
+    def transposed_times(self, blocks: np.ndarray) -> np.ndarray:
+        """As for any coupling."""
+        return self._sparse.T @ flat(blocks)
 
 
 class PooledCoupling(Coupling):

@@ -38,7 +38,7 @@ class Linear:
         # These columns sum to zero, so the weights add no constant. The step gives them about unit curvature.
         self.D, self.step = problem.D[:, 1:], 1 / np.sqrt(4 * self.n)
         self.products = None if self.D.size else cross_products(self.layout, self.extra)
-        self._last: Profiled | None = None
+        self.last: Profiled | None = None
 
     def weights(self, x: np.ndarray) -> np.ndarray | None:
         """Each row's precision under the dispersion formula."""
@@ -51,9 +51,9 @@ class Linear:
 
     def at(self, x: np.ndarray) -> Profiled:
         """Only the last is kept, since it may be large."""
-        if self._last is not None and np.array_equal(self._last.x, x):
-            return self._last
-        self._last = None
+        if self.last is not None and np.array_equal(self.last.x, x):
+            return self.last
+        self.last = None
         elimination = self.eliminate(self.parameters.unpack(x), self.weights(x))
         reduced = elimination.reduced
         unscaled = np.linalg.inv(reduced[:-1, :-1])
@@ -62,8 +62,8 @@ class Linear:
         deviance = elimination.log_determinant + self.freedom * (1 + np.log(2 * np.pi * squares / self.freedom))
         if self.problem.reml:
             deviance -= 2 * np.log(np.linalg.cholesky(unscaled).diagonal()).sum()
-        self._last = Profiled(x.copy(), elimination, unscaled, beta, squares, deviance)
-        return self._last
+        self.last = Profiled(x.copy(), elimination, unscaled, beta, squares, deviance)
+        return self.last
 
     def seed(self, x: np.ndarray) -> np.ndarray:
         """The derivative of the deviance with respect to the reduced products."""

@@ -19,9 +19,11 @@ _MANY_LEVELS = 200
 _MAX_STEPS = 25
 # In deviance: what may be left to gain, and the largest step that is taken on trust.
 _ENOUGH, _TRUSTED = 2e-4, 0.2
-# After a step that gains less than this, the information is as it was.
+# After a step that gains less than this, the information about the variances is as it was.
 _NEAR = 1.0
 _STEP = 1e-3
+# Up to this many dense effects, there is memory for a second factorisation.
+_WORTH_KEEPING = 2500
 
 
 def backfitted_start(parameters: Parameters, y: np.ndarray) -> np.ndarray:
@@ -56,6 +58,7 @@ class Newton:
         self.model, self.search, self.parameters = model, search, model.parameters
         assert model.products
         self._products, self._few = model.products, np.flatnonzero(self.parameters.n_levels < _MANY_LEVELS)
+        self._lone = np.array([len(self.parameters.masks[g]) == 1 for g, _, _ in self.parameters.entries])
         self._projected = self._products.times(
             np.zeros((model.layout.matrix.shape[1], model.p + 1)), np.eye(model.p + 1)
         )
@@ -67,11 +70,13 @@ class Newton:
         gain = np.inf
         for _ in range(_MAX_STEPS):
             self.search.check_time()
-            gradient, bending = self._slopes(x, rough=is_sure)
+            is_rough = is_sure or gain > _NEAR
+            gradient, bending = self._slopes(x, rough=is_rough)
             here = self.model.at(x).deviance
             if gain > _NEAR:
-                information = self._information(x)[0]
-            step, gain, least_curvature = self._step(x, gradient, information, bending)
+                information, measured_at = self._information(x)[0], x
+            growth = np.divide(x, measured_at, out=np.ones(len(x)), where=self._lone & (measured_at != 0))
+            step, gain, least_curvature = self._step(x, gradient, information * np.outer(growth, growth), bending)
             if gain < _ENOUGH:
                 converged = least_curvature > -1e-2
                 break
@@ -89,7 +94,7 @@ class Newton:
         point = Point(x, self.model.at(x).deviance, gradient, x[:0])
         if not (inference and converged):
             return Minimum(point, converged, np.zeros((len(x), 0)), [])
-        return self._examine(point, bending, is_fresh=flat is None)
+        return self._examine(point, bending, is_fresh=flat is None and not is_rough)
 
     def _step(
         self, x: np.ndarray, gradient: np.ndarray, information: np.ndarray, bending: np.ndarray
@@ -99,8 +104,7 @@ class Newton:
         From above, the deviance is nearer quadratic in a lone variance than in its root, unless that heads for zero.
         """
         units = self.parameters.units(x)
-        lone = np.array([len(self.parameters.masks[g]) == 1 for g, _, _ in self.parameters.entries])
-        by_variance = lone & (gradient * x > 0)
+        by_variance = self._lone & (gradient * x > 0)
         while True:
             hessian = information + bending * np.outer(~by_variance, ~by_variance)
             curvatures, axes = np.linalg.eigh(hessian * np.outer(units, units))
@@ -153,10 +157,12 @@ class Newton:
         information, watched = self._information(x)
         hessian = information + bending
         gradient = point.gradient if is_fresh or not len(self._few) else self._slopes(x, rough=False)[0]
+        kept = self.model.at(x) if self.model.layout.n_dense < _WORTH_KEEPING else None
         for i in self._few:
             self.search.check_time()
             moved = self._slopes(x + _STEP * units * (np.arange(len(x)) == i), rough=False)[0]
             hessian[i] = hessian[:, i] = (moved - gradient) / (_STEP * units[i])
+        self.model.last = kept or self.model.last
         curvatures, axes = np.linalg.eigh(hessian * np.outer(units, units))
         root = units[:, None] * axes[:, curvatures > 1e-5] * np.sqrt(2 / curvatures[curvatures > 1e-5])
         return Minimum(point, bool(curvatures[0] > -1e-2), root, list(root.T @ watched))

@@ -5,10 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from wordcost.models.engines.native.couplings import Coupling, PooledCoupling, TiledCoupling, flat, product
+from wordcost.models.engines.native.couplings import (
+    Coupling,
+    PooledCoupling,
+    ThinCoupling,
+    TiledCoupling,
+    flat,
+    product,
+)
 from wordcost.models.engines.native.layout import Layout, block_matrix, row_matrix
 
-_SPARSE_BELOW, _TILED_BELOW = 0.06, 0.4
+_SPARSE_BELOW, _THIN_BELOW, _TILED_BELOW = 0.06, 0.2, 0.4
 _WORTH_POOLING = 300
 _POOL_BYTES = 400 * 2**20
 
@@ -64,6 +71,9 @@ def cross_products(layout: Layout, extra: np.ndarray, weights: np.ndarray | None
             couplings.append((TiledCoupling if layout.is_large else Coupling)(matrix, inner.width))
             continue
         matrix = np.hstack([left.toarray(), right])
+        if i == 0 and layout.has_dear_steps and left.nnz + right.size < _THIN_BELOW * matrix.size:
+            couplings.append(ThinCoupling(matrix, inner.width))
+            continue
         # Pooling pays only if the products are used many times, as they are not in a large model.
         pooling = _pooling(cross[0, 0], dense.shape[0]) if i == 0 and weights is None and not layout.is_large else None
         couplings.append(Coupling(matrix, inner.width) if pooling is None else PooledCoupling(matrix, *pooling))
