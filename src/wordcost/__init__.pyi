@@ -1,8 +1,10 @@
 from .core.columns import Column
 from .core.errors import InputError, ModelError, StudyError, UnavailableError, WordcostError, WordcostWarning
 from .corpora.corpus import Corpus
+from .corpora.raw.reading import read_raw
 from .corpora.registry import load_corpus, register_corpus
 from .corpora.words import read_words, split_words
+from .gaze.lines.assigning import assign_lines
 from .gaze.readings import measures
 from .models.bayes.posterior import posterior
 from .models.fit.effects import Effect
@@ -17,7 +19,9 @@ from .predictors.registry import register_predictor, score
 from .study.pipeline import run
 from .study.results import Analysis, Results
 from .tools.grammar import explain_word, train_grammar
+from .tools.matching import match_items
 from .tools.ngram import train_ngram
+from .tools.power import power_curve
 from .tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
 from .tools.vectors import train_vectors
 from .version import __version__
@@ -36,6 +40,7 @@ __all__ = [
     "WordcostError",
     "WordcostWarning",
     "__version__",
+    "assign_lines",
     "bootstrap",
     "bootstrap_test",
     "compare",
@@ -48,11 +53,14 @@ __all__ = [
     "holm",
     "linearity",
     "load_corpus",
+    "match_items",
     "measures",
     "posterior",
     "power",
+    "power_curve",
     "profile",
     "pronoun_costs",
+    "read_raw",
     "read_words",
     "register_corpus",
     "register_predictor",

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordcost.cli import anaphora, data, gaze, models, paraphrase, studies, training, words
+from wordcost.cli import anaphora, data, gaze, models, paraphrase, planning, raw, studies, training, words
 from wordcost.core.errors import WordcostError, WordcostWarning
 from wordcost.version import __version__
 
@@ -30,7 +30,7 @@ _ANALYSING = (
     words.explain,
     gaze.measures,
 )
-for command in (*_ANALYSING, training.grammar, training.ngram, training.vectors):
+for command in (*_ANALYSING, *raw.COMMANDS, *gaze.COMMANDS, *planning.COMMANDS, training.grammar, training.ngram, training.vectors):
     app.command()(command)
 app.add_typer(anaphora.app, name="anaphora")
 app.add_typer(paraphrase.app, name="paraphrase")

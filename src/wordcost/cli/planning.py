@@ -1,0 +1,3 @@
+"""`match` and `power`."""
+
+COMMANDS = ()
