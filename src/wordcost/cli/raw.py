@@ -1,3 +1,63 @@
 """`read`."""
 
-COMMANDS = ()
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from wordcost.cli.common import Encoding
+from wordcost.core.errors import InputError
+
+
+def read(
+    files: Annotated[list[Path], Argument(metavar="FILES...", help="Raw files, or a folder of participants.")],
+    format: Annotated[
+        str | None,
+        Option(help="ibex, pcibex, linger, jspsych, psychopy, dmdx, motr, asc or da1. By default it is recognised."),
+    ] = None,
+    table: Annotated[str | None, Option(help="readings, fixations or trials.")] = None,
+    areas: Annotated[Path | None, Option(help="For asc and da1, the areas or regions.")] = None,
+    pattern: Annotated[
+        list[str] | None, Option(help="What a trial's label says, as in 'RRC{item}_{condition}'.")
+    ] = None,
+    column: Annotated[list[str] | None, Option(metavar="NAME=HEADER", help="Your name for a column.")] = None,
+    key: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="Any other key that the format has in a study.")
+    ] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Print an experiment's raw files as one tidy TSV table, with nothing trimmed."""
+    from wordcost.core.options import choose
+    from wordcost.corpora.raw.reading import TABLES, pick_table, raw_reader, untrimmed
+    from wordcost.files.export import write_tsv
+    from wordcost.gaze.readings import measures
+
+    choose(table or "trials", TABLES, "table")
+    options = {"areas": areas, "pattern": pattern, "columns": _pairs(column, "--column"), "encoding": encoding}
+    given = {name: _value(text) for name, text in _pairs(key, "--key").items()}
+    reader = raw_reader(files, format, given | {name: value for name, value in options.items() if value})
+    tables = untrimmed(reader)
+    if tables.readings is None and (table == "readings" or (table is None and tables.words is not None)):
+        write_tsv(tables.with_trials(measures(reader.assemble(tables))), sys.stdout)
+    else:
+        write_tsv(pick_table(tables, table), sys.stdout)
+
+
+def _pairs(given: list[str] | None, option: str) -> dict[str, str]:
+    for pair in given or ():
+        if "=" not in pair:
+            raise InputError(f"{option} {pair!r} cannot be read.", remedy="Write a name, = and its value.")
+    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in given or ())}
+
+
+def _value(text: str) -> Any:
+    """As in a study file, except that text needs no quotation marks."""
+    try:
+        return tomllib.loads(f"key = {text}")["key"]
+    except (ValueError, RecursionError):
+        return text
+
+
+COMMANDS = (read,)

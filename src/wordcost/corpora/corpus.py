@@ -143,9 +143,14 @@ class Corpus:
         tables = [table for table in (self.readings, self.fixations) if table is not None]
         return int(tables[0]["participant"].nunique())
 
+    @property
+    def has_words(self) -> bool:
+        """Whether the words are known. If not, `words` has their positions and no column `word`."""
+        return "word" in self.words
+
     def require_words(self) -> None:
-        """Stop if only the words' positions are known."""
-        if "word" not in self.words:
+        """Stop if not even the texts' lengths are known, but only the positions that were fixated."""
+        if not self.has_words and "sentence" not in self.words:
             raise InputError("The fixations come without their texts.", remedy="Name a file of them with texts.")
 
     def __repr__(self) -> str:

@@ -35,6 +35,14 @@ _FORMATS = {
         "dundee": "dundee:Dundee",
     }.items()
 }
+RAW_FORMATS = {
+    name: f"wordcost.corpora.raw.{code}"
+    for name, code in {
+        "asc": "asc:Asc",
+        "da1": "da1:Da1",
+    }.items()
+}
+_FORMATS |= RAW_FORMATS
 
 
 def _built_in(entry: str, name: str) -> type[Reader]:

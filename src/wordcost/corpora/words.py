@@ -128,6 +128,17 @@ def complete_words(words: pd.DataFrame, language: str, where: Path | str, gap_re
     )
 
 
+def wordless(places: pd.DataFrame, language: str) -> pd.DataFrame:
+    """The word table of texts whose words are unknown, from their `text_id` and `position`. Each is one sentence.
+
+    It has no column `word`, so that nothing can be computed from a spelling that was made up.
+    """
+    check_key(places, WORD_KEY, "the positions")
+    places = places.iloc[np.lexsort([places["position"], pd.factorize(places["text_id"])[0]])].reset_index(drop=True)
+    check_layout(places, "the positions")
+    return places.astype({"text_id": "str"}).assign(language=language, sentence=1, sentence_position=places["position"])
+
+
 def _overlaps(words: pd.DataFrame) -> pd.Series:
     starts = pd.to_numeric(words["start"], errors="coerce")
     return ~(starts >= (starts + words["word"].str.len()).groupby(words["text_id"]).shift(fill_value=0))

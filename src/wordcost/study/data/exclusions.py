@@ -59,6 +59,9 @@ def _check(options: Exclusions, join: Join, keys: tuple[str, ...]) -> None:
                 remedy="Add the column, or remove the key.",
                 keys=(*keys, key),
             )
+    for key in () if join.corpus.has_words else ("punctuation", "before_punctuation", "digits"):
+        if getattr(options, key):
+            raise OptionError(f"{key} needs the words, which the corpus lacks.", remedy="Remove it.", keys=(*keys, key))
     check_conditions(options, join, keys)
     for column in filter(join.has, ["accuracy", "participant_accuracy"]):
         if (options.min_accuracy or options.min_participant_accuracy) and (highest := join.column(column).max()) > 1:

@@ -1,0 +1,91 @@
+"""Which program wrote a raw file, judged by how it begins."""
+
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import webencodings
+
+_HEAD_BYTES, _HEAD_LINES, _LONGEST_LINE = 2**16, 200, 4000
+_LINGER = re.compile(r"\S+ \S+ \S+ \S+ (?:\d+|\?) \S* \S+ -?\d+(?:\.\d+)?")
+_IBEX = re.compile(r"(?:[^,\t]*[,\t])?\d{9,13}[,\t][^,\t]+[,\t][A-Za-z_]\w*[,\t]\d+[,\t]\d+[,\t]")
+_ASC = re.compile(r"\*\* (?:CONVERTED FROM|TYPE: EDF|VERSION: EYELINK)|MSG\s+\d+(?:\.\d+)?\s|EFIX [LR]\s+\d")
+_DMDX = re.compile(r"Subjects incorporated to date|Subject \d+, .*refresh")
+_DA1_FIELDS = 8
+
+
+def raw_format(path: str | os.PathLike[str]) -> str | None:
+    """The `format` that reads this raw file, or the first such file of a folder. None if it is of no known kind."""
+    path = Path(path)
+    if path.is_dir():
+        return next(filter(None, (raw_format(one) for one in sorted(path.iterdir()) if one.is_file())), None)
+    lines = _first_lines(path)
+    return next((name for name, fits in _SIGNS.items() if lines and fits(lines)), None)
+
+
+def _first_lines(path: Path) -> list[str]:
+    if not path.is_file():  # A pipe can be read only once.
+        return []
+    try:
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+        if head.startswith(b"\x1f\x8b"):
+            with gzip.open(path) as stream:
+                head = stream.read(_HEAD_BYTES)
+    except (OSError, EOFError, zlib.error):
+        return []
+    lines = re.split("[\r\n]+", webencodings.decode(head, "utf-8")[0], maxsplit=_HEAD_LINES)[:_HEAD_LINES]
+    return [line.strip()[:_LONGEST_LINE] for line in lines if line.strip()]
+
+
+def _header(lines: list[str]) -> set[str]:
+    return {cell.strip(' "') for cell in re.split("[,;\t]", lines[0])}
+
+
+def _is_pcibex(lines: list[str]) -> bool:
+    return any(
+        (line.startswith("#") and "PennElementType" in line) or (_IBEX.match(line) and ",PennController," in line)
+        for line in lines
+    )
+
+
+def _is_ibex(lines: list[str]) -> bool:
+    return any(_IBEX.match(line) or (line.startswith("[") and '["Controller name"' in line) for line in lines)
+
+
+def _is_jspsych(lines: list[str]) -> bool:
+    start = "".join(lines)
+    is_json = start.startswith(("[", "{")) and '"trial_type"' in start and '"trial_index"' in start
+    return is_json or {"trial_type", "trial_index"} <= _header(lines)
+
+
+def _is_linger(lines: list[str]) -> bool:
+    rows = [line.split() for line in lines if _LINGER.fullmatch(" ".join(line.split()))]
+    # A table of numbers can have eight columns too, but Linger names the experiment and counts from 0.
+    is_first = bool(rows) and rows[0] == lines[0].split() and rows[0][4] in "0?" and not rows[0][1].isdigit()
+    return is_first and len(rows) > len(lines) / 2
+
+
+def _is_da1(lines: list[str]) -> bool:
+    def is_trial(cells: list[str]) -> bool:
+        are_numbers = len(cells) > _DA1_FIELDS and all(re.fullmatch(r"-?[0-9]{1,9}", cell) for cell in cells[:-1])
+        return are_numbers and int(cells[_DA1_FIELDS - 1]) * 4 == len(cells) - _DA1_FIELDS
+
+    whole = [line.split() for line in lines if len(line) < _LONGEST_LINE]
+    return lines[0][0].isdigit() and sum(map(is_trial, whole)) > len(whole) / 2
+
+
+_SIGNS: dict[str, Callable[[list[str]], bool]] = {
+    "pcibex": _is_pcibex,
+    "ibex": _is_ibex,
+    "jspsych": _is_jspsych,
+    "psychopy": lambda lines: "psychopyVersion" in _header(lines) or {"expName", "frameRate"} <= _header(lines),
+    "motr": lambda lines: {"FPFix", "FPReg", "gaze_duration"} <= _header(lines),
+    "dmdx": lambda lines: any(map(_DMDX.match, lines[:10])),
+    "asc": lambda lines: any(map(_ASC.match, lines[:10])),
+    "da1": _is_da1,
+    "linger": _is_linger,
+}
