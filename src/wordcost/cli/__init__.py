@@ -30,7 +30,15 @@ _ANALYSING = (
     words.explain,
     gaze.measures,
 )
-for command in (*_ANALYSING, *raw.COMMANDS, *gaze.COMMANDS, *planning.COMMANDS, training.grammar, training.ngram, training.vectors):
+for command in (
+    *_ANALYSING,
+    *raw.COMMANDS,
+    *gaze.COMMANDS,
+    *planning.COMMANDS,
+    training.grammar,
+    training.ngram,
+    training.vectors,
+):
     app.command()(command)
 app.add_typer(anaphora.app, name="anaphora")
 app.add_typer(paraphrase.app, name="paraphrase")

@@ -7,6 +7,7 @@ from typing import Any
 from wordcost.core.errors import suggest
 from wordcost.core.options import OptionError, choose, parse_options
 from wordcost.gaze.anchored import LeftwardRegions, SpilloverRegions, WindowRegions, WordRegions
+from wordcost.gaze.positions import PositionRegions
 from wordcost.gaze.regions import RegionOptions
 from wordcost.gaze.spans import SentenceRegions, SpanRegions
 
@@ -17,6 +18,7 @@ KINDS: dict[str, type[RegionOptions]] = {
     "leftward": LeftwardRegions,
     "spillover": SpilloverRegions,
     "span": SpanRegions,
+    "position": PositionRegions,
 }
 
 

@@ -18,6 +18,7 @@ from wordcost.core.storage import digest
 from wordcost.files.export import write_csv
 from wordcost.report.formats import latex, markdown
 from wordcost.report.formats.page import Image, report_page
+from wordcost.report.sections.design_prose import results_paragraphs
 from wordcost.report.sections.figures import draw, figure_names, fingerprint
 from wordcost.report.sections.methods import methods
 from wordcost.report.sections.tables import caption, tables
@@ -42,6 +43,8 @@ def write_report(results: StudyRecord, formats: Formats, folder: Path, execution
         [(part, *named) for part in parts for named in by_part[part.id].items()], folder / "tables", formats.tables
     )
     _write_methods(paragraphs, folder / "methods", formats.tables)
+    if told := [text for design in results.designs for text in results_paragraphs(design, results.analyses)]:
+        _write_results(told, folder / "methods", formats.tables)
     _write(folder / "report.html", report_page(results, by_part, images, paragraphs))
 
 
@@ -101,6 +104,14 @@ def _write_methods(paragraphs: list[Paragraph], folder: Path, formats: Sequence[
         _write(folder / "methods.tex", latex.article([prose(one, latex.breakable, latex.cite) for one in paragraphs]))
     if "docx" in formats:
         _write(folder / "methods.docx", _word_file("of_text", sections))
+
+
+def _write_results(paragraphs: list[str], folder: Path, formats: Sequence[str]) -> None:
+    _write(folder / "results.md", markdown.text({"Results": paragraphs}))
+    if "tex" in formats:
+        _write(folder / "results.tex", latex.results(list(map(latex.breakable, paragraphs))))
+    if "docx" in formats:
+        _write(folder / "results.docx", _word_file("of_text", {"Results": paragraphs}))
 
 
 def _word_file(function: str, content: object) -> bytes:

@@ -5,33 +5,14 @@ from typing import Any, Literal
 from pydantic import SerializeAsAny, SerializerFunctionWrapHandler, ValidationInfo, model_serializer, model_validator
 
 from wordcost.core.measures import KNOWN_MEASURES, Kind, OverWords
+from wordcost.results.design import Factorial
 from wordcost.results.effects import Difference, LagSlope, PartialBin, ParticipantSlope, Slope, TermEffect
-from wordcost.results.fits import FitRecord, HolmFamily, PairedFit, Ranked, Rival, Test
+from wordcost.results.fits import BASELINE, FitRecord, HolmFamily, PairedFit, Ranked, Rival, Test
+from wordcost.results.ledger import ConditionLedger, Excluded
 from wordcost.results.record import Identifier, Number, Record, Settings
 
 # A few rows of the word table, whose columns are the study's own.
 WordRows = list[dict[str, str | float | None]]
-
-
-class Excluded(Record):
-    """One line of the ledger."""
-
-    reason: str
-    rows: int
-
-
-class ConditionLedger(Record):
-    """The ledger of one condition's rows."""
-
-    condition: str
-    n_rows_read: int
-    n_rows: int
-    ledger: list[Excluded]
-
-    @property
-    def share_lost(self) -> float:
-        """The share of its rows that were excluded."""
-        return 1 - self.n_rows / self.n_rows_read
 
 
 class Correlation(Record):
@@ -86,6 +67,7 @@ class AnalysisRecord(Record):
     measure_kind: Kind
     measure_combine: OverWords | None = None
     transform: Literal["none", "log", "reciprocal"]
+    residual_times: bool = False
     family: str
     units: dict[str, str]
     labels: dict[str, str] = {}
@@ -116,6 +98,7 @@ class AnalysisRecord(Record):
     participant_effects: list[ParticipantSlope]
     term_effects: list[TermEffect] = []
     differences: list[Difference] = []
+    factorial: Factorial | None = None
     checks: dict[str, list[SerializeAsAny[Record]]] = {}
 
     @model_validator(mode="before")
@@ -144,6 +127,8 @@ class AnalysisRecord(Record):
 
         def name(fit: PairedFit) -> str:
             further = "" if fit.against in (None, self.reference_of(fit.test)) else f" against {fit.against}"
+            if fit.test == BASELINE:
+                return f"{fit.name}, by REML"
             return f"{fit.name}, in the test of {fit.test}{further}{', by REML' if fit.reml else ''}"
 
         refitted = [(name(fit), fit) for fit in (*self.paired_models, *self.reml_models)]

@@ -51,6 +51,11 @@ class Tested(Record):
     p_value: Number = None
     p_holm: Number = None
 
+    @property
+    def kind_of_test(self) -> str:
+        """Among rows of one type, those of each kind are corrected apart."""
+        return ""
+
 
 class Interval(Record):
     """An estimate with its 95% interval."""

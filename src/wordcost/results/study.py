@@ -12,11 +12,12 @@ from wordcost.files.disk import read_text
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
+from wordcost.results.design import Design
 from wordcost.results.record import Record
 
 FORMAT = 1
 FILE_NAME = "results.json"
-Part = AnalysisRecord | Curve
+Part = AnalysisRecord | Curve | Design
 
 
 class StudyFile(Record):
@@ -54,6 +55,7 @@ class StudyRecord(Record):
     corpora: list[CorpusRecord]
     robustness: list[Curve]
     analyses: list[AnalysisRecord]
+    designs: list[Design] = []
     failures: list[Failure] = []
     formats: Formats | None = None
     files: list[str] = []
@@ -81,7 +83,7 @@ class StudyRecord(Record):
 
     def parts(self) -> list[Part]:
         """All that has tables and figures of its own."""
-        return [*self.analyses, *self.robustness]
+        return [*self.designs, *self.analyses, *self.robustness]
 
     def analyses_of(self, corpus: CorpusRecord) -> list[AnalysisRecord]:
         """Those of one corpus."""

@@ -17,6 +17,7 @@ from wordcost.study.output.writing import check_folder
 from wordcost.study.results import Analysis, Results
 from wordcost.study.spec.file import Study, load_study
 from wordcost.study.stages.analyses import run_analyses
+from wordcost.study.stages.condition_means import describe_designs
 from wordcost.study.stages.corpus_run import CorpusRun
 
 log = logging.getLogger("wordcost")
@@ -105,6 +106,7 @@ def _analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execu
         corpora=[describe_corpus(one) for one in runs],
         robustness=curves,
         analyses=[one.record for one in finished],
+        designs=[design for one in runs for design in describe_designs(one, {one.record.id for one in finished})],
         failures=failures,
         formats=Formats(figures=options.figure_formats, tables=options.table_formats, rows=options.show_text),
     )

@@ -164,7 +164,11 @@ class Analysis:
             index=False, na_rep="", float_format="{:.2f}".format, formatters={"p_holm": "{:.2g}".format}
         )
         label = " (simulated data)" if record.simulated else ""
-        return f"{self.id}{label}: {record.n_rows:,} of {record.n_rows_read:,} rows\n{table.replace('<NA>', '    ')}"
+        tables = [table.replace("<NA>", "    ")] if record.tests or not record.factorial else []
+        if record.factorial and record.factorial.terms:
+            terms = frame(record.factorial.terms).drop(columns="factors").dropna(axis=1, how="all")
+            tables.insert(0, terms.to_string(index=False, na_rep="", float_format="{:.3g}".format))
+        return "\n".join([f"{self.id}{label}: {record.n_rows:,} of {record.n_rows_read:,} rows", *tables])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -140,6 +140,11 @@ def article(paragraphs: list[str]) -> str:
     return _document("natbib", [r"\setcitestyle{round}\sloppy", r"\section*{Methods}", *paragraphs, *ending])
 
 
+def results(paragraphs: list[str]) -> str:
+    """A document of the results."""
+    return _document("booktabs", [r"\sloppy", r"\section*{Results}", *paragraphs])
+
+
 def _document(package: str, parts: list[str]) -> str:
     preamble = [r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", r"\usepackage[T1]{fontenc}"]
     start = "\n".join(

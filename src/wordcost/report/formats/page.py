@@ -7,7 +7,7 @@ from functools import cache
 import jinja2
 
 from wordcost.report.checks.section import sections_of
-from wordcost.report.sections import answer, cautions, tables
+from wordcost.report.sections import answer, cautions, design_prose, tables
 from wordcost.report.style import references, wording
 from wordcost.report.style.prose import Paragraph, cited, prose
 from wordcost.report.style.table import Table
@@ -46,7 +46,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"answer": answer, "cautions": cautions, "tables": tables, "wording": wording}
-    environment.globals |= {"shades": _shades, "sections_of": sections_of}
+    environment.globals |= {"shades": _shades, "design_prose": design_prose, "sections_of": sections_of}
     return environment
 
 

@@ -28,6 +28,9 @@ CLOSE = 2
 def verdict(analysis: AnalysisRecord) -> str:
     """Which model wins, and by how much."""
     ranked, tests = sorted(analysis.comparison, key=lambda row: row.aic), analysis.tests
+    if len(ranked) < 2 and analysis.factorial:
+        reliable = [test.term for test in analysis.factorial.terms if is_significant(test)]
+        return f"Reliable: {listed(reliable)}." if reliable else "No term of the design is reliable."
     if len(ranked) < 2:
         return "Only the baseline was fitted, so nothing was tested."
     best, second = ranked[:2]

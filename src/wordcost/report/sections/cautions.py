@@ -6,6 +6,7 @@ from wordcost.report.checks.section import sections_of
 from wordcost.report.style.wording import counted, decimals, listed, named
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
+from wordcost.results.design import Design
 from wordcost.results.fits import FitRecord
 
 _CORRELATED = 0.8
@@ -20,6 +21,8 @@ def cautions(analysis: AnalysisRecord) -> list[str]:
 
 def which_fits(analysis: AnalysisRecord, is_amiss: Callable[[FitRecord], bool]) -> str:
     """A phrase for those fits, or nothing. A refit goes by its test, and casts no doubt on the model's other tests."""
+    if analysis.factorial and not analysis.tests:
+        return "The model" if is_amiss(analysis.fit_of(analysis.chosen)) else ""
     models = [named(fit.name) for fit in analysis.models if is_amiss(fit)]
     refits = [named(fit.test) for fit in (*analysis.paired_models, *analysis.reml_models) if is_amiss(fit)]
     tests = [name for name in dict.fromkeys(refits) if name not in models]
@@ -48,7 +51,11 @@ def _data(analysis: AnalysisRecord) -> Iterator[str]:
     ]
     if close:
         yield f"Some predictors are hard to tell apart: {'; '.join(close)}."
-    if analysis.n_rows < analysis.n_rows_read / 2:
+    # Fillers are no loss to a design.
+    of_design = analysis.ledger_by_condition if analysis.factorial else []
+    if of_design and analysis.n_rows < (read := sum(one.n_rows_read for one in of_design)) / 2:
+        yield f"Only {analysis.n_rows / read:.1%} of the design's rows were used."
+    elif not of_design and analysis.n_rows < analysis.n_rows_read / 2:
         largest = max(analysis.ledger, key=lambda line: line.rows)
         yield (
             f"Only {analysis.n_rows / analysis.n_rows_read:.1%} of the rows were used. "
@@ -57,6 +64,18 @@ def _data(analysis: AnalysisRecord) -> Iterator[str]:
     if analysis.n_participants < _FEW_PARTICIPANTS:
         risk = "the tests have little power" if analysis.reml_models else "p-values may be too small"
         yield f"With only {counted(analysis.n_participants, 'participant')}, {risk}."
+
+
+def design_cautions(design: Design, analyses: list[AnalysisRecord]) -> list[str]:
+    """Each caution once, with the regions that it holds for. An analysis that compares models gives its own."""
+    by_id, places = {one.id: one for one in analyses if not one.tests}, dict[str, list[str]]()
+    for region, name in design.analyses.items():
+        for caution in cautions(by_id[name]) if name in by_id else ():
+            places.setdefault(caution, []).append(region)
+    return [
+        caution if len(own) == len(design.analyses) else f"At {listed(own)}: {caution}"
+        for caution, own in places.items()
+    ]
 
 
 def corpus_cautions(corpus: CorpusRecord, analyses: list[AnalysisRecord]) -> list[str]:

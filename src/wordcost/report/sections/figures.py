@@ -9,7 +9,9 @@ from wordcost.core.cache import remember_bytes
 from wordcost.core.fingerprints import code_fingerprint, library_versions
 from wordcost.core.storage import digest
 from wordcost.report.checks.section import every_section, sections_of
+from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.curves import Curve
+from wordcost.results.design import Design
 from wordcost.results.study import Part
 
 if TYPE_CHECKING:
@@ -29,24 +31,29 @@ _MAKERS = {
         "residuals": "model_figures:residuals",
         "profile": "word_figures:profile",
         "text": "word_figures:text",
+        "means_by_region": "means_figure:means_by_region",
         "curve": "curve_figure:specification_curve",
     }.items()
 }
+_OF_OTHER_PARTS = {Curve: "curve", Design: "means_by_region"}
 _TIMINGS = {key: {"__all__": {"seconds"}} for key in ("models", "paired_models", "reml_models")}
 
 
 def figure_names(part: Part) -> list[str]:
-    """What may be drawn of an analysis, or of a specification curve."""
-    if isinstance(part, Curve):
-        return ["curve"]
-    return [*(name for name in _MAKERS if name != "curve"), *(section.name for section, _ in sections_of(part))]
+    """What may be drawn of an analysis, a design or a specification curve."""
+    if not isinstance(part, AnalysisRecord):
+        return [_OF_OTHER_PARTS[type(part)]]
+    return [
+        *(name for name in _MAKERS if name not in _OF_OTHER_PARTS.values()),
+        *(section.name for section, _ in sections_of(part)),
+    ]
 
 
 def make_figure(part: Part, name: str) -> "Figure | None":
     """One figure, if there are numbers for it."""
     from wordcost.report.style.figure import labelled
 
-    if name in _MAKERS or isinstance(part, Curve):
+    if name in _MAKERS or not isinstance(part, AnalysisRecord):
         figure = pkgutil.resolve_name(_MAKERS[name])(part)
     else:
         figure = next(section.figure(rows, part) for section, rows in sections_of(part) if section.name == name)

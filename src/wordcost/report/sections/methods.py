@@ -7,6 +7,7 @@ from wordcost.models.formula.algebra import term_text
 from wordcost.models.formula.terms import parse_formula
 from wordcost.report.checks.section import sections_of
 from wordcost.report.sections.cautions import which_fits
+from wordcost.report.sections.design_prose import coding, design_methods
 from wordcost.report.sections.materials import describe_corpus, describe_predictors
 from wordcost.report.style.prose import Paragraph, Sentence
 from wordcost.report.style.wording import CHOICES, FAMILIES_OF_TESTS, capital, counted, listed, named
@@ -50,6 +51,11 @@ _OVER_WORDS = {
     "any": "whether it held for any of a region's words",
     "all": "whether it held for all of a region's words",
 }
+_BY_LENGTH = "a line over word length, fitted to each participant's"
+_CORRECTIONS = {
+    "none": f", less the time predicted by {_BY_LENGTH} words within the bounds, fillers included",
+    "log": f", less the log of the time predicted by {_BY_LENGTH} log times within the bounds, fillers included",
+}
 
 
 def _rows(analysis: AnalysisRecord) -> Sentence:
@@ -68,6 +74,7 @@ def _rows(analysis: AnalysisRecord) -> Sentence:
         f"{kept} {analysis.n_rows:,} from {counted(analysis.n_participants, 'participant')}. "
         f"The response was {parse_formula(analysis.models[0].formula).response}{combined}"
         f"{'' if family is GAUSSIAN else f', in a {family.adjective} model{link}'}"
+        f"{_CORRECTIONS[analysis.transform] if analysis.residual_times else ''}"
     )
 
 
@@ -86,7 +93,10 @@ def _models(analysis: AnalysisRecord) -> Iterator[Sentence]:
         yield Sentence(
             f"The contrast {name} was coded {listed(f'{level} = {weight:g}' for level, weight in weights.items())}"
         )
-    yield Sentence(f"In lme4's notation, the baseline was {baseline.formula.partition('~')[2].strip()}")
+    if analysis.factorial and analysis.factorial.factors:
+        yield Sentence(coding(analysis.factorial.factors))
+    name = "model" if analysis.factorial and not others else "baseline"
+    yield Sentence(f"In lme4's notation, the {name} was {baseline.formula.partition('~')[2].strip()}")
     family = family_named(analysis.family)
     if baseline.weights:
         yield Sentence(f"Rows were weighted by {baseline.weights}, as {family.weights}")
@@ -181,6 +191,7 @@ def _statistics(results: StudyRecord) -> Iterator[Sentence]:
             "vuong1989",
             "cameron2011",
         )
+    yield from design_methods(results)
     yield from (section.method(rows) for analysis in analyses for section, rows in sections_of(analysis))
     versions = listed(f"{name} {version}" for name, version in results.versions.items())
     yield Sentence(f"The software installed was {versions}, and the seed was {results.seed}")

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from wordcost.models.families import family_named
 from wordcost.models.fit.grid import CURVE_POINTS
 from wordcost.report.checks.section import sections_of
+from wordcost.report.sections.design_tables import design_tables, factorial_tables
 from wordcost.report.style.table import (
     CORRECTED,
     ESTIMATE,
@@ -38,6 +39,7 @@ from wordcost.report.style.wording import (
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
+from wordcost.results.design import Design
 from wordcost.results.fits import FitRecord
 from wordcost.results.study import Part
 
@@ -46,12 +48,15 @@ _CURVE_STEP = 10
 
 
 def tables(part: Part) -> dict[str, Table]:
-    """The tables of an analysis or of a specification curve that have rows, by the end of their files' names."""
+    """The tables of an analysis, a design or a specification curve that have rows, by the end of their files' names."""
     if isinstance(part, Curve):
         return {"specifications": _specifications(part)}
+    if isinstance(part, Design):
+        return design_tables(part)
     best = part.fit_of(part.chosen)
     coefficients = fit_tables(part, [(best.name, best)])["coefficients"]
     found = {
+        **factorial_tables(part),
         "comparison": _comparison(part),
         "tests": _tests(part),
         "rivals": _rivals(part),

@@ -8,6 +8,7 @@ from wordcost.models.families import Link, family_named
 from wordcost.models.formula.terms import parse_formula
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.curves import Curve
+from wordcost.results.design import Design
 from wordcost.results.fits import BASELINE, Test
 from wordcost.results.record import Tested
 from wordcost.results.study import Part
@@ -146,10 +147,12 @@ def at_words(at: Mapping[str, str | float]) -> str:
 
 
 def heading(part: Part) -> str:
-    """The title of an analysis, or of a specification curve."""
+    """The title of an analysis, a design or a specification curve."""
     if isinstance(part, Curve):
         what = f"robustness of {part.column} in " if part.column else "robustness of "
         what += f"{named(part.model)} against {named(part.against)}"
+    elif isinstance(part, Design):
+        what = f"{part.measure_label} by {listed(part.factors)}, over {part.region_set}"
     else:
         what = part.measure_label if part.transform == "none" else f"{part.transform} {part.measure_label}"
         what += "" if part.region_set == "word" else f" on {part.region_set}"

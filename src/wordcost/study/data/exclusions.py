@@ -14,6 +14,7 @@ from wordcost.core.measures import Measure
 from wordcost.core.options import OptionError, parse_options
 from wordcost.core.text import fold
 from wordcost.study.data.conditions import by_condition, check_conditions
+from wordcost.study.data.factors import outside_design, warn_of_unlisted
 from wordcost.study.data.join import Join
 from wordcost.study.data.privacy import is_private
 from wordcost.study.data.response import word_values
@@ -90,6 +91,8 @@ def exclude(
     def rules() -> Iterator[Rule]:
         yield "no first_pass (skipped)" if measure.name == "first_pass" else f"no {measure.name}", values.isna()
         yield from by_condition(options, join)
+        warn_of_unlisted(join, codes < 0)
+        yield "in no condition of the design", outside_design(join)
         yield from _by_accuracy(join, options)
         if measure.kind == "duration":
             yield from _by_duration(join, measure, values, options)

@@ -19,8 +19,9 @@ from wordcost.gaze.combining import combine_words
 from wordcost.gaze.readings import REGION_ROW
 from wordcost.gaze.regions import Regions
 from wordcost.gaze.scanpath import expand_ranges
-from wordcost.models.formula.contrasts import level_name
+from wordcost.models.formula.contrasts import alphabetical, level_name
 from wordcost.predictors.scoring import Scorer
+from wordcost.study.spec.factors import FactorOptions
 
 REGION_ID, WORD_FORM, SENTENCE_ID = "region_id", "word_form", "sentence_id"
 # What the report calls each column that groups readings.
@@ -60,6 +61,7 @@ class WordLevel:
     readings: pd.DataFrame
     predictors: Scorer
     contrasts: Mapping[str, Contrast]
+    factors: Mapping[str, FactorOptions] = field(default_factory=dict)
     standing_in: Mapping[str, pd.Series] = field(default_factory=dict)
 
     @cached_property
@@ -106,7 +108,9 @@ class Join:
                 self._tables[name] = (table.drop(columns=key), rows)
         self._tables["units"] = (shared.units[[name for name in shared.units if not self.owners(name)]], self.anchors)
         self.names = list(
-            dict.fromkeys([*(c for own, _ in self._tables.values() for c in own.columns), *shared.contrasts])
+            dict.fromkeys(
+                [*(c for own, _ in self._tables.values() for c in own.columns), *shared.contrasts, *shared.factors]
+            )
         )
 
     def standing_in(self, values: Mapping[str, pd.Series]) -> "Join":
@@ -157,6 +161,8 @@ class Join:
 
     def column(self, name: str) -> pd.Series:
         """A column's values. `prevK_NAME` is that of the K-th word before the region, `nextK_NAME` after it."""
+        if name in self.shared.factors:
+            return self._factor(name)
         if contrast := self.shared.contrasts.get(name):
             codes, levels = pd.factorize(self.column(contrast.column))
             weights = [contrast.weights.get(level_name(level), np.nan) for level in levels]
@@ -169,6 +175,20 @@ class Join:
         if name in self.shared.standing_in:
             return take(self.shared.standing_in[name], self.anchors)
         return self._from(self.owners(name)[0], name)
+
+    def source_of(self, factor: str) -> pd.Series:
+        """The column that a design's factor is read from."""
+        column = self.shared.factors[factor].column
+        return self._from(self.owners(column)[0], column)
+
+    def _factor(self, name: str) -> pd.Series:
+        codes, seen = pd.factorize(self.source_of(name), sort=True)
+        names = list(map(level_name, seen))
+        in_order = names if pd.api.types.is_numeric_dtype(seen) else sorted(names, key=alphabetical)
+        levels = self.shared.factors[name].levels or {level: [level] for level in in_order}
+        places = {value: place for place, values in enumerate(levels.values()) for value in values}
+        codes = np.array([*(places.get(value, -1) for value in names), -1])[codes]
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(list(levels)), ordered=True))
 
     def near(self, name: str, word_rows: np.ndarray, step: int) -> pd.Series:
         """The value `step` words on from these words in the same text, whether or not that word is analysed."""

@@ -20,6 +20,7 @@ def advise(plan: Plan, rows: pd.DataFrame) -> None:
     """Say what a settled plan lacks."""
     needs = Needs(plan, Nesting(rows))
     _advise_baseline(plan)
+    _advise_design(needs)
     for name, terms in plan.tested.items():
         formula = plan.pair(name, plan.references[name])[name]
         _advise_slopes(name, needs)
@@ -34,7 +35,7 @@ def advise(plan: Plan, rows: pd.DataFrame) -> None:
                 f"The model {name!r} differs from its reference in random effects too, so its test is not one of its "
                 'predictors alone. Give both the same, or set participant_slopes = "per_comparison".'
             )
-    if plan.tested and plan.family.is_linear and not plan.options.reml:
+    if (plan.tested or plan.design) and plan.family.is_linear and not plan.options.reml:
         _advise_reml(needs)
 
 
@@ -50,6 +51,15 @@ def _advise_slopes(name: str, needs: Needs) -> None:
                 f"The model {name!r} has no slope by {UNIT_NAMES[group]} for "
                 f"{', '.join(map(term_text, lacking))}, which overstates the evidence. Set {remedy}."
             )
+
+
+def _advise_design(needs: Needs) -> None:
+    formula = needs.plan.formulas[BASELINE]
+    terms = [term for term in needs.plan.design if term in formula.fixed]
+    for group in [group for group, wanted in needs.slopes.items() if not wanted]:
+        had = Terms(False, tuple(formula.slopes_by(group)))
+        if any(slope not in had for slope in needs.slopes_by(group, terms, formula.fixed)):
+            warn(f"The design lacks slopes by {group}, which overstates the evidence. Remove {group}_slopes.")
 
 
 def _advise_reml(needs: Needs) -> None:

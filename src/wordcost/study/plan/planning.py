@@ -1,7 +1,7 @@
 """From a study's short model descriptions to formulas over the corpus's columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wordcost.core.columns import Column, Variable
 from wordcost.core.errors import ModelError, warn
@@ -9,13 +9,15 @@ from wordcost.core.measures import KNOWN_MEASURES, MEASURES, Measure
 from wordcost.core.options import OptionError, choose
 from wordcost.models.families import GAUSSIAN, Family, family_named
 from wordcost.models.fit.model import check_family
-from wordcost.models.formula.algebra import Summand, Term, variables_of
+from wordcost.models.formula.algebra import Summand, Term, Terms, variables_of
 from wordcost.models.formula.expression import Node, formula_error, parse_change, parse_expression
 from wordcost.models.formula.terms import INTERCEPT_ONLY, Formula, RandomTerm, summands
 from wordcost.predictors.lexical import LEXICAL
 from wordcost.results.fits import BASELINE
 from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM, Join
+from wordcost.study.data.residuals import residual_measure
 from wordcost.study.data.response import settle_measure
+from wordcost.study.plan.design import design_terms
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.spillover import with_spillover
 from wordcost.study.spec.measures import MeasureOptions
@@ -47,6 +49,7 @@ class Planner:
         measure = settle_measure(name, declared, join)
         family = self._family(measure, declared)
         transform = options.transform if family is GAUSSIAN else "none"
+        measure = residual_measure(measure, family, transform, join) if options.residual_times else measure
         formulas = self._formulas(_response(name, transform), measure, join)
         named = {variable.column for formula in formulas.values() for variable in formula.fixed.variables}
         _warn_of_anchors(formulas, join)
@@ -71,6 +74,7 @@ class Planner:
             of_words=of_words,
             units=_units(join, [term for terms in tested.values() for term in terms]),
             strict=self.strict,
+            design=design_terms(options.factors),
         )
 
     def _given(self, formula: Formula, family: Family, join: Join) -> Formula:
@@ -99,15 +103,38 @@ class Planner:
         return family
 
     def _formulas(self, response: Node, measure: Measure, join: Join) -> dict[str, Formula]:
-        keys = ("analysis", "baseline")
+        keys, models = ("analysis", "baseline"), ("analysis", "models")
         if self.options.baseline:
             baseline = self._read(response, self.options.baseline, None, join, keys)
         else:
             baseline = _checked(_default_baseline(response, measure, self.options.spillover, join), join, keys)
+        baseline = self._with_design(baseline, keys)
         return {BASELINE: baseline} | {
-            name: self._read(response, text, baseline, join, ("analysis", "models", name))
+            name: self._with_design(self._read(response, text, baseline, join, (*models, name)), (*models, name))
             for name, text in self.options.models.items()
         }
+
+    def _with_design(self, formula: Formula, keys: tuple[str, ...]) -> Formula:
+        """A factor that a formula names plainly, as in `length:clause`, is coded as in the design."""
+        terms = design_terms(self.options.factors)
+        if not terms:
+            return formula
+        coded = {Node("name", term[0].columns()[0]): term[0] for term in terms if len(term) == 1}
+
+        def recoded(own: Terms) -> tuple[Term, ...]:
+            for node in [node for term in own.terms for node in term if node not in (*coded, *coded.values())]:
+                if named := set(node.columns()) & set(self.options.factors):
+                    remedy = f"Write just {named.pop()}, which gets sum contrasts."
+                    raise OptionError(f"{node} codes a factor of the design anew.", remedy=remedy, keys=keys)
+            return tuple(tuple(coded.get(node, node) for node in term) for term in own.terms)
+
+        if formula.removed and any(
+            set(node.columns()) & set(self.options.factors) for t in formula.removed for node in t
+        ):
+            remedy = "Each of them is tested already. To choose terms yourself, use contrasts in place of factors."
+            raise OptionError("Every model has all the terms of the design.", remedy=remedy, keys=keys)
+        random = [replace(one, effects=Terms(one.effects.intercept, recoded(one.effects))) for one in formula.random]
+        return formula.with_terms([*terms, *recoded(formula.fixed)]).with_random(random)
 
     def _read(self, response: Node, text: str, baseline: Formula | None, join: Join, keys: tuple[str, ...]) -> Formula:
         """A right-hand side. One that starts with + or - changes the baseline."""
@@ -191,7 +218,7 @@ def _references(options: AnalysisOptions, formulas: dict[str, Formula]) -> dict[
 
 def _default_baseline(response: Node, measure: Measure, spillover: int, join: Join) -> Formula:
     """Demberg & Keller's (2008), as far as the corpus has its columns. An experiment's design does that work."""
-    if not join.regions.about_a_word and join.is_experiment:
+    if join.shared.factors or (not join.regions.about_a_word and join.is_experiment):
         return Formula.of(response, []).with_random(RandomTerm(INTERCEPT_ONLY, (g,)) for g in ("participant", "item"))
     lags = [*range(spillover + 1), *([-join.regions.offset] if join.regions.offset else [])]
     lexical = [Node("operator", "*", tuple(Node.of(Variable(name, k)) for name in LEXICAL)) for k in lags]

@@ -14,6 +14,7 @@ from wordcost.models.formula.design import Coder
 from wordcost.models.formula.terms import INTERCEPT_ONLY, Formula, RandomTerm
 from wordcost.results.fits import BASELINE
 from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM
+from wordcost.study.plan.design import factors_of
 from wordcost.study.plan.nesting import Nesting
 from wordcost.study.plan.plan import Plan, directly_nested
 from wordcost.study.plan.spillover import lower_order
@@ -22,6 +23,8 @@ from wordcost.study.spec.settings import Slopes
 # A column with no more values than this is a design's factor, and with fewer texts than this they are no sample.
 _FEW = 8
 _CURVE_SIZE = 5
+# The share of rows that follow another of their trial, beyond which trials are a grouping.
+_REPEATED = 0.1
 
 
 def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
@@ -29,6 +32,9 @@ def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
     needs = Needs(plan, Nesting(rows))
     # Where a predictor applies to every row, its indicator says nothing.
     idle = [term for term in plan.indicators if any(rows[c].nunique() == 1 for c in term[0].columns() if c in rows)]
+    # A region that only some conditions have cannot show every effect.
+    lost = {name for name in plan.options.factors if rows[name].nunique() == 1}
+    idle += [term for one in plan.formulas.values() for term in one.fixed.terms if lost & set(factors_of(term))]
     tested = [term for terms in plan.tested.values() for term in terms]
     every = Terms(False, tuple(dict.fromkeys(term for one in plan.formulas.values() for term in one.fixed.terms)))
     differing = [term for pair in plan.references.items() for term in _differing(plan.formulas, *pair)]
@@ -36,6 +42,7 @@ def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
     formulas = {}
     for name, formula in plan.formulas.items():
         formula = formula.with_terms([term for term in formula.fixed.terms if term not in idle]) if idle else formula
+        formula = needs.maximal(formula) if plan.design else formula
         formulas[name] = needs.with_slopes(needs.with_intercepts(formula, intercepts), tested, every, True)
     if "per_comparison" not in needs.slopes.values():
         groups = needs.neighbours(differing) if plan.options.add_intercepts else []
@@ -127,6 +134,19 @@ class Needs:
         )
         formula = self.with_slopes(self.with_intercepts(formula, intercepts), terms, formula.fixed, True)
         return self.with_slopes(formula, terms, formula.fixed, "per_comparison")
+
+    def maximal(self, formula: Formula) -> Formula:
+        """With all the random effects that a factorial design allows. A trial with several rows gets an intercept."""
+        terms, rows = [term for term in self.plan.design if term in formula.fixed], self.nesting.rows
+        if self.plan.options.add_intercepts:
+            formula = self.with_intercepts(formula, list(filter(self.nesting.groups_rows, ("participant", "item"))))
+            trials = RandomTerm(INTERCEPT_ONLY, ("participant", "text_id"))
+            is_repeated = rows.duplicated(list(trials.group)).mean() > _REPEATED
+            if is_repeated and not formula.has_intercept_by(*trials.group):
+                formula = formula.with_random([*formula.random, trials])
+        for group in [group for group, wanted in self.slopes.items() if wanted]:
+            formula = self._with_estimable(formula, self.slopes_by(group, terms, formula.fixed), group)
+        return formula
 
     def lacking(self, formula: Formula, groups: list[str]) -> list[str]:
         """Those of the groups for which it has no intercept, under that name or another, and no fixed effect."""

@@ -173,6 +173,12 @@ def _analysis(options: StudyOptions, own: dict[str, Any]) -> tuple[AnalysisOptio
     of_checks = [key for check in every_check() for key in check.model_fields]
     general = (STRICT_ANALYSIS if options.strict else {}) | {key: given[key] for key in given if key not in of_checks}
     analysis = parse_options(AnalysisOptions, general, keys=keys, also=of_checks)
+    if analysis.factors and not options.strict:
+        remedy = "Put format = 2 above the study's first section."
+        raise OptionError("A factorial design needs the defaults of format 2.", remedy=remedy, keys=(*keys, "factors"))
+    if analysis.critical_regions and not analysis.factors:
+        cause, remedy = "Critical regions belong to a factorial design.", "Name the factors, or use only in [regions]."
+        raise OptionError(cause, remedy=remedy, keys=(*keys, "critical_regions"))
     parse_options(Exclusions, analysis.exclude, keys=(*keys, "exclude"))
     check_engine(analysis.engine)
     return analysis, [

@@ -10,6 +10,7 @@ from wordcost.models.engines import Engine
 from wordcost.models.families import FamilyName
 from wordcost.models.fit.fitting import DegreesOfFreedom
 from wordcost.results.fits import BASELINE, HolmFamily
+from wordcost.study.spec.factors import Factors
 
 FORMATS = (1, 2)
 # What format 2 puts under the keys of `[analysis]`. The defaults of the classes below are format 1's, for good.
@@ -83,6 +84,9 @@ class AnalysisOptions(Options):
     """`[analysis]`, less the keys of its further checks."""
 
     measures: Names = []
+    factors: Factors = {}
+    critical_regions: Annotated[list[str], BeforeValidator(lambda value: list(map(str, as_list(value))))] = []
+    residual_times: bool = False
     baseline: str | None = None
     models: dict[str, str] = {}
     against: dict[str, str] = {}

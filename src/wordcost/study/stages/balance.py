@@ -6,7 +6,7 @@ from scipy import special
 
 from wordcost.core.errors import warn
 from wordcost.models.formula.contrasts import alphabetical, level_name
-from wordcost.results.analysis import ConditionLedger, Excluded
+from wordcost.results.ledger import ConditionLedger, Excluded
 from wordcost.study.data.privacy import is_private
 from wordcost.study.data.table import Selection
 from wordcost.study.plan.plan import Plan
@@ -17,11 +17,12 @@ _GAP, _CHANCE = 0.03, 0.01
 
 
 def ledger_by_condition(plan: Plan, selection: Selection) -> list[ConditionLedger]:
-    """By `condition`; or, without that column, by the tested factors and contrasts that do not describe words."""
+    """By the design's factors, or else `condition`, or else the tested factors that do not describe words."""
     join = selection.join
     tested = [variable.name for model in plan.tested for variable in plan.predictors(model)]
     named = [join.shared.contrasts[name].column if name in join.shared.contrasts else name for name in tested]
     names = ["condition"] if join.has("condition") else [name for name in named if name not in plan.of_words]
+    names = list(join.shared.factors) or names
     columns = {name: join.column(name) for name in names if not is_private(name, join)}
     columns = {name: values for name, values in columns.items() if _is_factor(values)}
     if not columns:

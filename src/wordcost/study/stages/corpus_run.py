@@ -16,9 +16,11 @@ from wordcost.predictors.scoring import Scorer
 from wordcost.results.curves import Curve
 from wordcost.study.data.contrasts import check_contrasts
 from wordcost.study.data.exclusions import settle_exclusions
+from wordcost.study.data.factors import check_factors
 from wordcost.study.data.join import Contrast, Join, WordLevel
 from wordcost.study.data.privacy import check_private
 from wordcost.study.data.table import check_early
+from wordcost.study.plan.design import design_regions, labels_in_design, words_with_condition
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.planning import Planner
 from wordcost.study.plan.specifications import KEYS, Specification, specify
@@ -33,20 +35,25 @@ _WORDS = "word"
 
 @dataclass(frozen=True)
 class PlannedAnalysis:
-    """A corpus, a region set and a measure."""
+    """A corpus, a region set or just its regions with one `label`, and a measure."""
 
     id: str
     plan: Plan
     join: Join
     exclusions: Exclusions
+    region_set: str
+    label: str
 
 
 class CorpusRun:
-    """Making one does all the checking and none of the slow work. `notes` are the warnings about the whole corpus."""
+    """Making one does all the checking and none of the slow work.
+
+    `notes` are the warnings about the whole corpus. Of the `regions` that are described, the `analyses` are fitted.
+    """
 
     def __init__(self, section: Section, study: Study) -> None:
         self.section, self.study, self.notes = section, study, list[str]()
-        self._joins: dict[str, list[Join]] = {}
+        self._joins: dict[str, dict[str, Join]] = {}
         log.info("Reading %s", section.name)
         with self.speaking():
             self.corpus = section.reader.load()
@@ -58,7 +65,11 @@ class CorpusRun:
             self._source = measurer(self.corpus, section.fixations)
             self._every_word = WordRegions().build(_WORDS, self.corpus.words)
             contrasts = {name: Contrast(*next(iter(own.items()))) for name, own in section.analysis.contrasts.items()}
-            self._shared = WordLevel(self.corpus, self._source.measure(self._every_word), self.scorer, contrasts)
+            readings, factors = self._source.measure(self._every_word), section.analysis.factors
+            self._shared = WordLevel(self.corpus, readings, self.scorer, contrasts, factors)
+            self._region_sets = design_regions(section.regions, self.corpus.words) if factors else section.regions
+            if factors:
+                check_factors(Join(self._shared, self._every_word, readings))
             self._plan()
             for planned in self.analyses:
                 check_early(planned.join, planned.plan.measure, planned.plan.needed, planned.exclusions)
@@ -91,8 +102,9 @@ class CorpusRun:
 
     def _plan(self) -> None:
         section, options = self.section, self.study.options
-        self.analyses: list[PlannedAnalysis] = []
-        for join in [join for name in section.regions or [_WORDS] for join in self._joins_of(name)]:
+        self.regions: list[PlannedAnalysis] = []
+        joins = [(name, *one) for name in self._region_sets or [_WORDS] for one in self._joins_of(name).items()]
+        for region_set, label, join in joins:
             check_contrasts(join)
             plans = self._planner.plans(join)
             exclusions = settle_exclusions(section.analysis.exclude, join, strict=options.strict)
@@ -102,7 +114,11 @@ class CorpusRun:
                 if not options.show_text:
                     check_private(plan.formulas.values(), join)
                 name = analysis_id(section.name, join.regions.name, plan.measure.name)
-                self.analyses.append(PlannedAnalysis(name, plan, join, exclusions))
+                self.regions.append(PlannedAnalysis(name, plan, join, exclusions, region_set, label))
+        critical = section.analysis.critical_regions
+        for label in critical:
+            choose(label, dict.fromkeys(one.label for one in self.regions), "region", ("analysis", "critical_regions"))
+        self.analyses = [one for one in self.regions if one.label in critical or not critical]
         for name in section.measures if len(self.study.sections) == 1 else ():
             choose(
                 name,
@@ -112,28 +128,29 @@ class CorpusRun:
             )
         self._specifications = self._specify()
 
-    def _joins_of(self, name: str) -> list[Join]:
-        """A region set's join, or one for each label if they are analysed apart."""
+    def _joins_of(self, name: str) -> dict[str, Join]:
+        """A region set's join under its name, or one for each label if they are analysed apart."""
 
         def joined(regions: Regions) -> Join:
             readings = self._shared.readings if regions is self._every_word else self._source.measure(regions)
             return Join(self._shared, regions, readings)
 
         if name not in self._joins:
-            settings = self.section.regions.get(name)
-            regions = settings.build(name, self.corpus.words) if settings else self._every_word
-            parts = (
-                map(regions.only, regions.table["label"].unique()) if settings and settings.separately else [regions]
-            )
-            self._joins[name] = list(map(joined, parts))
+            settings = self._region_sets.get(name)
+            regions = settings.build(name, words_with_condition(self.corpus)) if settings else self._every_word
+            if not (settings and settings.separately):
+                self._joins[name] = {name: joined(regions)}
+            else:
+                labels = labels_in_design(joined(regions)) if self._shared.factors else regions.table["label"].unique()
+                self._joins[name] = {label: joined(regions.only(label)) for label in labels}
         return self._joins[name]
 
     def _specify(self) -> list[Specification]:
         section = self.section
         if section.robustness is None:
             return []
-        names = dict.fromkeys(section.robustness.regions or section.regions or [_WORDS])
+        names = dict.fromkeys(section.robustness.regions or self._region_sets or [_WORDS])
         for name in names:
-            choose(name, dict.fromkeys([_WORDS, *section.regions]), "region set", (*KEYS, "regions"))
-        joins = [join for name in names for join in self._joins_of(name)]
+            choose(name, dict.fromkeys([_WORDS, *self._region_sets]), "region set", (*KEYS, "regions"))
+        joins = [join for name in names for join in self._joins_of(name).values()]
         return specify(self._planner, section.robustness, joins, section.predictors)

@@ -27,20 +27,29 @@ def corrected(analyses: Sequence[AnalysisRecord], family: HolmFamily) -> list[An
 
 def _together(analyses: list[AnalysisRecord]) -> Iterable[AnalysisRecord]:
     tests, rivals = _holm([one.tests for one in analyses]), _holm([one.rivals for one in analyses])
+    terms = _holm([one.factorial.terms if one.factorial else [] for one in analyses])
     checks = {name: _holm([one.checks[name] for one in analyses]) for name in analyses[0].checks}
     for i, analysis in enumerate(analyses):
         p = {(test.model, test.against): test.p_holm for test in tests[i]}
         yield analysis.changed(
             tests=tests[i],
             rivals=rivals[i],
+            factorial=analysis.factorial and analysis.factorial.changed(terms=terms[i]),
             checks={name: rows[i] for name, rows in checks.items()},
             comparison=[row.changed(p_holm=p.get((row.name, str(row.against)))) for row in analysis.comparison],
         )
 
 
 def _holm(groups: Sequence[Sequence[R]]) -> list[list[R]]:
-    def p_value(row: Record) -> float | None:
-        return row.p_value if isinstance(row, Tested) else None
+    kinds: dict[str, list[float]] = {}
+    for row in [row for rows in groups for row in rows]:
+        if isinstance(row, Tested) and row.p_value is not None:
+            kinds.setdefault(row.kind_of_test, []).append(row.p_value)
+    values = {kind: iter(holm(own).tolist()) for kind, own in kinds.items()}
 
-    values = iter(holm([p for rows in groups for p in map(p_value, rows) if p is not None]).tolist())
-    return [[row if p_value(row) is None else row.changed(p_holm=next(values)) for row in rows] for rows in groups]
+    def with_p(row: R) -> R:
+        if isinstance(row, Tested) and row.p_value is not None:
+            return row.changed(p_holm=next(values[row.kind_of_test]))
+        return row
+
+    return [list(map(with_p, rows)) for rows in groups]

@@ -10,9 +10,11 @@ from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.result import Fit
 from wordcost.models.formula.algebra import Term
 from wordcost.models.formula.terms import Formula
-from wordcost.results.fits import Test
+from wordcost.models.inference.wald import reml_refit
+from wordcost.results.fits import BASELINE, Test
 from wordcost.study.data.join import Join
 from wordcost.study.data.privacy import number_forms
+from wordcost.study.data.residuals import residualised
 from wordcost.study.data.table import Selection, select
 from wordcost.study.plan.nesting import Nesting
 from wordcost.study.plan.plan import Plan
@@ -22,6 +24,12 @@ from wordcost.study.stages.engine import fitter_for
 from wordcost.study.stages.pairs import Pair, make_pairs
 
 _DESCRIBING = ("region", "label", "word", "sentence")
+
+
+def selected(plan: Plan, join: Join, exclusions: Exclusions) -> Selection:
+    """The readings of one analysis. Exclusions look at times as they were recorded."""
+    selection = select(join, plan.measure, plan.needed, exclusions)
+    return residualised(selection, exclusions, plan.transform) if plan.options.residual_times else selection
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class AnalysisTable:
     @classmethod
     def of(cls, plan: Plan, join: Join, exclusions: Exclusions, study: StudyOptions) -> "AnalysisTable":
         """Exclude, and gather the columns."""
-        selection = select(join, plan.measure, plan.needed, exclusions)
+        selection = selected(plan, join, exclusions)
         contrasted = [contrast.column for name, contrast in join.shared.contrasts.items() if name in plan.needed]
         names = [*READING_KEY, *filter(join.has, _DESCRIBING), *plan.units, *plan.needed, *contrasted]
         rows = selection.rows(dict.fromkeys([*names, *join.predictors.computed]))
@@ -45,7 +53,7 @@ class AnalysisTable:
 
 @dataclass(frozen=True)
 class FittedAnalysis:
-    """`fits` are the models as they are ranked, and `pairs` as they are tested."""
+    """`fits` are the models as they are ranked, and `pairs` as they are tested. `design` is a design's REML refit."""
 
     plan: Plan
     selection: Selection
@@ -56,6 +64,7 @@ class FittedAnalysis:
     tests: list[Test]
     seed: int
     execution: Execution
+    design: Fit | None = None
 
     @classmethod
     def of(cls, table: AnalysisTable, seed: int, execution: Execution) -> "FittedAnalysis":
@@ -63,7 +72,9 @@ class FittedAnalysis:
         plan, rows, fitter = table.plan, table.rows, fitter_for(table.plan)
         fits = fitter.fit_all(rows, plan.formulas, simplify=plan.options.simplify, execution=execution)
         pairs = make_pairs(plan, fitter, fits, rows, execution)
-        return cls(plan, table.selection, rows, fitter, fits, pairs, [pair.test() for pair in pairs], seed, execution)
+        design = reml_refit(fits[BASELINE], fitter) if plan.design and plan.options.reml else None
+        tests = [pair.test() for pair in pairs]
+        return cls(plan, table.selection, rows, fitter, fits, pairs, tests, seed, execution, design)
 
     @property
     def chosen(self) -> str:
@@ -96,4 +107,5 @@ class FittedAnalysis:
     @property
     def reported(self) -> dict[str, Fit]:
         """The same, or its REML refit, which is where its effects are read from."""
-        return self.fits | {model: pair.reported for model, pair in self.own_pairs.items()}
+        refits = {model: pair.reported for model, pair in self.own_pairs.items()}
+        return self.fits | refits | ({BASELINE: self.design} if self.design else {})

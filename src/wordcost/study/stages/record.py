@@ -10,14 +10,16 @@ import pandas as pd
 from wordcost.core.errors import ModelError, noting, warn
 from wordcost.models.fit.result import Fit
 from wordcost.models.inference.comparison import compare
-from wordcost.results.analysis import AnalysisRecord, Excluded
+from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.fits import BASELINE, FitRecord, PairedFit, Ranked
+from wordcost.results.ledger import Excluded
 from wordcost.results.record import Record, Settings
 from wordcost.study.checks.check import Check
 from wordcost.study.plan.plan import Plan
 from wordcost.study.stages import views
 from wordcost.study.stages.balance import ledger_by_condition, warn_of_lost_participants
 from wordcost.study.stages.effects import Effects
+from wordcost.study.stages.factorial import design_tests
 from wordcost.study.stages.fitted import FittedAnalysis
 from wordcost.study.stages.partial import Partials
 from wordcost.study.stages.rivals import compare_rivals
@@ -54,6 +56,7 @@ def describe(
     with noting() as notes:
         by_condition, rivals = ledger_by_condition(plan, selection), compare_rivals(fitted)
         warn_of_lost_participants(selection)
+        factorial = design_tests(plan.design, reported[BASELINE]) if plan.design else None
     for note in dict.fromkeys(note for fit in reported.values() for note in fit.notes):
         models = [model for model, fit in reported.items() if note in fit.notes]
         warn(f"{name}, {'every model' if len(models) == len(reported) > 1 else ', '.join(models)}: {note}")
@@ -75,6 +78,7 @@ def describe(
         measure_kind=measure.kind,
         measure_combine=measure.combine if (join.words.sizes > 1).any() else None,
         transform=plan.transform,
+        residual_times=plan.options.residual_times,
         family=plan.family.name,
         units={name: column.unit for name, column in plan.columns.items() if column.unit},
         labels={name: column.label for name, column in plan.columns.items() if column.label},
@@ -98,8 +102,10 @@ def describe(
             PairedFit.of(fit, name=model, test=pair.model, against=pair.against)
             for pair in fitted.pairs
             for model, fit in pair.refits.items()
-        ],
+        ]
+        + ([PairedFit.of(fitted.design, name=BASELINE, test=BASELINE)] if fitted.design else []),
         tests=fitted.tests,
+        factorial=factorial,
         rivals=rivals,
         typical=_typical(values, plan, reported[fitted.chosen]),
         correlations=views.correlations(predictors, rows),

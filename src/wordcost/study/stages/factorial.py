@@ -1,0 +1,79 @@
+"""The tests of a factorial design in one region: each term, its differences, and the simple effects."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from wordcost.core.errors import warn
+from wordcost.models.fit.effects import Effect
+from wordcost.models.fit.result import Fit, records
+from wordcost.models.fit.term_tests import held_at_zero, term_tests
+from wordcost.models.formula.algebra import Term, term_text
+from wordcost.results.design import CellDifference, Factorial, TermTest
+from wordcost.study.plan.design import factors_of
+
+
+def term_name(factors: list[str]) -> str:
+    """As a paper writes it."""
+    return " × ".join(factors)
+
+
+def design_tests(design: list[Term], fit: Fit) -> Factorial:
+    """`design` are the terms of the whole design, of which a region that some conditions lack has only some."""
+    fitted = fit._fitted
+    terms = {frozenset(term): term for term in design}
+    present = [term for term in fitted.formula.fixed.terms if frozenset(term) in terms]
+    names = {term_text(term): factors_of(terms[frozenset(term)]) for term in present}
+    factors = {factors_of(term)[0]: list(fitted.grid.coder.levels[term[0]]) for term in present if len(term) == 1}
+    tests = [
+        TermTest.model_validate(row | {"term": term_name(names[row["term"]]), "factors": names[row["term"]]})
+        for row in records(term_tests(fitted.grid))
+        if row["term"] in names
+    ]
+    for note in held_at_zero(fitted.grid):
+        warn(note)
+    if untested := [test.term for test in tests if test.p_value is None]:
+        warn(f"A cell of the design has no rows here, so there is no test of {', '.join(untested)}.")
+    groups = dict.fromkeys(term.group[0] for term in fitted.formula.random if len(term.group) == 1)
+    slopes = {group: set(map(frozenset, fitted.formula.slopes_by(group))) for group in groups}
+    return Factorial(
+        factors=factors,
+        slopes={g: [term_name(factors_of(t)) for key, t in terms.items() if key in own] for g, own in slopes.items()},
+        covariates=[term_text(term) for term in fitted.formula.fixed.terms if term not in present],
+        terms=tests,
+        differences=[row for own in names.values() for row in _differences(fit.means(*own), own)],
+        simple_effects=[
+            row for name in factors if factors.keys() - {name} for row in _simple(fit.means(*factors), name)
+        ],
+    )
+
+
+def _differences(means: Effect, factors: list[str]) -> Iterator[CellDifference]:
+    pairs = [combinations(means.at[name].unique(), 2) for name in factors]
+    sides = [dict(zip(factors, map(list, own), strict=True)) for own in product(*pairs)]
+    compare = means.pairs if len(factors) == 1 else means.interactions
+    about = [{"term": term_name(factors), "sides": own, "within": {}} for own in sides]
+    return _rows(about, compare(), compare(scale="response"))
+
+
+def _simple(means: Effect, name: str) -> Iterator[CellDifference]:
+    others = [other for other in means.at if other != name]
+    model, pairs = means.pairs(by=others), list(combinations(means.at[name].unique(), 2))
+    about = [
+        {"term": name, "sides": {name: list(pairs[i % len(pairs)])}, "within": dict(zip(others, levels, strict=True))}
+        for i, levels in enumerate(model.iloc[:, 1 : 1 + len(others)].to_numpy(dtype=object))
+    ]
+    return _rows(about, model, means.pairs(by=others, scale="response"))
+
+
+def _rows(about: list[dict[str, object]], model: pd.DataFrame, response: pd.DataFrame) -> Iterator[CellDifference]:
+    """The labels come first in both tables, and a factor may have any name."""
+    model, response = (table.loc[:, ~table.columns.duplicated(keep="last")] for table in (model, response))
+    numbers = model[["estimate", "std_error", "df", "statistic", "lower", "upper"]]
+    numbers = numbers.assign(p_value=model.get("p_adjusted", model["p_value"]))
+    numbers = numbers.join(response[["estimate", "lower", "upper"]].add_prefix("response_"))
+    for labels, row in zip(about, records(numbers), strict=True):
+        if row["estimate"] is not None and np.isfinite(row["estimate"]):
+            yield CellDifference.model_validate(labels | row)
