@@ -42,7 +42,8 @@ def coding(factors: Mapping[str, Sequence[str]]) -> str:
             return f"{name}: {levels[0]} = +1, {levels[1]} = −1"
         return f"{name}: {listed(levels[:-1])} each +1, against {levels[-1]} = −1"
 
-    return f"{'Factors' if len(factors) > 1 else 'The factor'} had sum contrasts ({'; '.join(map(of, factors, factors.values()))})"
+    subject = "The factors" if len(factors) > 1 else "The factor"
+    return f"{subject} had sum contrasts ({'; '.join(map(of, factors, factors.values()))})"
 
 
 def design_methods(results: StudyRecord) -> Iterator[Sentence]:
@@ -99,7 +100,8 @@ def _model(design: Design, regions: Mapping[str, tuple[AnalysisRecord, Factorial
     terms = [test.term for test in fullest.terms] + fullest.covariates
     yield (
         f"{capital(design.measure_label)} was {_TRANSFORMS[analysis.transform]}analysed with a "
-        f"{'linear' if family is GAUSSIAN else family.adjective} mixed model{' for each region' if len(regions) > 1 else ''}"
+        f"{'linear' if family is GAUSSIAN else family.adjective} mixed model"
+        f"{' for each region' if len(regions) > 1 else ''}"
         f"{f', with fixed effects of {listed(terms)}' if terms else ''}."
     )
     if fullest.factors:
@@ -158,7 +160,8 @@ def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str
         f"{f'for {listed(row.within.values())}, ' if row.within else ''}{_difference(row, analysis)}, {_test(row)}"
         for row in own
     ]
-    return f"the {name} was reliable, {evidence}. The {'differences' if is_main else 'simple effects'} were: {'; '.join(parts)}."
+    what = "differences" if is_main else "simple effects"
+    return f"the {name} was reliable, {evidence}. The {what} were: {'; '.join(parts)}."
 
 
 def _is_corrected(test: TermTest) -> bool:

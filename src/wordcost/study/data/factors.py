@@ -52,7 +52,7 @@ def warn_of_unlisted(join: Join, remaining: np.ndarray) -> None:
         values = join.source_of(name)[join.column(name).isna().to_numpy() & remaining].dropna().unique()
         if unlisted := [own for own in map(level_name, values) if not own.lower().startswith(_NOT_CONDITIONS)]:
             warn(
-                f"The factors do not list {len(unlisted):,} of the values of {factor.column}, so their rows are left out.",
+                f"No level lists {len(unlisted):,} of the values of {factor.column}, so their rows are left out.",
                 quoting=f"Among them: {', '.join(sorted(unlisted)[:8])}.",
             )
 

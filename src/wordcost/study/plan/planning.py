@@ -17,7 +17,7 @@ from wordcost.results.fits import BASELINE
 from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM, Join
 from wordcost.study.data.residuals import residual_measure
 from wordcost.study.data.response import settle_measure
-from wordcost.study.plan.design import design_terms
+from wordcost.study.plan.design import design_terms, factors_of
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.spillover import with_spillover
 from wordcost.study.spec.measures import MeasureOptions
@@ -119,7 +119,7 @@ class Planner:
         terms = design_terms(self.options.factors)
         if not terms:
             return formula
-        coded = {Node("name", term[0].columns()[0]): term[0] for term in terms if len(term) == 1}
+        coded = {Node("name", factors_of(term)[0]): term[0] for term in terms if len(term) == 1}
 
         def recoded(own: Terms) -> tuple[Term, ...]:
             for node in [node for term in own.terms for node in term if node not in (*coded, *coded.values())]:
