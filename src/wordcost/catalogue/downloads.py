@@ -42,9 +42,16 @@ class Resource:
         """What `sha256` should equal. That of an archive of members does not depend on how it was packed."""
         if not self.members:
             return content_digest(path)
+        if path.is_dir():
+            return digest(*map(read_bytes, self.loose_members(path)))
         return digest(
             *(content for _, content in sorted((name.name, data) for name, data in read_members(path, ("",))))
         )
+
+    def loose_members(self, folder: Path) -> list[Path]:
+        """Those of its members that lie in a folder, gzipped or not, in order of name."""
+        places = [[folder / name, folder / f"{name}.gz"] for name in sorted(self.members)]
+        return [path for pair in places if (path := next(filter(Path.is_file, pair), None))]
 
     @property
     def is_zipped(self) -> bool:
@@ -72,13 +79,15 @@ class Dataset:
         return next(resource for resource in self.resources if resource.name == name)
 
     def find(self, name: str, folder: Path | None = None) -> Path | None:
-        """The file, if it is already on this computer. Given a folder, look nowhere else."""
+        """The file, if it is already on this computer, or the folder of its members. Given `folder`, look nowhere else."""
         resource = self.resource(name)
         for root in [folder] if folder else self._roots():
             for spelling in (resource.name, *(other for other, _ in resource.others)):
                 for pattern in (spelling, f"{spelling}.gz", f"*/{spelling}", f"*/{spelling}.gz"):
                     if found := sorted(root.glob(pattern)):
                         return found[0]
+            if resource.members and len(resource.loose_members(root)) == len(resource.members):
+                return root
         return None
 
     def get(self, name: str, folder: Path | None = None) -> Path:
@@ -213,5 +222,7 @@ def _pack(files: dict[str, Path]) -> bytes:
 
 
 def content_digest(path: Path) -> str:
-    """The SHA-256 of a file's content, whether or not it has been compressed since."""
+    """The SHA-256 of a file's content, whether or not it has been compressed since; or of a folder's files."""
+    if path.is_dir():
+        return digest(*(content for _, content in read_members(path, ("",))))
     return hashlib.sha256(read_bytes(path)).hexdigest()

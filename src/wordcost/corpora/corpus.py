@@ -11,11 +11,19 @@ import pandas as pd
 from wordcost.core.errors import InputError
 from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_key, locate, match_rows, row_error
 from wordcost.core.measures import DURATIONS, EVENTS, FIRST_PASS
-from wordcost.corpora.faults import Dispute, Fault, disputed_words, misspellings, negative_fixations, negative_times
+from wordcost.corpora.faults import (
+    Dispute,
+    Fault,
+    Flaw,
+    disputed_words,
+    misspellings,
+    negative_fixations,
+    negative_times,
+)
 from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
 from wordcost.corpora.plausibility import check_readings, check_scanpaths
 from wordcost.corpora.positions import SAME_NUMBER, check_reading_keys, without_gaps
-from wordcost.corpora.words import check_layout, complete_words, texts_of
+from wordcost.corpora.words import check_layout, complete_words, is_wordless, texts_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -37,6 +45,7 @@ class Corpus:
         simulated: Whether every output must be labelled as simulated.
         notes: Sentences for the report.
         faults: Mistakes in a few rows, which stop a study only if it would analyse those rows.
+        flaws: Readings that every study leaves out and counts, such as a maze's wrong choices.
 
     >>> import pandas as pd
     >>> times = pd.DataFrame({"position": [1, 2], "word": ["Dogs", "bark."], "reading_time": [310, 420]})
@@ -58,6 +67,7 @@ class Corpus:
     simulated: bool = False
     notes: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
 
     @classmethod
     def from_tables(
@@ -150,7 +160,7 @@ class Corpus:
 
     def require_words(self) -> None:
         """Stop if not even the texts' lengths are known, but only the positions that were fixated."""
-        if not self.has_words and "sentence" not in self.words:
+        if not (self.has_words or is_wordless(self.words)):
             raise InputError("The fixations come without their texts.", remedy="Name a file of them with texts.")
 
     def __repr__(self) -> str:
@@ -214,7 +224,7 @@ def assemble_fixations(
         faults += negative_fixations(part, words, source)
     return Corpus(
         faults=tuple(faults),
-        texts=texts_of(words) if "word" in words else words[["text_id"]].drop_duplicates(),
+        texts=texts_of(words),
         words=words,
         fixations=fixations.filter(COLUMNS).astype(dict.fromkeys(TRIAL_KEY, "category")),
         trials=trials,
@@ -267,7 +277,7 @@ def assemble(
         words = _words_within(readings, language, where)
         expected_from = "an earlier row"
     else:
-        words = complete_words(words, language, "the words")
+        words = words if is_wordless(words) else complete_words(words, language, "the words")
         expected_from = "the texts"
         rows = match_rows(readings[WORD_KEY], words, WORD_KEY, where, expected_from)
         words = _with_sentences(words, readings, rows, where) if "sentence" in readings else words

@@ -28,6 +28,18 @@ class Fault:
     measure: str | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Flaw:
+    """Readings that no analysis uses, and that the ledger counts under `reason`.
+
+    With `times_only`, their other measures are used. `rows` has `participant`, `text_id`, `trial` and `position`.
+    """
+
+    reason: str
+    rows: pd.DataFrame
+    times_only: bool = True
+
+
 def negative_times(readings: pd.DataFrame, where: Path | str) -> list[Fault]:
     """A fault for each measure that has times below 0."""
     faults = []

@@ -32,12 +32,20 @@ _FORMATS = {
         "eyelink": "eyelink:EyeLink",
         "onestop": "eyelink:OneStop",
         "copco": "eyelink:CopCo",
+        "grodner-gibson-2005": "grodner_gibson:GrodnerGibson",
         "dundee": "dundee:Dundee",
     }.items()
 }
 RAW_FORMATS = {
     name: f"wordcost.corpora.raw.{code}"
     for name, code in {
+        "ibex": "timed.ibex:Ibex",
+        "pcibex": "timed.ibex:PcIbex",
+        "linger": "timed.linger:Linger",
+        "jspsych": "timed.jspsych:JsPsych",
+        "psychopy": "timed.psychopy:PsychoPy",
+        "dmdx": "timed.dmdx:Dmdx",
+        "motr": "timed.motr:Motr",
         "asc": "asc:Asc",
         "da1": "da1:Da1",
     }.items()

@@ -139,6 +139,11 @@ def wordless(places: pd.DataFrame, language: str) -> pd.DataFrame:
     return places.astype({"text_id": "str"}).assign(language=language, sentence=1, sentence_position=places["position"])
 
 
+def is_wordless(words: pd.DataFrame) -> bool:
+    """Whether this is a table that `wordless` made."""
+    return "word" not in words and "sentence_position" in words
+
+
 def _overlaps(words: pd.DataFrame) -> pd.Series:
     starts = pd.to_numeric(words["start"], errors="coerce")
     return ~(starts >= (starts + words["word"].str.len()).groupby(words["text_id"]).shift(fill_value=0))
@@ -156,6 +161,8 @@ def check_layout(words: pd.DataFrame, where: Path | str) -> None:
 
 def texts_of(words: pd.DataFrame) -> pd.DataFrame:
     """The text table that a word table implies."""
+    if "word" not in words:
+        return words[["text_id"]].drop_duplicates()
     rows = [
         (text_id, join_words(text["word"].tolist(), text["start"].tolist()), text["language"].iloc[0])
         for text_id, text in words.groupby("text_id", sort=False)

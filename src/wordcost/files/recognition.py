@@ -9,12 +9,25 @@ from pathlib import Path
 
 import webencodings
 
+from wordcost.core.errors import InputError
+
 _HEAD_BYTES, _HEAD_LINES, _LONGEST_LINE = 2**16, 200, 4000
 _LINGER = re.compile(r"\S+ \S+ \S+ \S+ (?:\d+|\?) \S* \S+ -?\d+(?:\.\d+)?")
 _IBEX = re.compile(r"(?:[^,\t]*[,\t])?\d{9,13}[,\t][^,\t]+[,\t][A-Za-z_]\w*[,\t]\d+[,\t]\d+[,\t]")
 _ASC = re.compile(r"\*\* (?:CONVERTED FROM|TYPE: EDF|VERSION: EYELINK)|MSG\s+\d+(?:\.\d+)?\s|EFIX [LR]\s+\d")
 _DMDX = re.compile(r"Subjects incorporated to date|Subject \d+, .*refresh")
 _DA1_FIELDS = 8
+_PROGRAMS = {
+    "ibex": "Ibex",
+    "pcibex": "PCIbex",
+    "linger": "Linger",
+    "jspsych": "jsPsych",
+    "psychopy": "PsychoPy",
+    "dmdx": "DMDX",
+    "motr": "MoTR",
+    "asc": "an EyeLink (ASC)",
+    "da1": "an eye tracker (DA1)",
+}
 
 
 def raw_format(path: str | os.PathLike[str]) -> str | None:
@@ -24,6 +37,27 @@ def raw_format(path: str | os.PathLike[str]) -> str | None:
         return next(filter(None, (raw_format(one) for one in sorted(path.iterdir()) if one.is_file())), None)
     lines = _first_lines(path)
     return next((name for name, fits in _SIGNS.items() if lines and fits(lines)), None)
+
+
+def naming_raw(error: InputError, path: Path) -> InputError:
+    """An error about a table, which says so if the file is a raw one, and then quotes none of its rows."""
+    name = raw_format(path)
+    if name is None:
+        return error
+    remedy = f'In a study, write format = "{name}". For a tidy table, run: wordcost read {path.name} --format {name}'
+    if _has_header(name, _first_lines(path)):
+        cause = f"{error.cause} {error.remedy} This is a raw file from {_PROGRAMS[name]}."
+        return InputError(cause, remedy=remedy, path=path, line=error.line)
+    what = "folder holds raw files" if path.is_dir() else "is a raw file"
+    cause = f"This {what} from {_PROGRAMS[name]}, which cannot be read as a plain table."
+    return InputError(cause, remedy=remedy, path=path)
+
+
+def _has_header(name: str, lines: list[str]) -> bool:
+    """Some analyses can use such a file as it is, so a misspelt column is still worth telling."""
+    if name in ("ibex", "pcibex"):
+        return bool(lines) and not re.search("^[#[]|[0-9]{9}", lines[0])
+    return bool(lines) and name in ("jspsych", "psychopy", "motr") and not lines[0].startswith(("[", "{"))
 
 
 def _first_lines(path: Path) -> list[str]:

@@ -16,6 +16,7 @@ from wordcost.files.disk import decode, read_bytes
 from wordcost.files.grid import assemble
 from wordcost.files.header_names import header_key
 from wordcost.files.parquet import parquet_cells
+from wordcost.files.recognition import naming_raw
 from wordcost.files.workbook import Stored, workbook_cells
 
 # "." is how EyeLink's Data Viewer and SPSS write a missing number.
@@ -51,7 +52,7 @@ class Source:
 
     def error(self, cause: str, remedy: str, line: int | None = None) -> InputError:
         """An error that points into this file."""
-        return InputError(cause, remedy=remedy, path=self.path, line=line)
+        return naming_raw(InputError(cause, remedy=remedy, path=self.path, line=line), self.path)
 
     def without(self, headers: list[str]) -> "Source":
         """The same table less some columns."""
@@ -293,6 +294,15 @@ def read_source(
     """Read a delimited, Excel or Parquet table. The `expected` column names help to find its header."""
     if decimal not in (None, ".", ","):
         raise InputError(f"{decimal!r} is not a decimal mark.", remedy='Give "." or ",".', path=path)
+    try:
+        return _read(path, expected, encoding, decimal, sheet)
+    except InputError as error:
+        raise naming_raw(error, path) from None
+
+
+def _read(
+    path: Path, expected: Collection[str], encoding: str | None, decimal: str | None, sheet: str | None
+) -> Source:
     data = read_bytes(path)
     if data.startswith(b"PAR1"):
         cells, orders = parquet_cells(data, path)

@@ -66,11 +66,16 @@ class RawReader(Reader):
             remedy = f"The labels include: {', '.join(label[:40] for label in labels.dropna().unique()[:8])}."
             raise OptionError(f"No label fits the pattern {self.pattern[0]!r}.", remedy=remedy)
         columns = {name: trials[name].where(is_matched) for name in ("item", "condition") if name in trials}
-        return replace(tables, trials=trials.assign(**(columns | dict(columns_of(labels, self.pattern).items()))))
+        for name, values in columns_of(labels, self.pattern).items():
+            columns[name] = values.fillna(columns[name].astype("str")) if name in columns else values
+        return replace(tables, trials=trials.assign(**columns))
 
     def load(self) -> Corpus:
-        """The corpus for a study. Participants' accuracy is taken before any trial is left out."""
-        tables = self.tables()
+        """The corpus for a study."""
+        return self.corpus_of(self.tables())
+
+    def corpus_of(self, tables: RawTables) -> Corpus:
+        """The corpus of the trials that are kept. Participants' accuracy is taken before any is left out."""
         trials, is_item = settle_design(tables.trials, self.experiment, self.fillers, self.practice)
         participants, notes = participant_accuracy(trials, is_item, self.accuracy_on)
         tables = replace(tables, trials=trials)

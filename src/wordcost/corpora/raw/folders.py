@@ -22,7 +22,8 @@ def _suffix(path: Path) -> str:
     return Path(path.name.removesuffix(".gz")).suffix.lower()
 
 
-def _natural(path: Path) -> list[str]:
+def natural_order(path: Path) -> list[str]:
+    """A key that sorts 2 before 10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(path))]
 
 
@@ -41,7 +42,7 @@ def _in_folder(folder: Path, name: str, suffixes: Sequence[str]) -> list[Path]:
     for places in ("*", "*/*", "*/*/*"):
         visible = [
             path
-            for path in sorted(folder.glob(places), key=_natural)
+            for path in sorted(folder.glob(places), key=natural_order)
             if path.is_file() and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         ]
         if files := [path for path in visible if _suffix(path) in suffixes or raw_format(path) == name]:
@@ -58,8 +59,12 @@ def _in_folder(folder: Path, name: str, suffixes: Sequence[str]) -> list[Path]:
 
 
 def read_raw_text(path: Path, encoding: str | None) -> str:
-    """A file's text. Programs on Windows write cp1252 without saying so, and a crash can cut a character in two."""
-    data = read_bytes(path)
+    """A raw file's text."""
+    return decode_raw(read_bytes(path), path, encoding)
+
+
+def decode_raw(data: bytes, path: Path, encoding: str | None) -> str:
+    """Programs on Windows write cp1252 without saying so, and a crash can cut a character in two."""
     try:
         return decode(data, path, encoding)
     except InputError:

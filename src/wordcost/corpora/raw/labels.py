@@ -13,7 +13,20 @@ from wordcost.core.options import as_list
 
 _FIELD = re.compile(r"\{\s*([^\W\d]\w*)\s*(?:=([^{}]+))?\}")
 _PARTS = re.compile(r"(\{[^{}]*\}|\*)")
-_RESERVED = (*READING_KEY, *MEASURES, "word", "label", "segment", "accuracy", "presentation_order", "practice")
+RESERVED = (
+    *(*READING_KEY, *MEASURES, "word", "label", "segment", "sentence", "correct", "distractor", "time_to_correct"),
+    *(
+        "accuracy",
+        "n_questions",
+        "participant_accuracy",
+        "presentation_order",
+        "practice",
+        "repeated",
+        "language",
+        "start",
+        "end",
+    ),
+)
 # These say which trials someone saw, and are not factors of the design.
 _NOT_FACTORS = ("item", "list", "group", "experiment", "block")
 
@@ -34,7 +47,7 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
             stretches.append(".*?")
         elif field := _FIELD.fullmatch(part):
             name, choices = field.groups()
-            if name in names or name in _RESERVED or not name.isidentifier():
+            if name in names or name in RESERVED or not name.isidentifier():
                 raise ValueError(f"Give {{{name}}} another name, since there is already such a column.")
             names.append(name)
             if choices:

@@ -88,6 +88,7 @@ def exclude(
     codes, reasons = np.full(len(values), -1), list[str]()
 
     def rules() -> Iterator[Rule]:
+        yield from _by_flaw(join, measure)
         yield "no first_pass (skipped)" if measure.name == "first_pass" else f"no {measure.name}", values.isna()
         yield from by_condition(options, join)
         yield from _by_accuracy(join, options)
@@ -131,6 +132,14 @@ def _remedy_for_no_rows(join: Join, measure: Measure, values: pd.Series, needed:
         )
     gaps = ", ".join(name for name in needed if lacking[name].any())
     return f"No row has all of {gaps}. Fill in their values, or take one out of the models."
+
+
+def _by_flaw(join: Join, measure: Measure) -> Iterator[Rule]:
+    """One word's flaw costs its whole region, whose sum would otherwise be too short."""
+    for flaw in join.corpus.flaws:
+        if measure.kind == "duration" or not flaw.times_only:
+            is_flawed = np.r_[locate(join.shared.readings, flaw.rows, READING_KEY) >= 0, False]
+            yield flaw.reason, join.words.any(is_flawed[join.word_readings])
 
 
 def _has_bounds(options: Exclusions, join: Join) -> bool:

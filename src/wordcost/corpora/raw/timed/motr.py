@@ -1,0 +1,76 @@
+"""Mouse tracking for reading (Wilcox, Ding, Sachan & Jäger 2024): the word measures that its scripts write."""
+
+import math
+import re
+from collections import Counter
+from pathlib import Path
+from typing import ClassVar
+
+from wordcost.corpora.raw.folders import stem
+from wordcost.corpora.raw.timed.logged import find_column, harmless, named_column
+from wordcost.corpora.raw.timed.reader import TimedReader
+from wordcost.corpora.raw.timed.records import Record, csv_records, scalars
+from wordcost.corpora.raw.timed.sessions import UNREADABLE, Display, Session, Trial, number, place_of, present, truth
+
+_FIRST_PASS = {
+    "first_fixation": "first_duration",
+    "first_pass": "gaze_duration",
+    "right_bounded": "right_bounded_rt",
+    "go_past": "go_past_time",
+}
+_OF_WORDS = (*_FIRST_PASS.values(), "total_duration", "FPFix", "FPReg", "RegIn_excl", "RegIn_incl", "word_nr", "word")
+_USUAL = {
+    "participant": ("participant", "subject", "subj", "subj_id", "reader", "submission_id"),
+    "label": ("type",),
+    "experiment": ("expr_id",),
+    "item": ("item_id", "para_id", "item"),
+    "condition": ("cond_id", "condition"),
+    "accuracy": ("correctness",),
+    "segment": ("AOI_id",),
+}
+
+
+class Motr(TimedReader):
+    """A file is one reader, named in the file's name, unless it has a column of participants."""
+
+    format_name: ClassVar[str] = "motr"
+
+    def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
+        """Positions count from 0."""
+        records = csv_records(text, ["FPFix"], skipped)
+        names = dict.fromkeys(name for record in records for name in record)
+        spelt = {header: name for name in _OF_WORDS if (header := find_column(names, [name]))}
+        if not {"FPFix", "word_nr"} <= set(spelt.values()):
+            return []
+        headers = {role: named_column(names, self.columns, role, usual) for role, usual in _USUAL.items()}
+        without = [*spelt, *(header for role, header in headers.items() if role not in self.columns)]
+        reader = re.sub("^reader_|_reading_measures$", "", stem(path))
+        sessions: dict[str, Session] = {}
+        for record in records:
+            cells = {role: present(record.get(header or "")) for role, header in headers.items()}
+            own = {name: record.get(header) for header, name in spelt.items()}
+            if (position := place_of(own["word_nr"], 0)) is None:
+                skipped[UNREADABLE] += 1
+                continue
+            key = cells["participant"] or reader
+            session = sessions.setdefault(key, Session(key, harmless(key)))
+            design = {role: cells[role] for role in ("experiment", "item", "condition") if headers[role]}
+            trial = Trial(cells["label"], columns=design, logged=scalars(record, without))
+            # 99 means that there was no question.
+            trial.answers = [] if math.isnan(mark := truth(cells["accuracy"])) else [mark]
+            values = _measures(own) | {"segment": cells["segment"]}
+            session.show(Display(position, own.get("word") or "", values), trial)
+        return list(sessions.values())
+
+
+def _measures(cells: Record) -> dict[str, float | str | None]:
+    """The file has 0 for whatever did not happen, a regression from a skipped word included."""
+    is_passed = truth(cells["FPFix"])
+    times = {name: number(cells[header]) or math.nan for name, header in _FIRST_PASS.items() if header in cells}
+    in_first_pass = times | {"regression_out": truth(cells.get("FPReg"))}
+    return {
+        **{name: value if is_passed == 1 else math.nan for name, value in in_first_pass.items()},
+        "total": number(cells.get("total_duration")) or math.nan,
+        "skipped": 1 - is_passed,
+        "regression_in": truth(cells.get("RegIn_incl")),
+    }

@@ -1,0 +1,112 @@
+"""What the readers of timed displays share: from sessions to a corpus, with the reasons for what is left out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from pydantic import Field, field_validator
+
+from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, locate
+from wordcost.core.measures import DURATIONS
+from wordcost.corpora.corpus import Corpus, assemble
+from wordcost.corpora.faults import Flaw
+from wordcost.corpora.raw.base import RawReader
+from wordcost.corpora.raw.folders import read_raw_text
+from wordcost.corpora.raw.labels import RESERVED
+from wordcost.corpora.raw.tables import RawTables
+from wordcost.corpora.raw.timed.displays import texts_shown
+from wordcost.corpora.raw.timed.flaws import maze_flaws, unfinished
+from wordcost.corpora.raw.timed.logged import adopt_logged
+from wordcost.corpora.raw.timed.segments import Segments, with_segments
+from wordcost.corpora.raw.timed.sessions import Session
+from wordcost.corpora.raw.timed.tabulating import tabulate
+from wordcost.corpora.words import complete_words, wordless
+
+_ROLES = ("participant", "label", "accuracy", "word", "position", "reading_time", "sentence")
+
+
+class TimedReader(RawReader):
+    """A format defines `sessions`."""
+
+    columns: dict[str, str] = {}
+    segments: Segments = {}
+    min_completed: float = Field(0.5, ge=0, le=1)
+    wrong_choices: Literal["word", "rest", "keep"] = "word"
+    keep_first_word: bool = False
+
+    @field_validator("columns")
+    @classmethod
+    def _not_computed(cls, columns: dict[str, str]) -> dict[str, str]:
+        for name in columns.keys() & set(RESERVED) - set(_ROLES):
+            raise ValueError(f"wordcost makes {name} itself. Give yours another name.")
+        return columns
+
+    def contents(self) -> Iterator[tuple[Path, str]]:
+        """Each file and its text."""
+        return ((path, read_raw_text(path, self.encoding)) for path in self.files())
+
+    def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
+        """The sessions in one file. The rows that cannot be read are added to `skipped`, by reason."""
+        raise NotImplementedError
+
+    def parse(self) -> RawTables:
+        """A file with no times is a session that was given up, unless no file has any."""
+        sessions, skipped, empty = list[Session](), Counter[str](), list[Path]()
+        for path, text in self.contents():
+            own = self.sessions(path, text, skipped)
+            if any(trial.displays for session in own for trial in session.trials):
+                sessions += own
+            else:
+                empty.append(path)
+        if not sessions:
+            raise self.wrong_format(empty[0] if empty else self.path[0], "reading times")
+        skipped["file with no reading times"] += len(empty)
+        adopt_logged(sessions, self.columns)
+        return tabulate(sessions, skipped)
+
+    def tables(self) -> RawTables:
+        """With the regions that `segments` names."""
+        tables = super().tables()
+        return with_segments(tables, self.segments) if self.segments else tables
+
+    def load(self) -> Corpus:
+        """Who finished is judged on all trials, whichever are kept."""
+        tables = self.tables()
+        corpus = self.corpus_of(tables)
+        assert corpus.readings is not None
+        is_unfinished = corpus.readings["participant"].isin(unfinished(tables.trials, self.min_completed))
+        reason = f"incomplete submission (under {self.min_completed:.0%} of the usual trials)"
+        return _with_flaws(corpus, corpus.readings, {reason: is_unfinished}, times_only=False)
+
+    def assemble(self, tables: RawTables) -> Corpus:
+        """A time that cannot be used becomes missing, and its reason is kept for the ledger."""
+        where = f"the {self.format_name} files"
+        readings, words, dropped = texts_shown(tables, where)
+        words = complete_words(words, self.language, where) if "word" in words else wordless(words, self.language)
+        own = words.iloc[locate(readings, words, WORD_KEY)].set_axis(readings.index)
+        flaws = {"negative time": (readings.filter(DURATIONS) < 0).any(axis=1)}
+        if "word" in words:
+            flaws["word spelt otherwise than for most readers"] = readings["word"] != own["word"]
+        if "correct" in readings:
+            sentences = readings[TRIAL_KEY].assign(sentence=own["sentence"])
+            flaws |= maze_flaws(readings, sentences, self.wrong_choices, keep_first_word=self.keep_first_word)
+        readings = readings.drop(columns=["word", "distractor"], errors="ignore")
+        usable = _masked(readings, pd.DataFrame(flaws).any(axis=1))
+        corpus = assemble(usable, where, words=words, language=self.language)
+        if dropped := (*tables.dropped, *dropped):
+            counts = "; ".join(f"{reason} ({rows:,})" for reason, rows in dropped)
+            tables = replace(tables, dropped=dropped, notes=(*tables.notes, f"Rows left out on reading: {counts}."))
+        return _with_flaws(self.described(corpus, tables), readings, flaws, times_only=True)
+
+
+def _masked(readings: pd.DataFrame, is_flawed: pd.Series) -> pd.DataFrame:
+    times = readings.filter([*DURATIONS, "time_to_correct"])
+    return readings.assign(**dict(times.mask(is_flawed, axis=0).items()))
+
+
+def _with_flaws(corpus: Corpus, readings: pd.DataFrame, flaws: dict[str, pd.Series], *, times_only: bool) -> Corpus:
+    new = [Flaw(why, readings.loc[rows, READING_KEY], times_only) for why, rows in flaws.items() if rows.any()]
+    return replace(corpus, flaws=(*new, *corpus.flaws))

@@ -1,0 +1,92 @@
+"""A file with one record for each screen, as CSV or as JSON, whose cells may hold lists."""
+
+import ast
+import csv
+import io
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from wordcost.corpora.raw.timed.logged import find_column
+from wordcost.corpora.raw.timed.sessions import UNREADABLE
+from wordcost.files.delimited import long_cells
+
+Record = dict[str, Any]
+_TITLE_LINES, _LONGEST_LIST = 20, 2**20
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+
+
+def csv_records(text: str, expected: Collection[str], skipped: Counter[str]) -> list[Record]:
+    """The rows under the first line that has one of the `expected` names. Empty cells are left out."""
+    lines = text.split("\n", _TITLE_LINES)
+    start = next(
+        (i for i, line in enumerate(lines[:_TITLE_LINES]) if find_column(re.split("[,;\t]", line), expected)), 0
+    )
+    delimiter = max(",;\t", key=lines[start].count)
+    records = []
+    with long_cells():
+        rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter)
+        header = [name.strip() for name in next(rows, [])]
+        width = max((i for i, name in enumerate(header, 1) if name), default=0)
+        for cells in ([cell.strip() for cell in row] for row in rows):
+            if any(cells[len(header) :]) or (any(cells) and len(cells) < width):
+                skipped[UNREADABLE] += 1
+            elif any(cells) and cells != header:
+                if delimiter == ";":
+                    cells = [
+                        cell.replace(",", ".") if re.fullmatch("-?[0-9]+,[0-9]+", cell) else cell for cell in cells
+                    ]
+                records.append({name: cell for name, cell in zip(header, cells, strict=False) if name and cell})
+    return records
+
+
+def json_records(text: str, skipped: Counter[str]) -> list[Record]:
+    """The objects of one or more arrays. Those before a break are kept, and reading goes on at the next line."""
+    records, decoder, at = [], json.JSONDecoder(), 0
+    while (at := _BETWEEN_RECORDS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except (ValueError, RecursionError):
+            skipped[UNREADABLE] += 1
+            at = text.find("\n[", at) + 1 or len(text)
+            continue
+        inner = value.get("trials") if isinstance(value, dict) else None
+        for record in inner if isinstance(inner, list) else [value]:
+            if isinstance(record, dict):
+                records.append({whole(name): cell for name, cell in record.items() if cell not in (None, "")})
+    return records
+
+
+def whole(cell: object) -> str:
+    """A cell as text. JSON can spell half a character, which no table can hold."""
+    return str(cell).encode(errors="replace").decode()
+
+
+def structure(cell: Any) -> Any:
+    """The list or the object that a cell spells, in JSON or as a Python literal. Anything else stays as it is.
+
+    >>> structure("['The', None]"), structure("[0.31,0.52]"), structure("[sic")
+    (['The', None], [0.31, 0.52], '[sic')
+    """
+    if not isinstance(cell, str) or not cell.startswith(("[", "{")) or len(cell) > _LONGEST_LIST:
+        return cell
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.literal_eval(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return cell
+
+
+def scalars(record: Record, without: Collection[str | None]) -> dict[str, str]:
+    """The cells that hold one value, as text."""
+    return {
+        name: whole(cell)
+        for name, cell in record.items()
+        if name not in without and not isinstance(cell, list | dict) and not str(cell).startswith(("[", "{"))
+    }
