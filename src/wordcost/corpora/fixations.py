@@ -7,11 +7,12 @@ import pandas as pd
 
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_filled, check_key, match_rows, row_error
+from wordcost.corpora.boxes import PIXELS
 from wordcost.corpora.positions import FROM_ZERO, SAME_NUMBER, check_sentences
 from wordcost.corpora.words import single_spaced_starts
 
 MAX_WORDS = 5_000_000
-COLUMNS = (*TRIAL_KEY, "duration", "position", "character", "blink")
+COLUMNS = (*TRIAL_KEY, "duration", "position", "character", "blink", *PIXELS.values())
 
 
 def check_fixations(

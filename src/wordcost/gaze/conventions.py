@@ -16,6 +16,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "dundee": _WITHOUT_OFF_TEXT,
     "eyelink": _WITHOUT_OFF_TEXT | {"late_first_pass": True},
     "onestop": _WITHOUT_OFF_TEXT | {"late_first_pass": True},
+    "sideeye": _WITHOUT_OFF_TEXT | {"off_text_ends_pass": False},
     "copco": _WITHOUT_OFF_TEXT | {"late_first_pass": True, "drop_below": 100},
 }
 
@@ -32,6 +33,7 @@ class Conventions(Options):
     drop_below: float = Field(0, ge=0)
     drop_above: float | None = Field(None, gt=0)
     drop_blinks: bool = False
+    assign_lines: bool | None = None
 
 
 def settle_conventions(given: Mapping[str, Any], corpus_preset: str) -> Conventions:
@@ -43,13 +45,20 @@ def settle_conventions(given: Mapping[str, Any], corpus_preset: str) -> Conventi
 
 
 def clean(fixations: pd.DataFrame, passes: np.ndarray, options: Conventions) -> pd.DataFrame:
-    """Drop fixations beside blinks, merge short ones, then drop by duration. `passes` numbers each trial's screen."""
+    """Drop fixations on no line or beside blinks, merge short ones, then drop by duration.
+
+    `passes` numbers each trial's screen.
+    """
     kept, counts = np.ones(len(fixations), dtype=bool), {}
+    if options.assign_lines:
+        kept = fixations["position"].notna().to_numpy(copy=True)
+        counts["discarded when lines were assigned"] = (~kept).sum()
     if options.drop_blinks:
         if "blink" not in fixations:
             raise InputError("These fixations do not say which are beside blinks.", remedy="Add a blink column.")
-        kept = ~(fixations["blink"].to_numpy() > 0)
-        counts["dropped beside a blink"] = (~kept).sum()
+        blinked = kept & (fixations["blink"].to_numpy() > 0)
+        kept &= ~blinked
+        counts["dropped beside a blink"] = blinked.sum()
     durations = fixations["duration"].to_numpy(dtype=float, copy=True)
     if options.merge_below:
         short, target = _merges(fixations, passes, kept, options)

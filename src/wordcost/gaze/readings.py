@@ -13,6 +13,7 @@ from wordcost.corpora.corpus import Corpus
 from wordcost.gaze.anchored import WordRegions
 from wordcost.gaze.combining import combine_words
 from wordcost.gaze.conventions import Conventions, clean, settle_conventions
+from wordcost.gaze.lines.corpus import with_lines_settled
 from wordcost.gaze.regions import Regions
 from wordcost.gaze.registry import parse_regions
 from wordcost.gaze.scanpath import Scanpaths, expand_ranges
@@ -42,6 +43,7 @@ class FromFixations:
 
     def __init__(self, fixations: pd.DataFrame, words: pd.DataFrame, conventions: Conventions) -> None:
         self.words, self.conventions = words, conventions
+        fixations = with_lines_settled(fixations, words, asked=conventions.assign_lines)
         self.page = words.groupby(["text_id", *words.columns.intersection(["screen"])], sort=False).ngroup().to_numpy()
         trial = fixations.groupby(TRIAL_KEY, sort=False, observed=True).ngroup()
         texts = words["text_id"].drop_duplicates()
@@ -55,6 +57,8 @@ class FromFixations:
             trial.to_numpy() * (self.page.max() + 1) + page, return_index=True, return_inverse=True
         )
         self.viewings = fixations[TRIAL_KEY].iloc[first].assign(page=page[first])
+        if conventions.assign_lines:
+            self.viewings["doubtful"] = fixations["doubtful"].groupby(viewing).max().to_numpy()
         order = np.argsort(viewing, kind="stable")
         ordered = fixations.drop(columns=TRIAL_KEY).assign(viewing=viewing, word=word).iloc[order]
         self.fixations = clean(ordered, viewing[order], conventions).reset_index(drop=True)
@@ -91,6 +95,8 @@ class FromFixations:
         values["previous_fixated"] = np.where(has_before, by_word.reach(viewing, before + 1) == before, np.nan)
         if "character" in fixations and extent:
             values |= self._oculomotor(entry, launch, extent["start"])
+        if "doubtful" in self.viewings:
+            values["doubtful"] = self.viewings["doubtful"].to_numpy()[viewing]
         keys = {name: self.viewings[name].array.take(viewing) for name in TRIAL_KEY}
         return pd.DataFrame(
             keys | {REGION_ROW: row, "position": table["position"].to_numpy()[row]} | values | extent, copy=False

@@ -18,6 +18,7 @@ from wordcost.models.fit.result import Fit
 from wordcost.models.inference.simulation import MAX_SIMULATIONS
 from wordcost.report.checks.section import Section
 from wordcost.results.record import Record
+from wordcost.study.data.join import Join
 from wordcost.study.plan.plan import Plan
 from wordcost.study.stages.fitted import FittedAnalysis
 
@@ -35,6 +36,9 @@ class Check(Options):
 
     def prepare(self, plan: Plan) -> None:
         """Stop, before any slow work, if its keys do not suit the models."""
+
+    def check_corpus(self, join: Join) -> None:
+        """Stop, before any slow work, if its keys do not suit the corpus's columns."""
 
     def engines(self) -> list[str]:
         """Those that it fits on, beyond the study's own."""

@@ -96,6 +96,8 @@ class CorpusRun:
             check_contrasts(join)
             plans = self._planner.plans(join)
             exclusions = settle_exclusions(section.analysis.exclude, join, strict=options.strict)
+            for check in section.checks:
+                check.check_corpus(join)
             for plan in plans:
                 for check in section.checks:
                     check.prepare(plan)

@@ -1,0 +1,5 @@
+"""EyeLink's ASC files."""
+
+from wordcost.corpora.raw.asc.reader import Asc
+
+__all__ = ["Asc"]

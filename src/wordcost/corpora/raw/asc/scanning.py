@@ -1,0 +1,94 @@
+"""The lines of an ASC file that matter, trial by trial. The samples, which are most of it, are never parsed."""
+
+import codecs
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wordcost.core.errors import InputError, warn
+from wordcost.files.disk import tidy
+
+_BLOCK, _LONGEST_LINE = 2**22, 2**20
+_EVENT = re.compile(
+    r"\n(?=[ \tMES])[ \t]*(?:MSG[ \t]+([0-9]{1,15}(?:[.,][0-9]+)?)[ \t]+(?!DELAY [0-9]+ MS)"
+    r"|(EFIX|EBLINK|START)[ \t]+)([^\n]*)"
+)
+_OFFSET = re.compile(r"(-?[0-9]{1,9})[ \t]+(\S.*)")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+@dataclass
+class Events:
+    """What lies between one trial's first message and the next's. `label` is None before the first.
+
+    Fixations, blinks and characters are their lines less the keyword. A message's time has its offset taken off.
+    """
+
+    label: str | None = None
+    fixations: list[str] = field(default_factory=list)
+    blinks: list[str] = field(default_factory=list)
+    characters: list[str] = field(default_factory=list)
+    messages: list[tuple[float, str]] = field(default_factory=list)
+    n_recordings: int = 0
+
+
+def scan(path: Path, encoding: str | None, trial_start: str | None) -> Iterator[Events]:
+    """Each trial's events. A trial starts at the message `trial_start`, or if that is None with each recording."""
+    events = Events()
+    for block in _blocks(path, encoding):
+        for time, keyword, text in _EVENT.findall(block):
+            if keyword == "EFIX":
+                events.fixations.append(text)
+            elif text.startswith("REGION CHAR "):
+                events.characters.append(text)
+            elif keyword == "EBLINK":
+                events.blinks.append(text)
+            elif keyword:
+                if trial_start is None:
+                    yield events
+                    events = Events("")
+                events.n_recordings += 1
+            else:
+                moment, text = float(time.replace(",", ".")), text.rstrip()
+                if delayed := _OFFSET.match(text):
+                    moment, text = moment - int(delayed[1]), delayed[2]
+                if trial_start and text.startswith(trial_start):
+                    yield events
+                    events = Events(mended(text.removeprefix(trial_start).strip(" \t:=_")))
+                events.messages.append((moment, text))
+    yield events
+
+
+def mended(text: str) -> str:
+    """Text with composed accents. Display programs on Windows write cp1252 without saying so."""
+    if text.isascii():
+        return text
+    if _UNDECODED.search(text):
+        warn("An ASC file is not UTF-8, and is read as Western European (cp1252). If its words look wrong, set encoding.")
+        text = _UNDECODED.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+    return tidy(text)
+
+
+def _blocks(path: Path, encoding: str | None) -> Iterator[str]:
+    """The text in pieces of whole lines, each of which begins with a line end."""
+    try:
+        with path.open("rb") as file:
+            opener = gzip.open if file.read(2) == b"\x1f\x8b" else open
+        with opener(path, "rb") as file:
+            head = file.read(64)
+        if head.startswith(b"SR_RESEARCH"):
+            raise InputError("This is an EDF file.", remedy="Convert it with SR Research's edf2asc.", path=path)
+        name = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else encoding or "utf-8-sig"
+        with opener(path, "rt", encoding=name, errors="surrogateescape") as stream:
+            while block := stream.read(_BLOCK):
+                yield f"\n{block}{stream.readline(_LONGEST_LINE)}"
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path) from None
+    except OSError as error:
+        raise InputError(f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path) from None
+    except (LookupError, UnicodeError):
+        remedy = "Give the encoding of its messages, such as cp1252."
+        raise InputError(f"It cannot be read as {name}.", remedy=remedy, path=path) from None

@@ -1,0 +1,1 @@
+"""Which line of a passage each fixation is on."""
