@@ -1,7 +1,7 @@
-"""Do the intervals of a prediction from fillers cover the truth? python benchmarks/prediction.py [STUDIES]
+"""Does a prediction from fillers find a gap only where there is one? python benchmarks/prediction.py [STUDIES]
 
-Each is a whole study of simulated readers, whose effect is all due to the predictor. The exit status is 1 if an
-interval covers too seldom.
+Each is a whole factorial study of simulated readers. The exit status is 1 if an interval covers the truth too seldom,
+or a planted gap is missed too often.
 """
 
 import os
@@ -12,19 +12,40 @@ from pathlib import Path
 
 import pandas as pd
 
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/study/checks")]
-from test_prediction import COSTS, DUE_TO_BITS, analysed, by_kind, covers, simulated
+import wordcost
 
-TRUTH = {"cost": sum(COSTS), "observed": DUE_TO_BITS, "predicted": DUE_TO_BITS, "gap": 0}
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from garden_paths import COSTS, DUE_TO_BITS, analysed, by_kind, covers, simulated
+
+GAP, LEAST_POWER = 100, 0.8
+TWO = {"condition": ["easy", "hard"]}
+FOUR = {"ease": ["easy", "hard"], "context": ["p", "q"]}
+# Each design's factors and contexts, the planted gap, the difference that is judged, and how much of it is predictable.
+DESIGNS = {
+    "two conditions, no gap": (TWO, [""], 0, "hard − easy", DUE_TO_BITS),
+    "two conditions, a gap": (TWO, [""], GAP, "hard − easy", DUE_TO_BITS),
+    "2 × 2, no gap, interaction": (FOUR, ["p", "q"], 0, "(hard − easy) × (q − p)", 0),
+}
+
+
+def study(folder, seed, factors, contexts, gap, difference, predictable):
+    table = simulated(seed, gap, noise=80, spread=20, contexts=contexts)
+    rows = by_kind(analysed(folder, table, factors=factors), difference)
+    truth = {"cost": sum(COSTS), "predicted": predictable, "observed": predictable + gap, "gap": gap}
+    covered = {kind: covers(rows[kind], value) for kind, value in truth.items()}
+    return covered | {"gap found": not covers(rows["gap"], 0), "mean gap": rows["gap"].estimate}
+
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    n, found = int(sys.argv[1]) if sys.argv[1:] else 100, []
+    warnings.simplefilter("ignore", wordcost.WordcostWarning)
+    n, passed = int(sys.argv[1]) if sys.argv[1:] else 400, True
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WORDCOST_CACHE"] = folder
-        for seed in range(n):
-            rows = by_kind(analysed(Path(folder), simulated(seed)))
-            found += [(kind, rows[kind].estimate, covers(rows[kind], truth)) for kind, truth in TRUTH.items()]
-    table = pd.DataFrame(found, columns=["kind", "mean", "covered"]).groupby("kind", sort=False).mean()
-    print(table.assign(truth=pd.Series(TRUTH)).round(2))
-    sys.exit(bool((table["covered"] < 0.95 - 3 * (0.05 * 0.95 / n) ** 0.5).any()))
+        for number, (name, design) in enumerate(DESIGNS.items()):
+            rates = pd.DataFrame(study(Path(folder), [number, seed], *design) for seed in range(n)).mean()
+            coverage = ", ".join(f"{kind} {rate:.1%}" for kind, rate in rates[:4].items())
+            found = f"A gap is found in {rates['gap found']:.1%}, and averages {rates['mean gap']:.1f} ms."
+            print(f"{name}, {n} studies. Intervals cover: {coverage}. {found}", flush=True)
+            passed &= rates[:4].min() > 0.95 - 3 * (0.05 * 0.95 / n) ** 0.5
+            passed &= not design[2] or rates["gap found"] > LEAST_POWER
+    sys.exit(not passed)

@@ -81,7 +81,9 @@ def test_the_choice_is_the_best_by_brute_force(tmp_path, seed):
     def mismatch(items):
         means = {name: values.loc[name].loc[list(items)].mean() for name in "abc"}
         spreads = {name: values.loc[name].var() for name in "abc"}
-        return sum(((means[x] - means[y]) ** 2 * 2 / (spreads[x] + spreads[y])).sum() for x, y in combinations("abc", 2))
+        return sum(
+            ((means[x] - means[y]) ** 2 * 2 / (spreads[x] + spreads[y])).sum() for x, y in combinations("abc", 2)
+        )
 
     matching = matched(tmp_path, table, columns=["length", "rating"], only=["verb"], choose=6)
     assert matching.exhaustive

@@ -90,7 +90,9 @@ def test_the_command_prints_the_same_table_and_draws_it(cli, tmp_path):
     sds = [word for name, value in SD.items() for word in ("--sd", f"{name}={value}")]
     common = ["power", "--factor", "$a$=x,y", "--participants", "12", "--items", "8,16", "--simulations", 50, *sds]
     outcome = cli(*common, "--mean", "x=400", "--mean", "y=460", "--figure", tmp_path / "power.svg")
-    expected = curve({"$a$": ["x", "y"]}, participants=12, items=[8, 16], means=430, effects={"$a$": 60}, simulations=50)
+    expected = curve(
+        {"$a$": ["x", "y"]}, participants=12, items=[8, 16], means=430, effects={"$a$": 60}, simulations=50
+    )
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(outcome.out), sep="\t"), expected, check_dtype=False)
     assert all(text in (tmp_path / "power.svg").read_text("utf-8") for text in ("$a$", "Simulated data", "60.0 ms"))
     for wrong in (["--mean", "4OO"], ["--mean", "400", "--effect", "30"], ["--mean", "400", "--items", "8-16"]):

@@ -32,7 +32,9 @@ def power_figure(curve: pd.DataFrame, unit: str, alpha: float) -> Any:
         + p9.geom_linerange(p9.aes(ymin="lower", ymax="upper"), size=0.5, show_legend=False)
         + p9.geom_point(size=1.2)
         + (p9.scale_color_manual(values=PALETTE[:n_lines]) if n_lines <= len(PALETTE) else p9.scale_color_cmap_d())
-        + p9.scale_y_continuous(limits=(0, 1), breaks=[0, 0.2, 0.4, 0.6, 0.8, 1], labels=lambda at: [f"{y:.0%}" for y in at])
+        + p9.scale_y_continuous(
+            limits=(0, 1), breaks=[0, 0.2, 0.4, 0.6, 0.8, 1], labels=lambda at: [f"{y:.0%}" for y in at]
+        )
         + (p9.scale_x_continuous(breaks=table[x].unique()) if table[x].nunique() <= 6 else few_breaks(6))
         + p9.facet_wrap("panel", ncol=min(len(titles), _ACROSS))
         + p9.labs(x=x.capitalize(), y=f"Power at α = {alpha:g}", color=lines.capitalize(), caption="Simulated data")

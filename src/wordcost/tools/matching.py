@@ -119,7 +119,9 @@ def _contributions(by_condition: Mapping[str, pd.DataFrame], items: pd.Index) ->
     parts = []
     for first, second in combinations(by_condition.values(), 2):
         spread = _spread(first, second)
-        parts.append((second.reindex(items, fill_value=0) - first.reindex(items, fill_value=0)) / spread.where(spread > 0))
+        parts.append(
+            (second.reindex(items, fill_value=0) - first.reindex(items, fill_value=0)) / spread.where(spread > 0)
+        )
     return np.nan_to_num(np.hstack(parts))
 
 

@@ -69,7 +69,9 @@ def test_the_derivatives_are_those_of_the_deviance():
         assert hessian[0, k] == pytest.approx((up - down)[0] / 2e-5, rel=1e-4, abs=1e-4)
 
 
-@given(st.lists(st.integers(2, 3), min_size=1, max_size=2), st.sets(st.sampled_from("ab")), st.sets(st.sampled_from("ab")))
+@given(
+    st.lists(st.integers(2, 3), min_size=1, max_size=2), st.sets(st.sampled_from("ab")), st.sets(st.sampled_from("ab"))
+)
 def test_every_unit_meets_each_of_its_cells_equally_often(sizes, of_participants, of_items):
     names = set("ab"[: len(sizes)])
     design = design_of(sizes, of_participants & names, of_items & names)
@@ -84,7 +86,8 @@ def test_every_unit_meets_each_of_its_cells_equally_often(sizes, of_participants
 
 @quiet
 @pytest.mark.parametrize(
-    ("sizes", "slope", "weights"), [((2, 2), "a", [-0.5, -0.5, 0.5, 0.5]), ((2, 2), "b:a", [1, -1, -1, 1]), ((3,), "a", [0, -1, 1])]
+    ("sizes", "slope", "weights"),
+    [((2, 2), "a", [-0.5, -0.5, 0.5, 0.5]), ((2, 2), "b:a", [1, -1, -1, 1]), ((3,), "a", [0, -1, 1])],
 )
 @pytest.mark.parametrize("unit", UNITS)
 def test_a_slopes_sd_is_that_of_the_whole_difference(sizes, slope, weights, unit):

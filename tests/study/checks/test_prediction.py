@@ -1,79 +1,19 @@
 """Effects of condition that are predicted from the fillers, in whole studies of simulated readers."""
 
+
+import tomllib
+
 import numpy as np
-import pandas as pd
 import pytest
-from helpers import MATERIAL, quiet
+from garden_paths import COSTS, DUE_TO_BITS, EXTRA_BITS, analysed, by_kind, covers, settings, simulated, stored
+from helpers import MATERIAL, ROOT, SHARED, quiet
 
 import wordcost
 from wordcost.report.checks.prediction import PredictionSection
-from wordcost.study.output.loading import read_results
 
 pytestmark = quiet
-COSTS = (6, 3)
-EXTRA_BITS = 5
-# Words 5 and 6 are the region, and the first has the extra bits, so all of their spill-over falls inside it.
-DUE_TO_BITS = EXTRA_BITS * sum(COSTS)
-
-
-def simulated(seed=0, gap=0, n_participants=24, n_items=16, n_fillers=24, noise=25):
-    """Times that rise with `bits`. Hard versions have more of those on word 5, and take `gap` ms longer there too."""
-    random = np.random.default_rng(seed)
-    known = wordcost.read_words(MATERIAL / "texts-en.txt")["word"]
-    vocabulary = known[known.str.isalpha() & known.str.islower()].unique()
-    texts, position = [], np.arange(1, 10)
-    for number in range(n_items + n_fillers):
-        text = pd.DataFrame({"position": position, "word": random.choice(vocabulary, 9), "bits": random.gamma(4, 2, 9)})
-        text = text.assign(own=random.normal(0, 5, 9), segment=1 + (position > 4) + (position > 6), number=number)
-        if number >= n_items:
-            texts.append(text.assign(text_id=f"filler{number}", kind="filler"))
-            continue
-        for condition, bits in (("easy", 0), ("hard", random.normal(EXTRA_BITS, 1))):
-            version = text.assign(bits=text["bits"] + bits * (position == 5), kind="target")
-            texts.append(version.assign(text_id=f"{number}{condition}", item=str(number), condition=condition))
-    table = pd.concat(texts).merge(pd.DataFrame({"participant": range(n_participants)}), how="cross")
-    is_hard, reader = table["condition"] == "hard", table["participant"]
-    earlier = table.groupby(["participant", "text_id"])["bits"].shift(fill_value=8)
-    table["reading_time"] = (
-        random.normal(300, 30, n_participants)[reader]
-        + random.normal(COSTS[0], 1, n_participants)[reader] * table["bits"]
-        + COSTS[1] * earlier
-        + 3 * table["word"].str.len()
-        + gap * (is_hard & (table["position"] == 5))
-        + table.pop("own")
-        + random.normal(0, noise, len(table))
-    )
-    return table[table["condition"].isna() | (is_hard == (reader + table["number"]) % 2)]
-
-
-def settings(folder, table, only="2", **analysis):
-    table.to_csv(folder / "times.csv", index=False)
-    keys = {"models": {"condition": "+ condition"}, "prediction": "bits", "exclude": {"unless": {"kind": "target"}}}
-    return {
-        "format": 2,
-        "figure_formats": ["png"],
-        "table_formats": ["csv"],
-        "corpora": {"lab": {"format": "table", "path": str(folder / "times.csv"), "language": "en", "simulated": True}},
-        "regions": {"part": {"kind": "span", "only": only}},
-        "analysis": keys | analysis,
-    }
-
-
-def analysed(folder, table, **keys):
-    wordcost.run(settings(folder, table, **keys), out=folder / "out", report=False)
-    return stored(folder / "out")
-
-
-def stored(folder):
-    return read_results(folder / "results.json").analyses[0]
-
-
-def by_kind(analysis, difference="hard − easy"):
-    return {row.kind: row for row in analysis.checks["prediction"] if row.difference in ("", difference)}
-
-
-def covers(row, value):
-    return row.lower < value < row.upper
+SMALL = {"n_participants": 8, "n_items": 8, "n_fillers": 12}
+TWO = {"condition": ["easy", "hard"]}
 
 
 def test_an_effect_that_is_all_due_to_the_predictor_is_recovered(tmp_path):
@@ -87,9 +27,11 @@ def test_an_effect_that_is_all_due_to_the_predictor_is_recovered(tmp_path):
 
 
 def test_an_effect_that_is_not_shows_its_gap_in_ms_whatever_the_transform_and_is_reported(tmp_path):
-    wordcost.run(settings(tmp_path, simulated(gap=60), transform="log"), out=tmp_path / "out")
+    table = simulated(gap=60).replace({"condition": {"hard": "$hard$ <b>"}})
+    study = settings(tmp_path, table, factors={"condition": ["easy", "$hard$ <b>"]}, transform="log")
+    wordcost.run(study, out=tmp_path / "out")
     analysis = stored(tmp_path / "out")
-    rows = by_kind(analysis)
+    rows = by_kind(analysis, "$hard$ <b> − easy")
     assert covers(rows["predicted"], DUE_TO_BITS)
     assert covers(rows["gap"], 60)
     assert rows["gap"].lower > 40
@@ -98,7 +40,9 @@ def test_an_effect_that_is_not_shows_its_gap_in_ms_whatever_the_transform_and_is
     assert sentence.endswith("which is reliable.")
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert all(text in page for text in ("Predicted and observed effects", "a gap of", "van Schijndel"))
-    assert list((tmp_path / "out" / "figures").glob("*prediction.png"))
+    assert "$hard$ <b>" not in page
+    (figure,) = (tmp_path / "out" / "figures").glob("*prediction.svg")
+    assert "$hard$ &lt;b&gt; − easy" in figure.read_text("utf-8")
 
 
 def test_the_numbers_are_those_of_fits_by_hand(tmp_path):
@@ -137,6 +81,56 @@ def test_contrasts_and_a_second_factor_give_each_simple_effect(tmp_path):
     assert not covers(gaps[1], -40)
 
 
+def test_a_design_gives_its_main_effects_simple_effects_and_interaction(tmp_path):
+    table = simulated(gap=80, contexts="pq").drop(columns="condition")
+    analysis = analysed(tmp_path, table, factors={"ease": ["easy", "hard"], "context": ["p", "q"]})
+    expected = {
+        "hard − easy": (DUE_TO_BITS, 40),
+        "hard − easy, for p": (DUE_TO_BITS, 0),
+        "hard − easy, for q": (DUE_TO_BITS, 80),
+        "q − p": (0, 40),
+        "q − p, for easy": (0, 0),
+        "q − p, for hard": (0, 80),
+        "(hard − easy) × (q − p)": (0, 80),
+    }
+    assert [row.difference for row in analysis.checks["prediction"] if row.kind == "gap"] == list(expected)
+    for difference, (predicted, gap) in expected.items():
+        rows = by_kind(analysis, difference)
+        assert (rows["predicted"].estimate, rows["gap"].estimate) == pytest.approx((predicted, gap), abs=15)
+    interaction = analysis.factorial.differences[-1]
+    assert (rows["observed"].lower, rows["observed"].upper) == pytest.approx(
+        (interaction.lower, interaction.upper), rel=1e-3
+    )
+
+
+def test_levels_that_two_factors_share_are_told_apart(tmp_path):
+    table = simulated(contexts="pq", **SMALL)
+    factors = {"hard": {"no": ["easyp", "easyq"], "yes": ["hardp", "hardq"]}}
+    factors["late"] = {"no": ["easyp", "hardp"], "yes": ["easyq", "hardq"]}
+    analysis = analysed(tmp_path, table, factors=factors)
+    assert by_kind(analysis, "hard yes − hard no")["predicted"].lower > 25
+    assert by_kind(analysis, "late yes − late no")["predicted"].upper < 25
+
+
+def test_residual_times_change_nothing_since_length_is_part_of_the_prediction(tmp_path):
+    table = simulated(**SMALL)
+    table.loc[(table["condition"] == "hard") & (table["position"] == 5), "word"] = "extraordinarily"
+    plain, residual = (analysed(tmp_path, table, factors=TWO, residual_times=wanted) for wanted in (False, True))
+    assert residual.factorial.differences[0].estimate != pytest.approx(plain.factorial.differences[0].estimate, abs=5)
+    assert by_kind(residual)["gap"] == by_kind(plain)["gap"]
+
+
+def test_only_the_analysed_participants_fillers_count_and_never_practice(tmp_path):
+    table = simulated(**SMALL | {"n_participants": 10}).fillna({"condition": "Filler-a"})
+    table = table.assign(group=(table["participant"] // 4).map({0: "young", 1: "old", 2: "pilot"}))
+    table.loc[table["number"] == 8, "condition"] = "practice"
+    analysis = analysed(tmp_path, table, factors=TWO | {"group": ["young", "old"]})
+    cost = by_kind(analysis)["cost"]
+    assert (cost.n_texts, cost.n_rows) == (11, 11 * 8 * 8)
+    assert {one.reason: one.rows for one in cost.ledger}["participant is not in the analysis"] == 11 * 2 * 8
+    assert any("pools over group" in note for note in analysis.notes)
+
+
 def test_fillers_can_be_named_and_keep_the_exclusions_that_are_not_about_items(tmp_path):
     table = simulated(n_participants=8, n_fillers=12).fillna({"condition": "none"})
     table.loc[table["number"] == 16, "kind"] = "practice"
@@ -167,3 +161,26 @@ def test_what_cannot_be_predicted_is_a_note(tmp_path, keys, note):
     analysis = analysed(tmp_path, simulated(n_participants=6, n_fillers=6), **keys)
     assert analysis.checks["prediction"] == []
     assert any(note in one for one in analysis.notes)
+
+
+def garden_path(folder, **changes):
+    """The shipped study, on the raw results of Prasad's laboratory group."""
+    study = tomllib.loads((ROOT / "analyses/garden-path/study.toml").read_text("utf-8")) | changes
+    study["corpora"]["experiment"]["path"] = str(SHARED / "data/experiments/ibex-prasad/sona_lab_raw_results.txt.gz")
+    wordcost.run(study, out=folder / "out", report=False)
+    return by_kind(stored(folder / "out"), "reduced − unreduced")
+
+
+@pytest.mark.shared
+def test_the_shipped_study_reads_raw_results(tmp_path):
+    bigrams = {"kind": "ngram", "train": str(MATERIAL / "training-en.txt"), "order": 2}
+    rows = garden_path(tmp_path, predictors={"gpt2": bigrams})
+    assert rows["cost"].n_texts == 32
+
+
+@pytest.mark.shared
+@pytest.mark.neural
+@pytest.mark.hub
+def test_gpt2_underpredicts_prasads_garden_path_effect(tmp_path):
+    rows = garden_path(tmp_path)
+    assert 0 < rows["predicted"].lower < rows["predicted"].upper < rows["observed"].lower

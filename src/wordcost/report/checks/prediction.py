@@ -75,7 +75,8 @@ class PredictionSection(Section[PredictionRow]):
         note = (
             "The cost includes spill-over. The prediction adds the differences in length, frequency and position to "
             "the predictor's part. Its interval allows for the fit to the fillers and for the sample of items. All is "
-            f"fitted in {analysis.measure_unit}, with no transform, and is not corrected for several comparisons."
+            f"fitted in {analysis.measure_unit} as recorded, with no transform or correction for length. The intervals "
+            "are not corrected for several comparisons."
         )
         for cost in _costs(rows):
             lost = listed(f"{one.rows:,} ({one.reason})" for one in cost.ledger) or "none"
@@ -126,7 +127,7 @@ class PredictionSection(Section[PredictionRow]):
             for row in sorted(shown, key=lambda row: order.index(row.difference))
         ]
         table = pd.DataFrame(points, columns=["label", "estimate", "lower", "upper", "marked"]).drop_duplicates()
-        axis = f"{order[0] if len(order) == 1 else 'Difference'}, in {analysis.measure_label} ({analysis.measure_unit})"
+        axis = f"{order[0] if len(order) == 1 else 'Difference'} ({analysis.measure_unit})"
         caption = (
             "The observed difference (blue) and that predicted from the fillers (grey), by their whole model and by "
             "the predictor alone, with 95% intervals."

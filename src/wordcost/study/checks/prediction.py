@@ -14,8 +14,10 @@ from wordcost.report.checks.prediction import PredictionRow, PredictionSection
 from wordcost.study.checks.check import Check
 from wordcost.study.data.conditions import check_conditions
 from wordcost.study.data.join import Join
+from wordcost.study.data.response import response
+from wordcost.study.prediction.choosing import every_word, filler_flags
 from wordcost.study.prediction.differences import Conditions, Uncertain
-from wordcost.study.prediction.fillers import FillerModel, every_word, filler_flags
+from wordcost.study.prediction.fillers import FillerModel
 from wordcost.study.spec.settings import Exclusions, Names, Values
 from wordcost.study.stages.fitted import FittedAnalysis
 
@@ -46,8 +48,11 @@ class Prediction(Check):
             check_conditions(Exclusions(where=self.fillers), words, keys)
         except OptionError as error:
             raise OptionError(error.cause, remedy=error.remedy, keys=keys) from None
-        if not filler_flags(words, self.fillers).any():
-            remedy = 'Leave their condition empty, or say what marks them, as in fillers = { condition = "filler" }.'
+        if not filler_flags(join, self.fillers).any():
+            remedy = (
+                'Leave their condition empty, or say what marks them, as in fillers = { kind = "filler" }. '
+                "For raw files, set keep_fillers = true."
+            )
             raise OptionError("The corpus has no fillers.", remedy=remedy, keys=keys)
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[PredictionRow]:
@@ -83,7 +88,9 @@ def _rows(analysis: FittedAnalysis, predictor: str, model: FillerModel) -> Itera
     columns, beta = model.columns(analysis), model.fit._fitted.estimate.beta
     kept = _predictable(analysis, columns)
     columns, conditions = columns[kept], Conditions.of(analysis, kept)
-    values = analysis.rows[analysis.plan.measure.name].to_numpy(dtype=float)[kept]
+    # The study may analyse residual times, but what the fillers predict is the time as it was recorded.
+    selection = analysis.selection
+    values = response(selection.measure, selection.join).to_numpy(dtype=float)[selection.used][kept]
     as_read, unexplained = conditions.fit(values), conditions.fit(values - columns @ beta)
     converged = all(fit.converged for fit in (model.fit, as_read, unexplained))
     shared = {"predictor": predictor, "converged": converged}
@@ -91,9 +98,14 @@ def _rows(analysis: FittedAnalysis, predictor: str, model: FillerModel) -> Itera
     cost = Uncertain.of(model.fit, model.is_own * 1.0)
     yield PredictionRow.model_validate(shared | about | {"kind": "cost"} | _interval(cost))
     for label, weights in conditions.differences():
-        observed, (difference, deviations) = conditions.observed(as_read, weights), conditions.over_items(columns, weights)
+        observed, (difference, deviations) = (
+            conditions.observed(as_read, weights),
+            conditions.over_items(columns, weights),
+        )
         alone, whole = (Uncertain.of(model.fit, difference * mask) for mask in (model.is_own, 1))
-        by_item = [(float(((deviations @ (beta * mask)) ** 2).sum()), len(deviations) - 1) for mask in (model.is_own, 1)]
+        by_item = [
+            (float(((deviations @ (beta * mask)) ** 2).sum()), len(deviations) - 1) for mask in (model.is_own, 1)
+        ]
         found = {
             "observed": observed,
             "predicted": Uncertain(whole.estimate, [*whole.parts, by_item[1]]),

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from math import prod
 
 import numpy as np
 import pandas as pd
 
-from wordcost.core.errors import ModelError
+from wordcost.core.errors import ModelError, warn
 from wordcost.models.fit.result import Fit
 from wordcost.models.fit.wald_tests import infer_contrasts
 from wordcost.models.formula.algebra import variables_of
@@ -20,7 +21,7 @@ from wordcost.study.prediction.fillers import linear_fitter
 from wordcost.study.stages.fitted import FittedAnalysis
 
 # A column of texts with more values than this is no design's factor.
-_FEW = 8
+_FEW = 12
 
 
 @dataclass(frozen=True)
@@ -48,39 +49,51 @@ class Conditions:
 
     @classmethod
     def of(cls, analysis: FittedAnalysis, kept: np.ndarray) -> "Conditions":
-        """The tested factors that describe texts, as far as they are crossed; or else `condition`."""
-        rows, levels = analysis.rows[kept].reset_index(drop=True), dict[str, list[str]]()
-        nesting, table = Nesting(rows), rows[list(analysis.plan.units)]
-        tested = variables_of(term for terms in analysis.plan.tested.values() for term in terms)
-        names = [one.name for one in tested if one.name not in analysis.plan.of_words and not one.lag]
-        for name in filter(rows.__contains__, [*names, "condition"]):
-            if name == "condition" and name not in names and levels:
-                break
-            if 1 < nesting.n_levels(name) <= _FEW and nesting.is_constant(name, "text_id") and rows[name].notna().all():
-                codes, values = pd.factorize(rows[name], sort=True)
-                wider = table.assign(**{(key := f"factor{len(levels)}"): codes})
-                if len(wider[[*levels, key]].drop_duplicates()) == prod(map(len, levels.values())) * len(values):
-                    table, levels[key] = wider, [_level(analysis, name, value) for value in values]
+        """The design's factors or the tested ones, as far as they describe texts and are crossed; or else `condition`."""
+        plan, rows = analysis.plan, analysis.rows[kept].reset_index(drop=True)
+        nesting, table = Nesting(rows), rows[list(plan.units)]
+        tested = variables_of(term for terms in plan.tested.values() for term in terms)
+        names = [*plan.options.factors] or [v.name for v in tested if v.name not in plan.of_words and not v.lag]
+
+        def is_factor(name: str) -> bool:
+            is_complete = name in rows and bool(rows[name].notna().all())
+            return is_complete and 1 < nesting.n_levels(name) <= _FEW and nesting.is_constant(name, "text_id")
+
+        levels = dict[str, list[str]]()
+        for name in [*filter(is_factor, names)] or filter(is_factor, ["condition"]):
+            codes, values = pd.factorize(rows[name], sort=True)
+            keys = [f"factor{k}" for k in range(len(levels) + 1)]
+            wider = table.assign(**{keys[-1]: codes})
+            if len(wider[keys].drop_duplicates()) == prod(map(len, levels.values())) * len(values):
+                table, levels[name] = wider, [_level(analysis, name, value) for value in values]
         if not levels:
-            raise ModelError("The analysis compares no conditions.", remedy="Test a factor of the texts.")
-        return cls(analysis, table, levels)
+            remedy = "Name the factors that tell the versions of an item apart."
+            raise ModelError("The analysis compares no conditions of the texts.", remedy=remedy)
+        if pooled := [name for name in plan.options.factors if name not in levels and nesting.n_levels(name) > 1]:
+            warn(f"The prediction pools over {', '.join(pooled)}, since it compares only crossed factors of the texts.")
+        return cls(analysis, table, {f"factor{k}": labels for k, labels in enumerate(_told_apart(levels))})
 
     def differences(self) -> Iterator[tuple[str, np.ndarray]]:
-        """Labels and the cells' weights: each level against the first, overall and within each cell of the others."""
-        shape = [len(own) for own in self.levels.values()]
+        """Labels and the cells' weights: each level against the first, overall and within each cell of the others.
+
+        Beside a factor of two levels, one with more only divides the cells. Last come the interactions of two factors.
+        """
+        levels = list(self.levels.values())
+        shape = list(map(len, levels))
         codes = np.indices(shape).reshape(len(shape), -1)
-        for axis, own in enumerate(self.levels.values()):
-            if len(own) > 2 and 2 in shape:
-                continue
-            others = [
-                ", ".join(names[code] for k, (names, code) in enumerate(zip(self.levels.values(), cell, strict=True)) if k != axis)
-                for cell in codes.T
-            ]
-            for level in range(1, len(own)):
-                label, signs = f"{own[level]} − {own[0]}", (codes[axis] == level) * 1.0 - (codes[axis] == 0)
-                yield label, signs / len(set(others))
-                for place in dict.fromkeys(others) if len(shape) > 1 else ():
-                    yield f"{label}, for {place}", signs * (np.array(others) == place)
+        steps = [
+            (axis, f"{labels[level]} − {labels[0]}", (codes[axis] == level) * 1.0 - (codes[axis] == 0))
+            for axis, labels in enumerate(levels)
+            for level in range(1, len(labels))
+        ]
+        for axis, label, signs in [step for step in steps if shape[step[0]] == 2 or 2 not in shape]:
+            yield label, signs / (signs > 0).sum()
+            places = [", ".join(levels[k][code] for k, code in enumerate(cell) if k != axis) for cell in codes.T]
+            for place in dict.fromkeys(places) if len(shape) > 1 else ():
+                yield f"{label}, for {place}", signs * (np.array(places) == place)
+        for (axis, label, signs), (other_axis, other_label, other_signs) in combinations(steps, 2):
+            if axis != other_axis:
+                yield f"({label}) × ({other_label})", 4 * signs * other_signs / np.abs(signs * other_signs).sum()
 
     @property
     def cells(self) -> np.ndarray:
@@ -122,4 +135,12 @@ def _level(analysis: FittedAnalysis, name: str, value: object) -> str:
     """A contrast's value goes by the levels that have it, and a bare number by its column."""
     for weights in analysis.plan.options.contrasts.get(name, {}).values():
         return " or ".join(level for level, weight in weights.items() if weight == value)
-    return value if isinstance(value, str) else f"{name} {level_name(value)}"
+    return value if isinstance(value, str) and not value[:1].isdigit() else f"{name} {level_name(value)}"
+
+
+def _told_apart(levels: dict[str, list[str]]) -> list[list[str]]:
+    """Levels go by their factors' names too if two factors share one, as they may yes and no."""
+    labels = [label for of_factor in levels.values() for label in of_factor]
+    if len(set(labels)) == len(labels):
+        return list(levels.values())
+    return [[f"{name} {label}" for label in of_factor] for name, of_factor in levels.items()]
