@@ -42,7 +42,8 @@ def materials(random, n_items, n_fillers, contexts):
 def simulated(seed=0, gap=0, n_participants=24, n_items=16, n_fillers=24, noise=25, spread=0, contexts=("",)):
     """In the last context, word 5 of a hard version takes `gap` ms longer than its bits explain.
 
-    `spread` is the SD of each condition's own effect by participant and by item, and of a trial's pace. Noise is skewed.
+    `spread` is the SD of each condition's own effect by participant and by item, and of a trial's pace.
+    The `noise` is skewed.
     """
     random, n_versions = np.random.default_rng(seed), 2 * len(contexts)
     table = materials(random, n_items, n_fillers, contexts)

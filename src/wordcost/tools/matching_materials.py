@@ -45,7 +45,7 @@ class Materials:
             rows = rows.assign(position=source.integers("position"), word=source.labels("word"))
             rows = (rows.assign(segment=source.labels("segment")) if source.find("segment") else rows)[~is_filler]
             words = complete_words(rows, language, path)
-            regions = words["segment"] if "segment" in words else None
+            regions = words.get("segment")
         else:
             rows = rows.assign(text=source.labels("text"))[~is_filler]
             check_key(rows, VERSION, path)

@@ -91,7 +91,8 @@ def _estimates(strata: list[Stratum], vectors: np.ndarray, parameters: Roots, x:
     """Just what an F test reads: the coefficients, their covariance, and its change along each axis of uncertainty."""
     roots = parameters.unpack(x)
     solved = solve(strata[0], roots)
-    assert solved.weights is not None and solved.covariance is not None
+    assert solved.weights is not None
+    assert solved.covariance is not None
     by_parameter = []
     for term, change in enumerate(parameters.changes(x)):
         pulls = np.tensordot(solved.weights, strata[0].Z[term], 1)

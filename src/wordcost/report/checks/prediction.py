@@ -91,7 +91,7 @@ class PredictionSection(Section[PredictionRow]):
         return Sentence(
             f"The cost of {listed(row.predictor for row in costs)} was estimated on the words of the fillers, over "
             "length, frequency, their interaction and position, with the same spill-over as in the analysis and the "
-            f"random effects {random_part(costs[0].formula)}, and was used to predict the differences between conditions",
+            f"random effects {random_part(costs[0].formula)}, and used to predict the differences between conditions",
             "vanschijndel2021",
             "huang2024",
         )

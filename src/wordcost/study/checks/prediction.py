@@ -23,7 +23,7 @@ from wordcost.study.stages.fitted import FittedAnalysis
 
 
 class Prediction(Check):
-    """`prediction` names predictors, each of which gets a model of its own. `fillers` has the values that mark those."""
+    """`prediction` names predictors, each with a model of its own. `fillers` has the values that mark the fillers."""
 
     section: ClassVar = PredictionSection()
     prediction: Names = []

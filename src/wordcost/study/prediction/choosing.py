@@ -28,7 +28,7 @@ def every_word(join: Join) -> Join:
 
 
 def filler_flags(join: Join, marks: Marks) -> np.ndarray:
-    """For each reading of a word, whether it has all these values; or, with none, no condition. Practice never counts."""
+    """Which readings of words have all these values; or, with none, no condition. Practice never counts."""
     words = every_word(join)
     if marks:
         flags = np.all([holds for _, holds in by_condition(Exclusions(where=dict(marks)), words)], axis=0)

@@ -49,7 +49,7 @@ class Conditions:
 
     @classmethod
     def of(cls, analysis: FittedAnalysis, kept: np.ndarray) -> "Conditions":
-        """The design's factors or the tested ones, as far as they describe texts and are crossed; or else `condition`."""
+        """The design's factors or the tested ones, if they describe texts and are crossed; or else `condition`."""
         plan, rows = analysis.plan, analysis.rows[kept].reset_index(drop=True)
         nesting, table = Nesting(rows), rows[list(plan.units)]
         tested = variables_of(term for terms in plan.tested.values() for term in terms)
@@ -102,7 +102,8 @@ class Conditions:
 
     def fit(self, values: np.ndarray) -> Fit:
         """The cells' means of these values, with the random effects that the study would give their tests."""
-        rows = self.rows.astype(dict.fromkeys(self.levels, "str")).assign(value=values)
+        in_order = {key: self.rows[key].map("level{:02}".format) for key in self.levels}
+        rows = self.rows.assign(**in_order, value=values)
         nesting = Nesting(rows)
         intercepts = [f"(1 | {group})" for group in ("participant", self._item) if nesting.groups_rows(group)]
         formula = parse_formula(" + ".join([f"value ~ {' * '.join(self.levels)}", *intercepts]))
