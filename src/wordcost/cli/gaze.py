@@ -70,7 +70,9 @@ def measures(
     )
     options = _given(conventions=conventions, late_first_pass=late_first_pass, off_text_ends_pass=off_text_ends_pass)
     options |= _given(off_text_in_go_past=off_text_in_go_past, merge_below=merge_below, drop_below=drop_below)
-    options |= _given(merge_within=merge_within, drop_above=drop_above, drop_blinks=drop_blinks, assign_lines=assign_lines)
+    options |= _given(
+        merge_within=merge_within, drop_above=drop_above, drop_blinks=drop_blinks, assign_lines=assign_lines
+    )
     write_tsv(readings.measures(corpus, regions=None if regions is None else _keys(regions), **options), sys.stdout)
 
 

@@ -27,7 +27,7 @@ _FORMATS = {
         "feta": "exports:Feta",
         "eyelink-areas": "exports:AreaReport",
         "french-treebank": "french_treebank:FrenchTreebank",
-        "fixations": "table:FixationReader",
+        "fixations": "areas:Fixations",
         "ucl": "ucl:UclFixations",
         "eyelink": "eyelink:EyeLink",
         "onestop": "eyelink:OneStop",

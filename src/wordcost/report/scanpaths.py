@@ -81,7 +81,9 @@ def trial_figure(trial: pd.DataFrame, page: Page) -> Figure:
     sizes, colours = trial["duration"].clip(20, 1000).to_numpy()[kept] / 9, _COLOURS[line[kept] % len(_COLOURS)]
     names = (f"As recorded (× discarded: {(~kept).sum()} of {len(kept)})", "On the assigned lines")
     for column, (name, level) in enumerate(zip(names, (y, layout.height[line] * layout.spacing), strict=True)):
-        axes = figure.add_axes(((0.2 + column * (_WIDTH + 0.2)) / width, 0.2 / height, _WIDTH / width, 1 - 0.95 / height))
+        axes = figure.add_axes(
+            ((0.2 + column * (_WIDTH + 0.2)) / width, 0.2 / height, _WIDTH / width, 1 - 0.95 / height)
+        )
         axes.set(xlim=across, ylim=down[::-1], xticks=[], yticks=[], aspect="equal")
         axes.set_title(name, size=9, loc="left", y=1)
         _write_words(axes, page, float(72 * scale * abs(layout.character) / _LETTER))

@@ -104,7 +104,9 @@ class Pixels(Fixations):
         header = {name: other if source.find(other) else name for name, other in _BOX_HEADERS.items()}
         areas = pd.DataFrame(
             {
-                "text_id": self.column(source, "text_id", given if all(map(source.find, as_list(given))) else "text_id"),
+                "text_id": self.column(
+                    source, "text_id", given if all(map(source.find, as_list(given))) else "text_id"
+                ),
                 "position": source.integers(header["position"]) + 1 - self.first_position,
                 "word": source.labels(header["word"]),
             }

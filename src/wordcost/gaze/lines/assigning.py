@@ -56,7 +56,9 @@ def assign_table(fixations: pd.DataFrame, boxes: pd.DataFrame, where: Path | str
         for rows in viewings:
             if len(rows) * len(layout.height) * (len(layout.height) + 300) > _MAX_CELLS:
                 cause = f"One reading has {len(rows):,} fixations on {len(layout.height):,} lines."
-                raise row_error(numbers, rows[0], where, cause, "Tell readings apart with trial, and pages with screen.")
+                raise row_error(
+                    numbers, rows[0], where, cause, "Tell readings apart with trial, and pages with screen."
+                )
             seen = rows[np.isfinite(x[rows] + y[rows])]
             trial = Trial.from_pixels(layout, x[seen], y[seen], duration[seen])
             line[seen], why = assign_trial(trial, shipped(), discard=discard)

@@ -62,4 +62,6 @@ class Trial:
         """A trial from places on the screen."""
         # Trackers write huge numbers for a gaze that they lost.
         along = np.clip(x / layout.character, layout.start.min() - 100, layout.end.max() + 100)
-        return cls(layout, along, np.clip(y / layout.spacing, layout.height.min() - 9, layout.height.max() + 9), duration)
+        return cls(
+            layout, along, np.clip(y / layout.spacing, layout.height.min() - 9, layout.height.max() + 9), duration
+        )

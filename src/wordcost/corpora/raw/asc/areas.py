@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ from wordcost.corpora.raw.folders import read_raw_text
 
 _NUMBER = r"-?[0-9]{1,6}(?:[.,][0-9]+)?"
 _FOUR = r"[ \t]+".join([f"({_NUMBER})"] * 4)
-_AREA = re.compile(rf"(?:-?[0-9]+\s+){{0,2}}(?:RECTANGLE|ELLIPSE)\s+([0-9]{{1,9}})\s+{_FOUR}(?:\s+(.*))?", re.IGNORECASE)
+_AREA = re.compile(
+    rf"(?:-?[0-9]+\s+){{0,2}}(?:RECTANGLE|ELLIPSE)\s+([0-9]{{1,9}})\s+{_FOUR}(?:\s+(.*))?", re.IGNORECASE
+)
 # A space leaves its field empty, and the character may be a digit, so only the count of fields tells.
 _CHARACTER = re.compile(rf"REGION CHAR ([0-9]{{1,9}}) [0-9]+\s(?:\s*(\S+)\s)?\s*{_FOUR}\s*")
 
@@ -45,6 +48,11 @@ class Display:
     def spelling(self) -> tuple[str, ...]:
         """The words, which are empty if the areas have no labels."""
         return tuple(box.word for box in self.boxes)
+
+    def resembles(self, other: "Display") -> bool:
+        """Whether the two differ in a few words at most, as before and after a boundary change."""
+        n_same = sum(ours == theirs for ours, theirs in zip(self.spelling, other.spelling, strict=False))
+        return len(self.boxes) == len(other.boxes) and n_same >= 0.7 * len(self.boxes)
 
     @cached_property
     def page(self) -> Page:
@@ -80,7 +88,9 @@ class Displays:
             self.missing.append("/".join(parts))
             return None
         if self._named_as.setdefault(path, "/".join(parts)) != "/".join(parts):
-            cause = f"It is the only match for both {self._named_as[path]} and {'/'.join(parts)}, whose texts may differ."
+            cause = (
+                f"It is the only match for both {self._named_as[path]} and {'/'.join(parts)}, whose texts may differ."
+            )
             raise InputError(cause, remedy="Keep each participant's area files in a folder of their own.", path=path)
         return self.of_lines(read_raw_text(path, self.encoding).split("\n"))
 
@@ -96,7 +106,7 @@ class Displays:
                 continue
             left, top, right, bottom = (float(edge.replace(",", ".")) for edge in edges)
             across, down = sorted((left, right)), sorted((top, bottom))
-            areas[int(number)] = Box(plain_spaces(label or ""), across[0], down[0], across[1], down[1])
+            areas[int(number)] = Box(_label(label or ""), across[0], down[0], across[1], down[1])
         boxes = [areas[number] for number in sorted(areas)]
         labels = {box.word for box in boxes}
         if by_character or (labels & {"", "_"} and max(map(len, labels)) == 1 and len(labels) > 2):
@@ -105,6 +115,11 @@ class Displays:
         # Among labelled areas, one without a label is a space.
         kept = tuple(box for box in boxes if (box.word or labels == {""}) and box.left < box.right)
         return Display(kept, len(boxes)) if kept else None
+
+
+def _label(text: str) -> str:
+    """Experiment Builder writes `_` for a space. A label of nothing else is kept, since it may be a gap to fill."""
+    return plain_spaces(text.replace("_", " ")) or plain_spaces(text)
 
 
 def _is_file(path: Path) -> bool:
@@ -128,6 +143,8 @@ def _joined(letters: list[Box], spaces: tuple[str, ...]) -> tuple[Box, ...]:
         else:
             words.append(letter)
             is_open = True
-    gaps = [after.top - before.bottom for before, after in zip(words, words[1:], strict=False) if after.top >= before.bottom]
+    gaps = [after.top - before.bottom for before, after in pairwise(words) if after.top >= before.bottom]
     grow = min(gaps, default=0) / 2
-    return tuple(word._replace(top=word.top - grow, bottom=word.bottom + grow) for word in words if word.left < word.right)
+    return tuple(
+        word._replace(top=word.top - grow, bottom=word.bottom + grow) for word in words if word.left < word.right
+    )

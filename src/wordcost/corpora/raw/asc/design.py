@@ -20,17 +20,22 @@ _TAKEN = {
     *(*READING_KEY, *MEASURES, *OCULOMOTOR, *FIXATION_FIELDS, *EDGES, "label", "presentation_order", "order", "word"),
     *("text", "sentence", "sentence_position", "segment", "screen", "line", "line_position", "character", "length"),
     *("language", "region", "eye", "onset", "offset", "shown", "n_blinks", "n_areas", "button", "is_question"),
-    *("practice", "doubtful", "doubt"),
+    *("practice", "doubtful", "doubt", "problem", "participant_accuracy"),
 }
 _MISSING = ("", ".", "UNDEFINED", "UNDEFINEDnull", "MISSING_DATA")
 _RIGHT = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
 
 
-def trial_table(trials: Sequence[Trial], files: Sequence[str], columns: Mapping[str, str | list[str]]) -> pd.DataFrame:
-    """One row for each trial. `files` has the name of each one's file, and `columns` says what variables stand for."""
+def trial_table(
+    trials: Sequence[Trial], files: Sequence[str], columns: Mapping[str, str | list[str]], *, by_label: bool = False
+) -> pd.DataFrame:
+    """One row for each trial. `files` has the name of each one's file, and `columns` says what variables stand for.
+
+    With `by_label`, a text that no variable names has its trial's label as its `text_id`.
+    """
     variables = pd.DataFrame([trial.variables for trial in trials], index=range(len(trials)), dtype="str")
     variables = variables.mask(variables.isin(_MISSING))
-    usual = {name.lower(): name for name in variables if name.lower() in ROLES[3:]}
+    usual = {name.lower(): name for name in variables if name.lower() in ("text_id", *ROLES[3:])}
     named = {role: _joined(variables, role, as_list(names)) for role, names in (usual | dict(columns)).items()}
     table = pd.DataFrame({"participant": files, "label": [trial.label for trial in trials]}, dtype="str")
     table["presentation_order"] = table.groupby("participant").cumcount() + 1
@@ -43,6 +48,8 @@ def trial_table(trials: Sequence[Trial], files: Sequence[str], columns: Mapping[
     if "accuracy" in named:
         named["accuracy"] = _accuracy(named["accuracy"])
     table = table.assign(**named)
+    if by_label and "text_id" not in table:
+        table["text_id"] = table["label"]
     table["text_id"] = _text_ids(table, trials)
     table["trial"] = (table.groupby(["participant", "text_id"]).cumcount() + 1).astype("str")
     table = table.assign(
@@ -87,7 +94,9 @@ def _with_eyetrack(table: pd.DataFrame, trials: Sequence[Trial]) -> pd.DataFrame
     if parts["kind"].isna().all():
         return table
     is_question = pd.Series([trial.answer is not None for trial in trials])
-    is_right = pd.Series([np.nan if None in (t.answer, t.button) else t.answer == t.button for t in trials], dtype=float)
+    is_right = pd.Series(
+        [np.nan if None in (t.answer, t.button) else t.answer == t.button for t in trials], dtype=float
+    )
     is_first = (parts["screen"] == "0") & ~is_question
     accuracy = is_right.groupby([table["participant"], is_first.cumsum()]).transform("mean").where(is_first)
     is_item = (parts["kind"].str.upper() == "E") & ~is_question

@@ -64,7 +64,9 @@ def _places(
     texts = words.groupby("text_id").indices
     kinds: dict[tuple[str, Display], int] = {}
     kind = [
-        kinds.setdefault((name, trial.display), len(kinds)) if trial.display and name in texts and not lacks_y(trial) else -1
+        kinds.setdefault((name, trial.display), len(kinds))
+        if trial.display and name in texts and not lacks_y(trial)
+        else -1
         for name, trial in zip(text_ids, trials, strict=True)
     ]
     rows_of = fields.groupby(np.array(kind)[owner]).indices
@@ -83,8 +85,8 @@ def _places(
         places[PIXELS["x"]][rows], places[PIXELS["y"]][rows] = x[rows] + shift[0, 0], y[rows] + shift[1, 0]
     if not is_one_layout:
         warn(
-            "A text is laid out in several ways. Fixations go to their own trial's words, but the words' lines are those "
-            "of its first trial, and lines cannot be assigned. To have that, put the layout's variable in text_id."
+            "A text is laid out in several ways. Fixations go to their own trial's words, but the words' lines are "
+            "those of its first trial, and lines cannot be assigned. For that, put the layout's variable in text_id."
         )
     unknown = [*(() if has_characters else ["character"]), *(() if is_one_layout else PIXELS.values())]
     return {name: values for name, values in places.items() if name not in unknown}

@@ -14,7 +14,7 @@ from wordcost.files.disk import tidy
 _BLOCK, _LONGEST_LINE = 2**22, 2**20
 _EVENT = re.compile(
     r"\n(?=[ \tMES])[ \t]*(?:MSG[ \t]+([0-9]{1,15}(?:[.,][0-9]+)?)[ \t]+(?!DELAY [0-9]+ MS)"
-    r"|(EFIX|EBLINK|START)[ \t]+)([^\n]*)"
+    r"|(EFIX|EBLINK|START|END)[ \t]+)([^\n]*)"
 )
 _OFFSET = re.compile(r"(-?[0-9]{1,9})[ \t]+(\S.*)")
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -25,6 +25,7 @@ class Events:
     """What lies between one trial's first message and the next's. `label` is None before the first.
 
     Fixations, blinks and characters are their lines less the keyword. A message's time has its offset taken off.
+    With `is_cut_off`, the file ends while the tracker is recording.
     """
 
     label: str | None = None
@@ -32,12 +33,12 @@ class Events:
     blinks: list[str] = field(default_factory=list)
     characters: list[str] = field(default_factory=list)
     messages: list[tuple[float, str]] = field(default_factory=list)
-    n_recordings: int = 0
+    is_cut_off: bool = False
 
 
 def scan(path: Path, encoding: str | None, trial_start: str | None) -> Iterator[Events]:
     """Each trial's events. A trial starts at the message `trial_start`, or if that is None with each recording."""
-    events = Events()
+    events, is_recording = Events(), False
     for block in _blocks(path, encoding):
         for time, keyword, text in _EVENT.findall(block):
             if keyword == "EFIX":
@@ -47,10 +48,10 @@ def scan(path: Path, encoding: str | None, trial_start: str | None) -> Iterator[
             elif keyword == "EBLINK":
                 events.blinks.append(text)
             elif keyword:
-                if trial_start is None:
+                is_recording = keyword == "START"
+                if is_recording and trial_start is None:
                     yield events
                     events = Events("")
-                events.n_recordings += 1
             else:
                 moment, text = float(time.replace(",", ".")), text.rstrip()
                 if delayed := _OFFSET.match(text):
@@ -59,6 +60,7 @@ def scan(path: Path, encoding: str | None, trial_start: str | None) -> Iterator[
                     yield events
                     events = Events(mended(text.removeprefix(trial_start).strip(" \t:=_")))
                 events.messages.append((moment, text))
+    events.is_cut_off = is_recording
     yield events
 
 
@@ -67,7 +69,9 @@ def mended(text: str) -> str:
     if text.isascii():
         return text
     if _UNDECODED.search(text):
-        warn("An ASC file is not UTF-8, and is read as Western European (cp1252). If its words look wrong, set encoding.")
+        warn(
+            "An ASC file is not UTF-8, and is read as Western European (cp1252). If its words look wrong, set encoding."
+        )
         text = _UNDECODED.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
     return tidy(text)
 
@@ -88,7 +92,9 @@ def _blocks(path: Path, encoding: str | None) -> Iterator[str]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path) from None
     except OSError as error:
-        raise InputError(f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path) from None
+        raise InputError(
+            f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path
+        ) from None
     except (LookupError, UnicodeError):
         remedy = "Give the encoding of its messages, such as cp1252."
         raise InputError(f"It cannot be read as {name}.", remedy=remedy, path=path) from None
