@@ -14,6 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzz_gaze import raw_gaze
+
 ROOT = Path(__file__).resolve().parent.parent
 MATERIAL = ROOT / "src" / "wordcost" / "demo" / "material"
 sys.path.append(str(ROOT / "tests"))
@@ -455,5 +457,6 @@ TARGETS = {
     for target in (
         *(tables, containers, words, corpora, dundee, formulas, arpa, vectors, grammars, trees, conll),
         *(coreference_xml, pronoun_tables, subtitles, paraphrase_gold, paraphrase_tables, lexicons, settings),
+        raw_gaze,
     )
 }

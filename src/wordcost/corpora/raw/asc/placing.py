@@ -13,11 +13,15 @@ from wordcost.corpora.raw.asc.trials import FIXATION_FIELDS, Trial
 from wordcost.corpora.words import complete_words, wordless
 
 
+def _is_flat(trial: Trial) -> bool:
+    """A tracker that is calibrated for x alone gives the same y throughout, wherever the text is."""
+    y = trial.fixations[:, FIXATION_FIELDS.index("y")]
+    return bool(len(y) > 3 and np.fmax.reduce(y) == np.fmin.reduce(y))
+
+
 def lacks_y(trial: Trial) -> bool:
     """Whether the tracker was calibrated for x alone, though the text has several lines."""
-    y = trial.fixations[:, FIXATION_FIELDS.index("y")]
-    is_flat = len(y) > 3 and np.fmax.reduce(y) == np.fmin.reduce(y)
-    return bool(is_flat and trial.display and trial.display.page.line[-1] > 0)
+    return bool(trial.display and trial.display.page.line[-1] > 0 and _is_flat(trial))
 
 
 def word_table(text_ids: Sequence[str], trials: Sequence[Trial], language: str) -> pd.DataFrame | None:
@@ -70,11 +74,13 @@ def _places(
         for name, trial in zip(text_ids, trials, strict=True)
     ]
     rows_of = fields.groupby(np.array(kind)[owner]).indices
-    x, y = fields["x"].to_numpy(), fields["y"].to_numpy()
+    x, y = fields["x"].to_numpy(), fields["y"].to_numpy(copy=True)
+    is_flat = np.array(list(map(_is_flat, trials)))[owner]
     places = {name: np.full(len(x), np.nan) for name in ("position", "character", PIXELS["x"], PIXELS["y"])}
     has_characters, is_one_layout = "word" in words and all(display.by_character for _, display in kinds), True
     for (name, display), number in kinds.items():
         rows, text = rows_of.get(number, owner[:0]), words.iloc[texts[name]]
+        y[rows[is_flat[rows]]] = (display.boxes[0].top + display.boxes[0].bottom) / 2
         under = display.page.under(x[rows], y[rows])
         places["position"][rows] = display.page.positions(under)
         if has_characters:
