@@ -20,12 +20,16 @@ UNITS = {"token": KEY, "type": ["word"], "sentence": ["text_id", "sentence"], "t
 
 @dataclasses.dataclass(frozen=True)
 class Design:
-    """`study` holds the keys of the study beyond its corpus. The interval to check is the first row under `field`."""
+    """`study` holds the keys of the study beyond its corpus. The interval to check is the first row under `field`.
+
+    In a factorial design, the test and the interval are those of `term`.
+    """
 
     simulate: Callable[[np.random.Generator], tuple[pd.DataFrame, pd.DataFrame, Callable]]
     study: dict
     effect: float
     field: str = "effects"
+    term: str = ""
     measure: dict = dataclasses.field(default_factory=lambda: MEASURES["time"])
 
 
@@ -118,6 +122,7 @@ def experiment(
     levels=("a", "b"),
     signs=(-0.5, 0.5),
     others=(),
+    idle=(),
     n_readers=24,
     n_items=24,
     between=None,
@@ -127,12 +132,15 @@ def experiment(
 ):
     """A Latin square, unless conditions go `between` participants or items. The effect is on a region of `width` words.
 
-    `signs` says how much of the effect each condition has. `others` are the signs of effects that are always there.
+    `signs` says how much of the effect each condition has. `others` are the signs of effects that are always there, and
+    `idle` of those that are zero on average. In a 2 × 2, `between="groups"` puts the first factor between participants.
     """
     trials = pd.DataFrame({"participant": np.arange(n_readers)}).merge(
         pd.DataFrame({"item": range(n_items)}), how="cross"
     )
-    number = (trials[between] if between else trials["participant"] + trials["item"]).to_numpy() % len(levels)
+    reader, item = trials["participant"].to_numpy(), trials["item"].to_numpy()
+    mixed = 2 * (reader % 2) + (reader // 2 + item) % 2
+    number = {None: reader + item, "participant": reader, "item": item, "groups": mixed}[between] % len(levels)
     trials["condition"], trials["text_id"] = (
         np.array(levels)[number],
         trials["item"].astype(str) + np.array(levels)[number],
@@ -146,7 +154,7 @@ def experiment(
     def read(random, effect):
         by = partial(normal_by, random)
         mean = by(40, "participant") + by(25, "item")
-        for size, weights in [(effect, signs), *((30, other) for other in others)]:
+        for size, weights in [(effect, signs), *((30, other) for other in others), *((0, one) for one in idle)]:
             mean += (size + by(30, "participant") + by(30, "item")) * np.array(weights)[rows["number"]]
         # The effect falls on the region's last word, and not on its anchor.
         mean *= rows["position"].to_numpy() == width + 1
@@ -166,7 +174,13 @@ def _experiment(effect, model="+ condition", analysis=None, **how):
     regions = {"regions": {"critical": {"kind": "span", "only": "2"}}}
     keys = {"models": {"m": model}} | (analysis or {})
     measure = MEASURES[how.get("kind", "time")]
-    return Design(partial(experiment, **how), regions | {"analysis": keys}, effect, "differences", measure)
+    return Design(partial(experiment, **how), regions | {"analysis": keys}, effect, "differences", measure=measure)
+
+
+def _factorial(effect, term, factors, analysis=None, **how):
+    keys = {"factors": factors, "critical_regions": "2"} | (analysis or {})
+    measure = MEASURES[how.get("kind", "time")]
+    return Design(partial(experiment, **how), {"analysis": keys}, effect, "factorial", term, measure)
 
 
 _CELLS = ("aa", "ab", "ba", "bb")
@@ -178,6 +192,8 @@ _TWO_BY_TWO = {
         for name, signs in (("first", _FIRST), ("second", _SECOND))
     },
 }
+_BOTH = (0.25, -0.25, -0.25, 0.25)
+_FACTORS = {"first": {"a": ["aa", "ab"], "b": ["ba", "bb"]}, "second": {"a": ["aa", "ba"], "b": ["ab", "bb"]}}
 _GROUPS = {"baseline": "x + group + (1 | participant) + (1 | region_id)"}
 _SCALED_IN_GROUPS = {"baseline": "scale(x) + group + (1 | participant) + (1 | region_id)"}
 _IN_GROUPS = {"tested": "group", "n_texts": 30, "n_sentences": 1}
@@ -216,12 +232,25 @@ DESIGNS = {
         "+ first:second",
         _TWO_BY_TWO,
         levels=_CELLS,
-        signs=(0.25, -0.25, -0.25, 0.25),
+        signs=_BOTH,
         others=(_FIRST, _SECOND),
         n_readers=64,
         n_items=32,
     ),
     "experiment: yes or no": _experiment(30, kind="yes or no", n_readers=64, n_items=32),
+}
+_CROSSED = {"factors": _FACTORS, "levels": _CELLS, "n_readers": 32, "n_items": 32}
+_INTERACTION = _CROSSED | {"term": "first × second", "signs": _BOTH, "others": (_FIRST, _SECOND)}
+DESIGNS |= {
+    "factorial: a main effect in a 2 × 2": _factorial(
+        30, "first", **_CROSSED, signs=_FIRST[::-1], others=(_SECOND, _BOTH)
+    ),
+    "factorial: the interaction of a 2 × 2": _factorial(40, **_INTERACTION),
+    "factorial: a 2 × 2 with groups, and rows missing": _factorial(40, **_INTERACTION, between="groups", missing=0.1),
+    "factorial: three levels": _factorial(
+        30, "condition", "condition", levels=("a", "b", "c"), signs=(0.5, -0.5, 0), idle=[(0.3, 0.3, -0.6)]
+    ),
+    "factorial: yes or no": _factorial(30, "condition", "condition", signs=(0.5, -0.5), kind="yes or no", n_readers=40),
 }
 # For each family: its draws, the unit of its linear predictor in ms, and the kind of its measure.
 _FAMILIES = {
@@ -244,7 +273,7 @@ DESIGNS |= {
     "experiment: eight participants, Kenward-Roger": _experiment(30, analysis={"df": "kenward-roger"}, n_readers=8),
 }
 # What a planted effect comes to on the scale of the model, where that is not ms.
-SCALES = {"corpus: log times": 1 / 300, "experiment: yes or no": 1 / 50}
+SCALES = {"corpus: log times": 1 / 300, "experiment: yes or no": 1 / 50, "factorial: yes or no": 1 / 50}
 SCALES |= {f"family: {name}": 1 / unit for name, (_, unit, _) in _FAMILIES.items()}
 # Beside scale(x), R's rules make the coefficient of x:group the first group's slope less the second's.
 SCALES["corpus: scaled predictor by group, with spill-over"] = -1

@@ -62,15 +62,20 @@ def trials(name, seeds):
 
 def outcome(name, null, planted):
     design, stored = EVERY_DESIGN[name], planted.to_dict()
-    tests = design.field if name in OTHER_TESTS else "tests"
-    rejected, found = (one[tests][0]["p_value"] < ALPHA for one in (null.to_dict(), stored))
+
+    def first(analysis, field):
+        rows = analysis["factorial"][field] if design.term else analysis[field]
+        return next(row for row in rows if not design.term or row["term"] == design.term)
+
+    tests = design.field if name in OTHER_TESTS else "terms" if design.term else "tests"
+    rejected, found = (first(one, tests)["p_value"] < ALPHA for one in (null.to_dict(), stored))
     if name in OTHER_TESTS:
         return rejected, found, np.nan
     if design.field == "interaction":
         fit = planted.tested_fits["m"]
         interval = fit.contrast({term: 1 for term in fit.fixed["term"] if ":" in term})
     else:
-        interval = stored[design.field][0]
+        interval = first(stored, "differences" if design.term else design.field)
     return rejected, found, interval["lower"] <= design.effect * SCALES.get(name, 1) <= interval["upper"]
 
 

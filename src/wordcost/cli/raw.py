@@ -10,22 +10,24 @@ from typer import Argument, Option
 from wordcost.cli.common import Encoding
 from wordcost.core.errors import InputError
 
+Format = Annotated[
+    str | None,
+    Option(help="ibex, pcibex, linger, jspsych, psychopy, dmdx, motr, asc or da1. By default it is recognised."),
+]
+Areas = Annotated[Path | None, Option(help="For asc and da1, the areas or regions.")]
+Patterns = Annotated[list[str] | None, Option(help="What a trial's label says, as in 'RRC{item}_{condition}'.")]
+Columns = Annotated[list[str] | None, Option(metavar="NAME=HEADER", help="Your name for a column.")]
+Keys = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Any other key that the format has in a study.")]
+
 
 def read(
     files: Annotated[list[Path], Argument(metavar="FILES...", help="Raw files, or a folder of participants.")],
-    format: Annotated[
-        str | None,
-        Option(help="ibex, pcibex, linger, jspsych, psychopy, dmdx, motr, asc or da1. By default it is recognised."),
-    ] = None,
+    format: Format = None,
     table: Annotated[str | None, Option(help="readings, fixations or trials.")] = None,
-    areas: Annotated[Path | None, Option(help="For asc and da1, the areas or regions.")] = None,
-    pattern: Annotated[
-        list[str] | None, Option(help="What a trial's label says, as in 'RRC{item}_{condition}'.")
-    ] = None,
-    column: Annotated[list[str] | None, Option(metavar="NAME=HEADER", help="Your name for a column.")] = None,
-    key: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="Any other key that the format has in a study.")
-    ] = None,
+    areas: Areas = None,
+    pattern: Patterns = None,
+    column: Columns = None,
+    key: Keys = None,
     encoding: Encoding = None,
 ) -> None:
     """Print an experiment's raw files as one tidy TSV table, with nothing trimmed."""
@@ -35,14 +37,19 @@ def read(
     from wordcost.gaze.readings import measures
 
     choose(table or "trials", TABLES, "table")
-    options = {"areas": areas, "pattern": pattern, "columns": _pairs(column, "--column"), "encoding": encoding}
-    given = {name: _value(text) for name, text in _pairs(key, "--key").items()}
-    reader = raw_reader(files, format, given | {name: value for name, value in options.items() if value})
+    reader = raw_reader(files, format, reader_options(areas, pattern, column, key, encoding))
     tables = untrimmed(reader)
     if tables.readings is None and (table == "readings" or (table is None and tables.words is not None)):
         write_tsv(tables.with_trials(measures(reader.assemble(tables))), sys.stdout)
     else:
         write_tsv(pick_table(tables, table), sys.stdout)
+
+
+def reader_options(areas: Areas, pattern: Patterns, column: Columns, key: Keys, encoding: Encoding) -> dict[str, Any]:
+    """The keys of a corpus's section that the command line gives."""
+    options = {"areas": areas, "pattern": pattern, "columns": _pairs(column, "--column"), "encoding": encoding}
+    given = {name: _value(text) for name, text in _pairs(key, "--key").items()}
+    return given | {name: value for name, value in options.items() if value}
 
 
 def _pairs(given: list[str] | None, option: str) -> dict[str, str]:

@@ -5,6 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from wordcost.cli import raw
+from wordcost.cli.common import Encoding
+
 
 def demo(out: Annotated[Path, Option(help="The folder for the report.")] = Path("wordcost-demo")) -> None:
     """Run the whole pipeline, offline, on bundled texts and simulated readers."""
@@ -15,12 +18,34 @@ def demo(out: Annotated[Path, Option(help="The folder for the report.")] = Path(
     print(f"The readers are simulated. Planted and recovered effects, in ms for each unit:\n{table}\n\n{results}")
 
 
-def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the study.")]) -> None:
-    """Write a commented study that runs, with simulated data to replace."""
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the study.")],
+    files: Annotated[
+        list[Path] | None, Argument(metavar="[FILES]...", help="An experiment's raw files, or a folder of them.")
+    ] = None,
+    language: Annotated[str | None, Option(help="The language of their texts, such as fr. By default en.")] = None,
+    format: raw.Format = None,
+    areas: raw.Areas = None,
+    pattern: raw.Patterns = None,
+    column: raw.Columns = None,
+    key: raw.Keys = None,
+    encoding: Encoding = None,
+) -> None:
+    """Write a commented study that runs: for your raw files, or with simulated data to replace."""
+    from wordcost.core.errors import InputError
     from wordcost.demo.example import write_example
+    from wordcost.study.draft.writing import write_draft
 
-    study = write_example(folder)
-    print(f'Wrote {study}, with simulated data. Run it with:\n  wordcost run "{study}"')
+    options = raw.reader_options(areas, pattern, column, key, encoding) | ({"language": language} if language else {})
+    if files:
+        study, doubts = write_draft(folder, files, format, options)
+        print("\n  ".join([f"Wrote {study}. Check these points in it:", *doubts]))
+        print(f'Then run it with:\n  wordcost run "{study}"')
+    elif options or format or folder.is_file():
+        raise InputError("init needs a folder, and then the raw files.", remedy="Write: wordcost init DIR FILES")
+    else:
+        study = write_example(folder)
+        print(f'Wrote {study}, with simulated data. Run it with:\n  wordcost run "{study}"')
 
 
 def run(

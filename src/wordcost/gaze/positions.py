@@ -35,6 +35,7 @@ class PositionRegions(RegionOptions):
 
     def _regions(self, name: str, words: pd.DataFrame, edges: tuple[np.ndarray, np.ndarray]) -> Regions:
         if not self.at:
+            _warn_of_shifts(name, words)
             rows = words.index.to_numpy()
             labels = words["position"].astype("str").to_numpy()
             return Regions(name, pd.DataFrame({"anchor": rows, "first": rows, "last": rows, "label": labels}))
@@ -62,3 +63,12 @@ class PositionRegions(RegionOptions):
         if short := int((is_item & (last < 0)).sum()):
             warn(f"{name}: {short:,} of {is_item.sum():,} texts end before the region {label!r} does, and lack it.")
         return pd.DataFrame({"anchor": first, "first": first, "last": last, "label": label})[last >= 0]
+
+
+def _warn_of_shifts(name: str, words: pd.DataFrame) -> None:
+    lengths = words.groupby(["item", "text_id"], observed=True).size() if "item" in words else pd.Series()
+    if n_items := len(lengths) and int((lengths.groupby("item", observed=True).nunique() > 1).sum()):
+        warn(
+            f"{name}: the versions of {n_items:,} items differ in length, so one position may hold different parts of "
+            "the sentence. Give each region's place in each condition, with `at` in a region set of the kind position."
+        )

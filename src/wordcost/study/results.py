@@ -33,6 +33,7 @@ _SHOWN = [
     "converged",
     "singular",
 ]
+_SHOWN_OF_TERMS = ["term", "test", "statistic", "df", "df_denominator", "p_value", "p_holm"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,7 +167,7 @@ class Analysis:
         label = " (simulated data)" if record.simulated else ""
         tables = [table.replace("<NA>", "    ")] if record.tests or not record.factorial else []
         if record.factorial and record.factorial.terms:
-            terms = frame(record.factorial.terms).drop(columns="factors").dropna(axis=1, how="all")
+            terms = frame(record.factorial.terms)[_SHOWN_OF_TERMS].dropna(axis=1, how="all")
             tables.insert(0, terms.to_string(index=False, na_rep="", float_format="{:.3g}".format))
         return "\n".join([f"{self.id}{label}: {record.n_rows:,} of {record.n_rows_read:,} rows", *tables])
 

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # A Bayes factor beyond this, or below its reciprocal, is commonly called evidence.
 _EVIDENCE = 3
+# What a term of a design is set against.
+NO_EFFECT = "no effect"
 
 
 class Posterior(Record):
@@ -48,7 +50,8 @@ class BayesRow(Record):
     posterior: list[Posterior]
 
 
-def _factor(value: float) -> str:
+def shown_factor(value: float) -> str:
+    """A Bayes factor, to two figures."""
     return number(value, 2) if value < 1e5 else f"{value:.1e}"
 
 
@@ -61,10 +64,10 @@ class BayesSection(Section[BayesRow]):
         for row in rows:
             model, against, value = named(row.model), named(row.against), row.bayes_factor
             if 1 / _EVIDENCE < value < _EVIDENCE:
-                yield f"The Bayes factor for {model} over {against} is {_factor(value)}, which is evidence for neither."
+                yield f"The Bayes factor for {model} over {against} is {shown_factor(value)}, which is evidence for neither."
             else:
                 better, worse = (model, against) if value > 1 else (against, model)
-                times = _factor(max(value, 1 / value))
+                times = shown_factor(max(value, 1 / value))
                 yield f"Given the priors, the data are {times} times as likely under {better} as under {worse}."
 
     def table(self, rows: list[BayesRow], analysis: AnalysisRecord) -> Table:
@@ -77,10 +80,13 @@ class BayesSection(Section[BayesRow]):
         numbers = {"Posterior mean": cell("mean", number), "95% interval": interval}
         note = (
             f"In {response_unit(analysis)}. The Bayes factor is for all of a model's terms together: above 1 "
-            "it favours "
-            "the model, and below 1 its reference."
+            "it favours the model, and below 1 its reference."
         )
-        return make_table("Bayes factors", lines, text, numbers | {"Bayes factor": cell("bayes_factor", _factor)}, note)
+        if any(row.against == NO_EFFECT for row in rows):
+            note += " For a term of the design, the prior and the posterior are those of its difference."
+        return make_table(
+            "Bayes factors", lines, text, numbers | {"Bayes factor": cell("bayes_factor", shown_factor)}, note
+        )
 
     def method(self, rows: list[BayesRow]) -> Sentence:
         priors = listed(dict.fromkeys(f"{one.prior} for {one.term}" for row in rows for one in row.posterior))
@@ -96,7 +102,7 @@ class BayesSection(Section[BayesRow]):
             near = [value for width, value in zip(row.widths, row.curve, strict=True) if 0.25 <= width <= 4]
             if min(near) < 1 / _EVIDENCE < 1 < max(near) or min(near) < 1 < _EVIDENCE < max(near):
                 yield (
-                    f"The Bayes factor for {named(row.model)} runs from {_factor(min(near))} to {_factor(max(near))} "
+                    f"The Bayes factor for {named(row.model)} runs from {shown_factor(min(near))} to {shown_factor(max(near))} "
                     "with priors four times as wide or as narrow, so its verdict rests on the prior."
                 )
             elif (row.model, row.against) in won and row.bayes_factor < 1:
@@ -125,7 +131,7 @@ class BayesSection(Section[BayesRow]):
             + p9.facet_wrap("model", scales="free_y", ncol=columns)
             + p9.scale_x_continuous(breaks=[-2, 0, 2], labels=["× 1/4", "as given", "× 4"], minor_breaks=[])
             + p9.scale_y_continuous(
-                labels=lambda powers: [_factor(10.0 ** min(p, 300)) for p in powers], minor_breaks=[]
+                labels=lambda powers: [shown_factor(10.0 ** min(p, 300)) for p in powers], minor_breaks=[]
             )
             + p9.labs(x="SD of the priors", y="Bayes factor")
             + theme(0.9 + 1.5 * -(-min(len(rows), 9) // columns), DOUBLE if columns > 1 else SINGLE)

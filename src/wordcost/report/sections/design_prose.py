@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wordcost.models.families import GAUSSIAN, family_named
+from wordcost.report.checks.bayes import NO_EFFECT, BayesSection, shown_factor
 from wordcost.report.style.prose import Sentence
 from wordcost.report.style.wording import FAMILIES_OF_TESTS, capital, decimals, is_significant, listed, number
 from wordcost.results.analysis import AnalysisRecord
@@ -145,6 +146,8 @@ def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str
     statistic = f"F({test.df}, {decimals(test.df_denominator)})" if test.test == "F" else f"χ²({test.df})"
     corrected = f", corrected {_p(test.p_holm or 0)}" if _is_corrected(test) else ""
     evidence = f"{statistic} = {decimals(test.statistic, 2)}, {_p(test.p_value)}{corrected}"
+    for row in [row for row in BayesSection().rows(analysis) if (row.model, row.against) == (test.term, NO_EFFECT)]:
+        evidence += f", BF10 = {shown_factor(row.bayes_factor)}"
     own = [row for row in factorial.differences if row.term == test.term]
     if not is_significant(test):
         size = f" ({_difference(own[0], analysis)})" if is_main and len(own) == 1 else ""

@@ -34,6 +34,10 @@ class Check(Options):
         """Whether the study asks for it."""
         raise NotImplementedError
 
+    def has_work(self, plan: Plan) -> bool:
+        """Whether the study has anything for it to check."""
+        return True
+
     def prepare(self, plan: Plan) -> None:
         """Stop, before any slow work, if its keys do not suit the models."""
 

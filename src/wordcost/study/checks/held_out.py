@@ -14,6 +14,7 @@ from wordcost.report.checks.held_out import HeldOutRow, HeldOutSection
 from wordcost.study.checks.check import Check
 from wordcost.study.data.join import UNIT_NAMES, WORD_FORM
 from wordcost.study.plan.nesting import Nesting
+from wordcost.study.plan.plan import Plan
 from wordcost.study.stages.fitted import FittedAnalysis
 from wordcost.study.stages.pairs import Pair
 
@@ -31,6 +32,9 @@ class HeldOut(Check):
 
     def is_wanted(self) -> bool:
         return self.held_out
+
+    def has_work(self, plan: Plan) -> bool:
+        return bool(plan.tested)
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[HeldOutRow]:
         rows, nesting = analysis.rows, Nesting(analysis.rows)

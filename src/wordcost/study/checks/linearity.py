@@ -8,6 +8,7 @@ from wordcost.report.checks.unique_contributions import PredictorTest
 from wordcost.study.checks.check import Check
 from wordcost.study.checks.unique_contributions import as_row
 from wordcost.study.plan.nesting import Nesting
+from wordcost.study.plan.plan import Plan
 from wordcost.study.stages.fitted import FittedAnalysis
 
 
@@ -19,6 +20,9 @@ class Linearity(Check):
 
     def is_wanted(self) -> bool:
         return self.linearity
+
+    def has_work(self, plan: Plan) -> bool:
+        return bool(plan.tested)
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[PredictorTest]:
         rows: dict[str, PredictorTest] = {}

@@ -18,6 +18,7 @@ from wordcost.report.checks.placebo import PlaceboRow, PlaceboSection
 from wordcost.report.style.wording import ALPHA
 from wordcost.study.checks.check import Check
 from wordcost.study.data.shuffling import Placebos
+from wordcost.study.plan.plan import Plan
 from wordcost.study.stages.fitted import FittedAnalysis
 from wordcost.study.stages.pairs import Pair
 
@@ -32,6 +33,9 @@ class Placebo(Check):
 
     def is_wanted(self) -> bool:
         return bool(self.placebo)
+
+    def has_work(self, plan: Plan) -> bool:
+        return bool(plan.tested)
 
     def run(self, analysis: FittedAnalysis, n_tests: int) -> list[PlaceboRow]:
         rows = []

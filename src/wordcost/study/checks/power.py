@@ -25,6 +25,9 @@ class PowerCheck(Simulating):
     def prepare(self, plan: Plan) -> None:
         fixed = [name for formula in plan.formulas.values() for name in formula.fixed.columns]
         for name in self.power:
+            if name in plan.options.factors:
+                remedy = "For the power of a design, use wordcost power."
+                raise OptionError(f"{name} is a factor, which has no slope.", remedy=remedy, keys=("analysis", "power"))
             if name not in fixed:
                 cause = f"No model has the predictor {name!r}."
                 raise OptionError(cause, remedy=suggest(name, fixed), keys=("analysis", "power"))

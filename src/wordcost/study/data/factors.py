@@ -8,7 +8,7 @@ from wordcost.core.options import OptionError
 from wordcost.models.formula.contrasts import level_name
 from wordcost.study.data.join import Join
 
-_MOST_LEVELS = 12
+MOST_LEVELS = 12
 _NOT_CONDITIONS = ("filler", "practice", "practise")
 
 
@@ -27,8 +27,8 @@ def check_factors(join: Join) -> None:
         seen = list(map(level_name, join.source_of(name).dropna().unique()))
         for value in [value for values in factor.levels.values() for value in values if value not in seen]:
             raise OptionError(f"{factor.column} is never {value!r}.", remedy=suggest(value, seen), keys=keys)
-        if not 2 <= len(levels := list(factor.levels) or seen) <= _MOST_LEVELS:
-            remedy = f"A factor has 2 to {_MOST_LEVELS}: list those of the design. A number belongs in the baseline."
+        if not 2 <= len(levels := list(factor.levels) or seen) <= MOST_LEVELS:
+            remedy = f"A factor has 2 to {MOST_LEVELS}: list those of the design. A number belongs in the baseline."
             raise OptionError(f"{name} has {len(levels):,} levels.", remedy=remedy, keys=keys)
         for level in [level for level in levels if not factor.levels and level.lower().startswith(_NOT_CONDITIONS)]:
             warn(f"{level!r} counts as a level of {name}. To leave it out, list the design's levels in the study.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -42,15 +42,15 @@ def design_regions(given: dict[str, RegionOptions], words: pd.DataFrame) -> dict
     }
 
 
-def words_with_condition(corpus: Corpus) -> pd.DataFrame:
-    """The words, with their texts' conditions if some other table gives one for each text."""
+def words_with_design(corpus: Corpus) -> pd.DataFrame:
+    """The words, with their texts' item and condition if some other table gives one for each text."""
     words = corpus.words
-    for table in () if "condition" in words else (corpus.texts, corpus.trials, corpus.readings):
-        if table is not None and "condition" in table:
-            pairs = table[["text_id", "condition"]].dropna().drop_duplicates()
+    for name, table in product(("item", "condition"), (corpus.texts, corpus.trials, corpus.readings)):
+        if name not in words and table is not None and name in table:
+            pairs = table[["text_id", name]].dropna().drop_duplicates()
             if pairs["text_id"].is_unique:
-                by_text = dict(zip(pairs["text_id"], map(level_name, pairs["condition"]), strict=True))
-                return words.assign(condition=words["text_id"].map(by_text).astype("str"))
+                by_text = dict(zip(pairs["text_id"], map(level_name, pairs[name]), strict=True))
+                words = words.assign(**{name: words["text_id"].map(by_text).astype("str")})
     return words
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from wordcost.core.errors import noting
+from wordcost.core.errors import noting, warn
 from wordcost.core.execution import Execution
 from wordcost.core.options import choose
 from wordcost.gaze.anchored import WordRegions
@@ -20,7 +20,7 @@ from wordcost.study.data.factors import check_factors
 from wordcost.study.data.join import Contrast, Join, WordLevel
 from wordcost.study.data.privacy import check_private
 from wordcost.study.data.table import check_early
-from wordcost.study.plan.design import design_regions, labels_in_design, words_with_condition
+from wordcost.study.plan.design import design_regions, labels_in_design, words_with_design
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.planning import Planner
 from wordcost.study.plan.specifications import KEYS, Specification, specify
@@ -113,6 +113,8 @@ class CorpusRun:
             for plan in plans:
                 for check in section.checks:
                     check.prepare(plan)
+                    if check.is_wanted() and not check.has_work(plan):
+                        warn(f"{check.section.name} gives nothing here, since it checks [analysis.models].")
                 if not options.show_text:
                     check_private(plan.formulas.values(), join)
                 name = analysis_id(section.name, join.regions.name, plan.measure.name)
@@ -139,7 +141,7 @@ class CorpusRun:
 
         if name not in self._joins:
             settings = self._region_sets.get(name)
-            regions = settings.build(name, words_with_condition(self.corpus)) if settings else self._every_word
+            regions = settings.build(name, words_with_design(self.corpus)) if settings else self._every_word
             if not (settings and settings.separately):
                 self._joins[name] = {name: joined(regions)}
             else:

@@ -14,12 +14,12 @@ from wordcost.results.effects import Slope
 from wordcost.results.fits import Test
 from wordcost.study.data.exclusions import describe_exclusions
 from wordcost.study.data.privacy import number_forms
-from wordcost.study.data.table import select
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.random_effects import settle
 from wordcost.study.plan.specifications import Specification
 from wordcost.study.stages.effects import Effects
 from wordcost.study.stages.engine import fitter_for
+from wordcost.study.stages.fitted import selected
 from wordcost.study.stages.pairs import fit_pair
 
 _TEST = {"aic_gain", "chi_square", "df", "p_value", "converged", "singular"}
@@ -28,13 +28,17 @@ _INTERVAL = {"estimate": "standardised", "lower": "standardised_lower", "upper":
 
 @dataclass(frozen=True)
 class _Task:
-    """All specifications of a region set share one table, so each carries only which of its rows it uses."""
+    """All specifications of a region set share one table, so each carries only which of its rows it uses.
+
+    Residual times depend on the transform and the bounds, so a task carries its own `residuals`.
+    """
 
     model: str
     plan: Plan
     table: str
     used: np.ndarray
     error: str | None = None
+    residuals: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,14 @@ def curves(corpus: str, specifications: list[Specification], execution: Executio
     for one in track(specifications, "Exclusions"):
         needed, own = one.plan.only(one.model).needed, columns.setdefault(one.join.regions.name, {})
         try:
-            selection = select(one.join, one.plan.measure, needed, one.exclusions)
+            selection = selected(one.plan.only(one.model), one.join, one.exclusions)
         except ModelError as failure:
             tasks.append(_Task(one.model, one.plan, one.join.regions.name, np.zeros(0), failure.cause))
             continue
         own[one.plan.measure.name] = selection.values
         own |= {name: one.join.column(name) for name in (*needed, *one.plan.units) if name not in own}
-        tasks.append(_Task(one.model, one.plan, one.join.regions.name, np.packbits(selection.used)))
+        residuals = selection.values.to_numpy()[selection.used] if one.plan.options.residual_times else None
+        tasks.append(_Task(one.model, one.plan, one.join.regions.name, np.packbits(selection.used), None, residuals))
     tables = {name: pd.DataFrame({key: values.array for key, values in own.items()}) for name, own in columns.items()}
     outcomes = execution.map(partial(_fit, tables, show_text), tasks, "Specifications")
     by_model: dict[str, list[tuple[Specification, _Outcome]]] = {}
@@ -78,6 +83,7 @@ def _fit(tables: dict[str, pd.DataFrame], show_text: bool, task: _Task) -> _Outc
     table, plan = tables[task.table], task.plan.only(task.model)
     used = np.unpackbits(task.used, count=len(table)).astype(bool)
     rows = table.loc[used, list(dict.fromkeys([*plan.needed, *plan.units]))].reset_index(drop=True)
+    rows = rows if task.residuals is None else rows.assign(**{plan.measure.name: task.residuals})
     rows = rows if show_text else number_forms(rows, plan.formulas.values())
     try:
         plan = settle(plan, rows)

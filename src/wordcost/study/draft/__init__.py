@@ -1,0 +1,1 @@
+"""A first study file for an experiment's raw files."""

@@ -1,0 +1,161 @@
+"""The text of the study, with all that was guessed said aloud."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wordcost.core.errors import InputError, muted
+from wordcost.core.storage import writing
+from wordcost.corpora.corpus import Corpus
+from wordcost.corpora.raw.base import RawReader
+from wordcost.corpora.raw.labels import fits
+from wordcost.corpora.raw.reading import raw_reader
+from wordcost.corpora.words import is_wordless
+from wordcost.models.formula.contrasts import alphabetical
+from wordcost.study.data.factors import MOST_LEVELS
+from wordcost.study.draft.guessing import guess_factors, guess_pattern, n_varied
+from wordcost.study.plan.design import words_with_design
+
+_SHOWN = 8
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+def write_draft(
+    folder: Path, files: Sequence[Path], format: str | None, options: dict[str, Any]
+) -> tuple[Path, list[str]]:
+    """Write `study.toml` for raw files, which are read with these keys. Returns it, and what to check in it."""
+    study = folder / "study.toml"
+    if study.exists() or folder.is_file():
+        path = study if study.exists() else folder
+        raise InputError("This file exists, and was left as it is.", remedy="First name a new folder.", path=path)
+    reader = raw_reader(files, format, options)
+    guessed, doubts = _guess_keys(reader, options)
+    with muted():  # The run gives them.
+        corpus = raw_reader(files, reader.format_name, options | guessed).load()
+    keys = {"format": reader.format_name, "path": files[0] if len(files) == 1 else list(files), "language": "en"}
+    words = words_with_design(corpus)
+    conditions = _conditions(corpus)
+    design = list(_design(conditions, words, doubts)) if conditions and "item" in corpus.trials else []
+    if not design:
+        doubts.append(_no_design(corpus, conditions))
+    lines = [
+        "format = 2",
+        'title = "My experiment"',
+        "",
+        "[corpora.experiment]",
+        *(f"{key} = {_toml(value, folder)}" for key, value in (keys | options | guessed).items()),
+        "",
+        *_analysis(corpus, is_factorial=bool(design), has_words=not is_wordless(words)),
+        *design,
+    ]
+    with writing(study) as scratch:
+        scratch.write_text("\n".join([*lines, ""]), "utf-8", "replace")
+    return study, doubts
+
+
+def _guess_keys(reader: RawReader, options: Mapping[str, Any]) -> tuple[dict[str, str], list[str]]:
+    with muted():
+        trials = reader.tables().trials
+    trials = trials.assign(label=trials.get("label", trials["text_id"]).astype("str"))
+    trials = trials[~fits(trials["label"], [*reader.fillers, *reader.practice])]
+    guessed, doubts = {}, [] if "language" in options else ["language: English is assumed."]
+    if "experiment" in trials and "experiment" not in options:
+        sizes = {name: n_varied(own) for name, own in trials.groupby("experiment", sort=False)}
+        if varied := sorted((name for name in sizes if sizes[name]), key=lambda name: -sizes[name]):
+            guessed["experiment"] = varied[0]
+        if len(varied) > 1:
+            doubts.append(f"experiment: {varied[0]} is analysed. The files also hold {', '.join(varied[1:_SHOWN])}.")
+    if not reader.pattern and not guessed and not n_varied(trials) and (pattern := guess_pattern(trials)):
+        guessed["pattern"] = pattern
+        doubts.append(f"pattern: labels are read as {pattern}, and those that do not fit count as fillers.")
+    return guessed, doubts
+
+
+def _conditions(corpus: Corpus) -> list[str]:
+    assert corpus.trials is not None
+    names = corpus.trials.get("condition", pd.Series()).dropna().astype("str").unique().tolist()
+    return sorted(names, key=alphabetical) if 2 <= len(names) <= MOST_LEVELS else []
+
+
+def _no_design(corpus: Corpus, conditions: list[str]) -> str:
+    assert corpus.trials is not None
+    labels = corpus.trials.get("label", corpus.trials["text_id"]).dropna().astype("str").unique()[:_SHOWN]
+    return (
+        f"No design with items and 2 to {MOST_LEVELS} conditions was found, so the study tests nothing yet. If the "
+        f"labels ({', '.join(label[:40] for label in labels)}) give them, start again with --pattern, as in "
+        "--pattern 'exp{item}_{condition}'; if columns do, with --column item=NAME --column condition=NAME."
+    )
+
+
+def _analysis(corpus: Corpus, *, is_factorial: bool, has_words: bool) -> Iterator[str]:
+    is_timed = corpus.readings is not None and "reading_time" in corpus.readings
+    yield "[analysis]"
+    yield f"measures = {_toml(['reading_time'] if is_timed else ['first_pass', 'go_past', 'total'])}"
+    yield 'transform = "log"  # or "none" for milliseconds'
+    if is_factorial:
+        yield "# Name the regions of your hypothesis. Without this, all are tested, and corrected for their number."
+        yield '# critical_regions = ["verb"]'
+    elif not has_words:
+        yield 'baseline = "(1 | participant) + (1 | region_id)"'
+    yield "\n# Nothing is trimmed until you choose to."
+    yield "[analysis.exclude]"
+    if corpus.participants is not None and "participant_accuracy" in corpus.participants:
+        yield "# min_participant_accuracy = 0.8"
+    yield from ("# min_duration = 100", "# max_duration = 3000")
+
+
+def _design(conditions: list[str], words: pd.DataFrame, doubts: list[str]) -> Iterator[str]:
+    yield "\n# The first level of each factor is coded +1."
+    yield "[analysis.factors]"
+    if factors := guess_factors(conditions):
+        yield from (f"{name} = {_toml(levels)}" for name, levels in zip(_ORDINALS, factors, strict=False))
+        doubts.append(f"factors: the conditions are read as {len(factors)} crossed factors. Give each its name.")
+    else:
+        yield f"condition = {_toml(conditions)}"
+    if not factors and len(conditions) > 3:
+        a, b, c, d, *_ = conditions
+        yield "# If the conditions cross two factors, replace that line with one for each, as in:"
+        yield f"# distance = {_toml({'long': [a, c], 'short': [b, d]})}"
+        yield f"# clause = {_toml({'subject': [a, b], 'object': [c, d]})}"
+        doubts.append(f"factors: the {len(conditions)} conditions are one factor. If they cross several, name those.")
+    if "segment" in words and words["segment"].notna().any():
+        labels = words.loc[words.get("condition", words["segment"]).notna(), "segment"].dropna().astype("str").unique()
+        yield _comment(f"\nThe regions are those of the files: {', '.join(labels[:40])}.")
+        return
+    doubts.append("regions: each position is a region. If conditions shift the words, say where each region is.")
+    yield "\n# Each position is a region, until you name regions by their first and last positions here."
+    yield from _examples(words)
+    yield from ("[regions.region]", 'kind = "position"', "# at.subject = [1, 2]")
+    yield f"# at.verb = {_toml(dict.fromkeys(conditions, 3))}"
+
+
+def _examples(words: pd.DataFrame) -> Iterator[str]:
+    """The versions of one item, with their words numbered."""
+    if not {"item", "condition"} <= set(words) or (versions := words.dropna(subset=["item", "condition"])).empty:
+        return
+    own = versions[versions["item"] == versions.groupby("item")["condition"].nunique().idxmax()]
+    for condition, text in own.drop_duplicates(["condition", "position"]).groupby("condition"):
+        numbered = (" ".join(map(str, row)) for row in text.filter(["position", "word"]).head(30).to_numpy())
+        yield _comment(f"  {condition}: {'  '.join(numbered)}")
+
+
+def _comment(text: str) -> str:
+    """Whatever the files hold stays within the comment."""
+    return "\n" * text.startswith("\n") + "# " + re.sub(r"[\x00-\x1f\x7f]", " ", text.lstrip("\n"))
+
+
+def _toml(value: Any, folder: Path = Path()) -> str:
+    """A value on one line. Paths are relative to the study's folder, where they can be."""
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(f'{_toml(key)} = {_toml(own, folder)}' for key, own in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(_toml(own, folder) for own in value)}]"
+    if isinstance(value, Path):
+        path, start = value.resolve(), folder.resolve()
+        value = Path(os.path.relpath(path, start) if path.anchor == start.anchor else path).as_posix()
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
