@@ -19,6 +19,8 @@ SEQUOIA = sorted(DATA.glob("treebanks/ud-french-sequoia/*.conllu*"))
 STEPS = {
     "ucl": [RUN],
     "natural-stories": [RUN],
+    "husain": [RUN],
+    "grodner-gibson": [RUN],
     "ucl-regions": [["skipping.py"]],
     "copco": [["compare.py", DATA / "reading/copco"]],
     "engines": [["compare.py"]],

@@ -64,7 +64,8 @@ class BayesSection(Section[BayesRow]):
         for row in rows:
             model, against, value = named(row.model), named(row.against), row.bayes_factor
             if 1 / _EVIDENCE < value < _EVIDENCE:
-                yield f"The Bayes factor for {model} over {against} is {shown_factor(value)}, which is evidence for neither."
+                shown = shown_factor(value)
+                yield f"The Bayes factor for {model} over {against} is {shown}, which is evidence for neither."
             else:
                 better, worse = (model, against) if value > 1 else (against, model)
                 times = shown_factor(max(value, 1 / value))
@@ -102,8 +103,9 @@ class BayesSection(Section[BayesRow]):
             near = [value for width, value in zip(row.widths, row.curve, strict=True) if 0.25 <= width <= 4]
             if min(near) < 1 / _EVIDENCE < 1 < max(near) or min(near) < 1 < _EVIDENCE < max(near):
                 yield (
-                    f"The Bayes factor for {named(row.model)} runs from {shown_factor(min(near))} to {shown_factor(max(near))} "
-                    "with priors four times as wide or as narrow, so its verdict rests on the prior."
+                    f"The Bayes factor for {named(row.model)} runs from {shown_factor(min(near))} to "
+                    f"{shown_factor(max(near))} with priors four times as wide or as narrow, so its verdict rests on "
+                    "the prior."
                 )
             elif (row.model, row.against) in won and row.bayes_factor < 1:
                 yield f"The test favours {named(row.model)}, and the Bayes factor does not."
