@@ -39,6 +39,10 @@ def counted(dropped: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
     return tuple((reason, int(count)) for reason, count in dropped.items() if count)
 
 
+def _listed(counts: Sequence[tuple[str, int]]) -> str:
+    return "; ".join(f"{reason} ({count:,})" for reason, count in counts)
+
+
 class Tracked(RawReader):
     """`conventions` is the preset that measures its fixations, and `areas_remedy` says how to give it areas."""
 
@@ -62,13 +66,14 @@ class Tracked(RawReader):
         is_kept, lost = pd.Series(True, trials.index), dict[str, int]()
         for reason, applies in rules.items():
             lost[reason], is_kept = (is_kept & applies).sum(), is_kept & ~applies
-        told = "; ".join(f"{reason} ({count:,})" for reason, count in counted(lost))
+        told = _listed(counted(lost))
         if not is_kept.any():
             raise InputError(f"No trial can be measured: {told}.", remedy=self.areas_remedy)
         if told:
             warn(f"Of {len(trials):,} trials, {(~is_kept).sum():,} get no measures: {told}.")
         fixations = fixations.loc[is_kept.to_numpy()[owner]].filter([*COLUMNS, "order"])
         corpus = assemble_fixations([(fixations, f"the {self.format_name} files")], words, conventions=self.conventions)
-        return self.described(
-            corpus, replace(tables, trials=trials[is_kept], dropped=(*tables.dropped, *counted(lost)))
-        )
+        dropped = (*tables.dropped, *counted(lost))
+        # Only the ledger of an analysis of every word has these counts, so the report gives them too.
+        notes = (*tables.notes, f"Left out as the files were read: {_listed(dropped)}.") if dropped else tables.notes
+        return self.described(corpus, replace(tables, trials=trials[is_kept], dropped=dropped, notes=notes))

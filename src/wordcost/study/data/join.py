@@ -68,8 +68,10 @@ class WordLevel:
     def units(self) -> pd.DataFrame:
         """Each word's type and sentence, unless the corpus has columns of those names."""
         words = self.corpus.words
-        forms = {word: fold(bare(word) or word) for word in words["word"].unique()}
         sentences = words["text_id"] + ":" + words["sentence"].astype("str")
+        if not self.corpus.has_words:
+            return pd.DataFrame({SENTENCE_ID: sentences})
+        forms = {word: fold(bare(word) or word) for word in words["word"].unique()}
         return pd.DataFrame({WORD_FORM: words["word"].map(forms), SENTENCE_ID: sentences})
 
 
