@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fuzz_gaze import raw_gaze
+from fuzz_raw import raw_timed
 
 ROOT = Path(__file__).resolve().parent.parent
 MATERIAL = ROOT / "src" / "wordcost" / "demo" / "material"
@@ -458,5 +459,6 @@ TARGETS = {
         *(tables, containers, words, corpora, dundee, formulas, arpa, vectors, grammars, trees, conll),
         *(coreference_xml, pronoun_tables, subtitles, paraphrase_gold, paraphrase_tables, lexicons, settings),
         raw_gaze,
+        raw_timed,
     )
 }

@@ -13,7 +13,7 @@ from wordcost.core.errors import InputError
 
 _HEAD_BYTES, _HEAD_LINES, _LONGEST_LINE = 2**16, 200, 4000
 _LINGER = re.compile(r"\S+ \S+ \S+ \S+ (?:\d+|\?) \S* \S+ -?\d+(?:\.\d+)?")
-_IBEX = re.compile(r"(?:[^,\t]*[,\t])?\d{9,13}[,\t][^,\t]+[,\t][A-Za-z_]\w*[,\t]\d+[,\t]\d+[,\t]")
+_IBEX = re.compile(r"(?:[^,]*,){0,3}\d{9,13},[^,]+,[A-Za-z_]\w*,\d+,\d+,")
 _ASC = re.compile(r"\*\* (?:CONVERTED FROM|TYPE: EDF|VERSION: EYELINK)|MSG\s+\d+(?:\.\d+)?\s|EFIX [LR]\s+\d")
 _DMDX = re.compile(r"Subjects incorporated to date|Subject \d+, .*refresh")
 _DA1_FIELDS = 8
@@ -72,22 +72,25 @@ def _first_lines(path: Path) -> list[str]:
     except (OSError, EOFError, zlib.error):
         return []
     lines = re.split("[\r\n]+", webencodings.decode(head, "utf-8")[0], maxsplit=_HEAD_LINES)[:_HEAD_LINES]
-    return [line.strip()[:_LONGEST_LINE] for line in lines if line.strip()]
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _header(lines: list[str]) -> set[str]:
     return {cell.strip(' "') for cell in re.split("[,;\t]", lines[0])}
 
 
+def _ibex_rows(lines: list[str]) -> list[str]:
+    """With commas and no quotation marks, however they were saved."""
+    return [row for line in lines if _IBEX.match(row := re.sub("[;\t]", ",", line.replace('"', "")))]
+
+
 def _is_pcibex(lines: list[str]) -> bool:
-    return any(
-        (line.startswith("#") and "PennElementType" in line) or (_IBEX.match(line) and ",PennController," in line)
-        for line in lines
-    )
+    is_named = any(line.startswith(("#", "[")) and "PennElementType" in line for line in lines)
+    return is_named or any(",PennController," in row for row in _ibex_rows(lines))
 
 
 def _is_ibex(lines: list[str]) -> bool:
-    return any(_IBEX.match(line) or (line.startswith("[") and '["Controller name"' in line) for line in lines)
+    return bool(_ibex_rows(lines)) or any(line.startswith("[") and '["Controller name"' in line for line in lines)
 
 
 def _is_jspsych(lines: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Grodner & Gibson's (2005) first experiment, as the R package lingpsych has it: times with no words."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import ClassVar
 
 import pandas as pd
@@ -29,12 +30,11 @@ class GrodnerGibson(TimedReader):
         except Exception:  # The library raises whatever its parser trips on.
             cause = "This is not the R data file df_gg05e1_full.rda."
             raise InputError(cause, remedy="Remove path, and the file is downloaded.", path=self.path[0]) from None
-        sessions, skipped = dict[str, Session](), Counter[str]()
+        sessions: dict[str, Session] = {}
         for *labels, position, time, mark in rows.sort_values(_COLUMNS[:4]).itertuples(index=False):
             name, item, condition = (str(label).removesuffix(".0") for label in labels)
             trial = Trial(columns={"item": item, "condition": condition}, answers=[truth(mark)])
             display = Display(position, None, {"reading_time": number(time)})
             sessions.setdefault(name, Session(name, name)).show(display, trial)
-        tables = tabulate(list(sessions.values()), skipped)
-        trials = tables.trials.drop(columns="presentation_order").assign(label=tables.trials["text_id"])
-        return RawTables(trials=trials, readings=tables.readings, dropped=tables.dropped)
+        tables = tabulate(list(sessions.values()), Counter(), in_order=False)
+        return replace(tables, trials=tables.trials.assign(label=tables.trials["text_id"]))

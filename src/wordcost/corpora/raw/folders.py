@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wordcost.core.errors import InputError, warn
-from wordcost.files.disk import decode, read_bytes
+from wordcost.files.disk import read_text
 from wordcost.files.recognition import raw_format
 
 
@@ -60,23 +60,4 @@ def _in_folder(folder: Path, name: str, suffixes: Sequence[str]) -> list[Path]:
 
 def read_raw_text(path: Path, encoding: str | None) -> str:
     """A raw file's text."""
-    return decode_raw(read_bytes(path), path, encoding)
-
-
-def decode_raw(data: bytes, path: Path, encoding: str | None) -> str:
-    """Programs on Windows write cp1252 without saying so, and a crash can cut a character in two."""
-    try:
-        return decode(data, path, encoding)
-    except InputError:
-        if encoding or data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise
-    text = data.rstrip(b"\0").decode("utf-8", "replace")
-    n_broken = text.count("\ufffd")
-    is_cut = n_broken == 1 and text.endswith("\ufffd")
-    if not is_cut and n_broken > len(re.findall("[^\0-\x7f\ufffd]", text)):
-        text = decode(data.decode("cp1252", "replace").encode(), path)
-        warn(
-            "A raw file is not UTF-8, and is read as Western European (cp1252). If its words look wrong, set encoding."
-        )
-        return text
-    return decode(text.encode(), path)
+    return read_text(path, encoding=encoding)

@@ -6,8 +6,10 @@ import pandas as pd
 from wordcost.core.errors import InputError
 from wordcost.core.keys import READING_KEY, WORD_KEY, locate
 from wordcost.corpora.raw.tables import RawTables
-from wordcost.corpora.raw.timed.segments import NO_SEGMENT
 from wordcost.corpora.words import MAX_WORD_LENGTH
+
+# The segment of a word that is in no region.
+NO_SEGMENT = "-"
 
 
 def texts_shown(tables: RawTables, where: str) -> tuple[pd.DataFrame, pd.DataFrame, tuple[tuple[str, int], ...]]:
@@ -66,7 +68,7 @@ def _most_often(readings: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def _segments(words: pd.DataFrame, readings: pd.DataFrame, trials: pd.DataFrame) -> pd.Series:
-    """The regions that the files or the study name, or else the positions. Beside items, fillers have none."""
+    """The regions that the files name, or else the positions. Beside items, fillers have none."""
     if "segment" in readings and readings["segment"].notna().any():
         tags = _most_often(readings, "segment")
         segments = tags["segment"].reindex(locate(words, tags, WORD_KEY)).set_axis(words.index)

@@ -15,9 +15,9 @@ from wordcost.corpora.raw.timed.reader import TimedReader
 from wordcost.corpora.raw.timed.sessions import MAX_POSITION, UNREADABLE, Display, Session, Trial
 from wordcost.corpora.words import read_words
 
-_SUBJECT = re.compile(r"Subject (\d+),")
+_SUBJECT = re.compile(r"Subject ([0-9]{1,9}),")
 # The clock-on time and other notes may follow.
-_ROW = re.compile(r"([0-9]{1,15})\s+(-?)([0-9]{1,9}\.[0-9]+)(?:\s.*)?")
+_ROW = re.compile(r"([0-9]{1,15})\s+(-?)([0-9]{1,9}[.,][0-9]+)(?:\s.*)?")
 
 
 class Dmdx(TimedReader):
@@ -25,6 +25,8 @@ class Dmdx(TimedReader):
 
     format_name: ClassVar[str] = "dmdx"
     suffixes: ClassVar[tuple[str, ...]] = (".azk",)
+    # Only its numbers are read, and in this encoding no initials or machine's name can stop that.
+    assumed_encoding: ClassVar[str | None] = "latin-1"
     parts: int = Field(1000, ge=2, le=MAX_POSITION)
     texts: ExistingPath | None = None
     region_mark: str | None = Field(None, min_length=1)
@@ -37,7 +39,8 @@ class Dmdx(TimedReader):
                 sessions.append(Session(subject[1], subject[1]))
             elif sessions and (row := _ROW.fullmatch(line)):
                 item, part = divmod(int(row[1]), self.parts)
-                display = Display(part + 1, None, {"reading_time": float(row[3]), "correct": float(not row[2])})
+                time = float(row[3].replace(",", "."))
+                display = Display(part + 1, None, {"reading_time": time, "correct": float(not row[2])})
                 trial = Trial(str(item), columns={"item": str(item), "condition": None})
                 sessions[-1].show(display, trial)
             elif line[:1].isdigit():

@@ -3,38 +3,51 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from itertools import groupby
 from pathlib import Path
 from typing import ClassVar
 
+from wordcost.core.errors import InputError
 from wordcost.core.options import OptionError
 from wordcost.corpora.raw.tables import RawTables
-from wordcost.corpora.raw.timed.ibex_rows import PENN, Row, ibex_rows
+from wordcost.corpora.raw.timed import penn
+from wordcost.corpora.raw.timed.ibex_rows import Row, ibex_rows
+from wordcost.corpora.raw.timed.logged import find_column
+from wordcost.corpora.raw.timed.penn import Cells
 from wordcost.corpora.raw.timed.reader import TimedReader
 from wordcost.corpora.raw.timed.sessions import UNREADABLE, Display, Session, Trial, number, place_of, present, truth
 
-# How the names of the controllers' own columns begin.
-_OWN = re.compile(r"Reading time|Alternative$|Whether or not|Comments$")
-_TIMED = re.compile("Dashed|Maze|SelfPaced", re.IGNORECASE)
-_SEGMENT = re.compile(r"([0-9]{1,4})-(.*)", re.DOTALL)
-_CHOOSING = ("Selector", "Key", "Scale", "DropDown", "Controller-Question")
-Cells = dict[str, str]
+_TIMED = re.compile("Dashed|Maze|SelfPaced|PennController|Question", re.IGNORECASE)
 
 
 class Ibex(TimedReader):
-    """A submission is a participant. `right_answer` is the right choice's name, or the logged column that holds it."""
+    """A submission is a participant. `right_answer` is the right choice's name, or the logged column that holds it.
+
+    `key_shows` says whether a Key that is named after a segment uncovers it, or else ends it.
+    """
 
     format_name: ClassVar[str] = "ibex"
     right_answer: str | None = None
+    key_shows: bool | None = None
+
+    def files(self) -> list[Path]:
+        """Ibex writes every submission twice, to `results` and to `raw_results`."""
+        files = super().files()
+        return [path for path in files if not _is_raw_twin(path, files)]
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """Rows are in the order of presentation."""
-        rows = list(ibex_rows(text, skipped))
-        numbers = {int(key[1]) for row in rows if (key := _segment_key(dict(row.cells or ())))}
+        rows = ibex_rows(text, skipped)
+        items = [list(own) for _, own in groupby(rows, lambda row: (row.submission, row.item, row.label))]
+        elements = [[dict(row.cells) for row in item if row.cells is not None] for item in items]
+        self._check_presses(elements, path)
+        scored = penn.scored_selectors(cells for item in elements for cells in item)
         sessions: dict[tuple[int, str], Session] = {}
-        for (submission, _, _), of_item in groupby(rows, lambda row: (row.submission, row.item, row.label)):
-            session = sessions.setdefault(submission, Session(submission[1]))
-            self._read_item(list(of_item), session, 0 if 0 in numbers else 1, skipped)
+        for item, cells in zip(items, elements, strict=True):
+            session = sessions.setdefault(item[0].submission, Session(item[0].submission[1]))
+            logged = {name: value for row in item for name, value in penn.logged_columns(row).items()}
+            _add(session, item[0], logged, self._sentences(item, skipped), self._answers(cells, logged, scored))
         _groups_to_items([trial for session in sessions.values() for trial in session.trials])
         return list(sessions.values())
 
@@ -46,60 +59,77 @@ class Ibex(TimedReader):
             raise OptionError(cause, remedy="Give the right choice's name, or the logged column that holds it.")
         return tables
 
-    def _read_item(self, rows: list[Row], session: Session, first_key: int, skipped: Counter[str]) -> None:
-        """An item of the script may have several sentences, which share its questions."""
-        answers, logged, shown = list[float](), Cells(), dict[tuple[str, str | None], list[Display]]()
+    def _check_presses(self, items: list[list[Cells]], path: Path) -> None:
+        """Stop where the differences between key presses would be wrong, or would belong to the next segment."""
+        pressed = [item for item in items if any(map(penn.segment_key, item))]
+        if any("E+" in cells.get("EventTime", "") for item in pressed for cells in item):
+            cause = "A spreadsheet has rounded EventTime, so the times between key presses are lost."
+            raise InputError(cause, remedy="Download the results again, and do not save them from Excel.", path=path)
+        firsts = [presses[0][1] for presses in map(penn.key_presses, pressed) if presses]
+        if self.key_shows is None and firsts and all(firsts):
+            cause = (
+                "No key press is logged before a sentence's first segment, so each Key may show its segment or end it."
+            )
+            raise InputError(cause, remedy="Look at the script, and set key_shows to true or false.", path=path)
+
+    def _sentences(self, rows: list[Row], skipped: Counter[str]) -> list[list[Display]]:
+        """An item of the script may have several sentences."""
+        n_unreadable = sum(row.cells is None and bool(_TIMED.search(row.controller)) for row in rows)
         readable = [(row, dict(row.cells)) for row in rows if row.cells is not None]
-        skipped[UNREADABLE] += sum(
-            row.cells is None and (row.controller == "PennController" or bool(_TIMED.search(row.controller)))
-            for row in rows
-        )
+        shown: dict[tuple[str, str | None], list[Display]] = {}
         for row, cells in readable:
-            logged |= _logged(row)
             if (time := _cell(cells, "Reading time")) is not None:
                 if display := _display(cells, time):
                     shown.setdefault((row.element, cells.get("PennElementName")), []).append(display)
                 else:
                     skipped[UNREADABLE] += 1
-            elif (mark := _cell(cells, "Whether or not")) is not None:
-                answers.append(truth(mark))
-        elements = [cells for _, cells in readable]
-        if all(map(math.isnan, answers)):
-            answers = self._choices(elements, logged) or answers
-        sentences = [
-            one for displays in shown.values() or [_key_presses(elements, first_key)] for one in _parted(displays)
-        ]
-        label, item, last = present(rows[0].label), rows[0].item, session.trials[-1] if session.trials else None
-        for part, displays in enumerate(sentences, 1):
-            columns = {"group": present(rows[0].group), "part": str(part) if len(sentences) > 1 else None}
-            columns = {name: value for name, value in columns.items() if value}
-            place = item if part == 1 else f"{item}.{part}"
-            session.trials.append(Trial(label, place, columns, logged, displays, list(answers)))
-        if not sentences and last and last.label == label and not last.answers:
-            last.answers = answers
-        elif not sentences and not all(map(math.isnan, answers)):
-            session.trials.append(Trial(label, item, logged=logged, answers=answers))
+        skipped[UNREADABLE] += n_unreadable
+        if shown:
+            return [sentence for displays in shown.values() for sentence in _parted(displays)]
+        pressed = penn.pressed_displays((cells for _, cells in readable), key_shows=bool(self.key_shows))
+        if n_unreadable:  # The lost row may be a press, and one time would then be that of two segments.
+            skipped["key press in a trial that has a ragged row"] += len(pressed)
+            return []
+        return _parted(pressed)
 
-    def _choices(self, elements: list[Cells], logged: Cells) -> list[float]:
-        """The answers that were given with a Selector, a Key or the like."""
-        choices = [
-            cells.get("Value", "").strip().lower()
-            for cells in elements
-            if cells.get("PennElementType") in _CHOOSING and not _segment_key(cells)
-        ]
-        choices = [choice for choice in choices if choice]
+    def _answers(self, elements: list[Cells], logged: Cells, scored: Collection[str]) -> list[float]:
+        """A Question's own verdict comes first."""
+        marks = [truth(mark) for cells in elements if (mark := _cell(cells, "Whether or not")) is not None]
+        if not all(map(math.isnan, marks)):
+            return marks
         if self.right_answer is None:
-            marks = [(re.search("wrong|incorrect", choice), "correct" in choice) for choice in choices]
-            return [0.0 if is_wrong else 1.0 for is_wrong, is_right in marks if is_wrong or is_right]
-        is_asked = any(_cell(cells, "Reading time") is not None or _segment_key(cells) for cells in elements)
-        right = present(logged.get(self.right_answer, self.right_answer))
-        return [float(choices[-1] == right.lower())] if choices and right and is_asked else []
+            return penn.selected_answers(elements, scored) or marks
+        is_read = any(_cell(cells, "Reading time") is not None or penn.segment_key(cells) for cells in elements)
+        right = present(logged.get(self.right_answer, self.right_answer if is_read else None))
+        choice = penn.last_choice(elements)
+        return [float(choice == right.lower())] if choice and right else marks
 
 
 class PcIbex(Ibex):
     """Its files may hold rows of Ibex's own controllers too."""
 
     format_name: ClassVar[str] = "pcibex"
+
+
+def _is_raw_twin(path: Path, files: Collection[Path]) -> bool:
+    return "raw_results" in path.name and path.with_name(path.name.replace("raw_results", "results")) in files
+
+
+def _add(session: Session, first: Row, logged: Cells, sentences: list[list[Display]], answers: list[float]) -> None:
+    """An item's sentences share its questions. A question alone belongs to the trial before, if that has its label."""
+    label, last = present(first.label), session.trials[-1] if session.trials else None
+    for part, displays in enumerate(sentences, 1):
+        columns = {"group": present(first.group), "part": str(part) if len(sentences) > 1 else None}
+        columns = {name: value for name, value in columns.items() if value}
+        place = first.item if part == 1 else f"{first.item}.{part}"
+        session.trials.append(Trial(label, place, columns, logged, displays, list(answers)))
+    if sentences or not answers:
+        return
+    item = find_column(logged, ["item"]) or ""
+    if last and not last.answers and (last.label, last.logged.get(item)) == (label, logged.get(item)):
+        last.answers = answers
+    elif not all(map(math.isnan, answers)):
+        session.trials.append(Trial(label, first.item, logged=logged, answers=answers))
 
 
 def _cell(cells: Cells, beginning: str) -> str | None:
@@ -128,15 +158,6 @@ def _groups_to_items(trials: list[Trial]) -> None:
             trial.columns["item"] = trial.columns.pop("group")
 
 
-def _logged(row: Row) -> Cells:
-    """The experimenter's columns lie between PennController's and the controller's own."""
-    cells = row.cells or []
-    if not cells or cells[0][0] != PENN[0]:
-        return {}
-    end = next((i for i, (name, _) in enumerate(cells) if _OWN.match(name)), len(cells))
-    return {name: value for name, value in cells[len(PENN) : end] if name}
-
-
 def _display(cells: Cells, time: str) -> Display | None:
     """A maze counts from 0, and lists the words that a wrong choice kept from being shown, with no time."""
     is_maze = "Alternative" in cells and _cell(cells, "Word on") is not None
@@ -151,25 +172,3 @@ def _display(cells: Cells, time: str) -> Display | None:
         if (total := _cell(cells, "Total time")) is not None:
             values["time_to_correct"] = number(total)
     return Display(position, cells[word], values)
-
-
-def _segment_key(cells: Cells) -> re.Match[str] | None:
-    return _SEGMENT.fullmatch(cells.get("PennElementName", "")) if cells.get("PennElementType") == "Key" else None
-
-
-def _key_presses(elements: list[Cells], first: int) -> list[Display]:
-    """A Key named `3-the dog` ends a segment, which began at the press before it."""
-    presses = [
-        (time, _segment_key(cells))
-        for cells in elements
-        if cells.get("PennElementType") == "Key" and not math.isnan(time := number(cells.get("EventTime")))
-    ]
-    presses.sort(key=lambda press: press[0])
-    displays = []
-    for (time, key), (before, previous) in zip(presses, [(math.nan, None), *presses], strict=False):
-        if key:
-            # After a row that was lost, the time since the press before is that of two segments.
-            is_next = int(key[1]) == (int(previous[1]) + 1 if previous else first) or int(key[1]) == first
-            values: dict[str, float | str | None] = {"reading_time": time - before if is_next else math.nan}
-            displays.append(Display(int(key[1]) + 1 - first, key[2], values))
-    return displays

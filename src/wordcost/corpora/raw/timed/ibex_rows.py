@@ -3,18 +3,22 @@
 import csv
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from wordcost.corpora.raw.timed.records import whole
 from wordcost.corpora.raw.timed.sessions import UNREADABLE
 
-_COMMENT = re.compile(r'"?#\s*([0-9]{1,3})\. (.*)')
+_COLUMN = re.compile(r'"?#\s*(?:Col\. )?([0-9]{1,3})[.:] (.*)')
+_NEXT_OF_GROUP = re.compile(r'"?# Line [0-9]+:')
+_SUBMISSION = re.compile(r"\[ ?(?:true|false)")
+_DELIMITER = re.compile(r"[,;\t]")
 _CONTROLLER = re.compile(r"[A-Za-z_][\w-]*")
 # A copy that was edited may have up to so many columns before Ibex's own.
 _MOST_ADDED = 3
 _COMMON = 7
+_LONGEST_COMMENT = 2000
 _ESCAPES = {"%2C": ",", "%25": "%", "%22": '"', "%0A": " ", "%0D": " "}
 PENN = ("PennElementType", "PennElementName", "Parameter", "Value", "EventTime")
 # Each controller's own columns, for a row that no comment describes.
@@ -51,24 +55,34 @@ class Row(NamedTuple):
 
 def ibex_rows(text: str, skipped: Counter[str]) -> Iterator[Row]:
     """The rows of `raw_results`, of `results`, or of a copy with tabs or semicolons and without comments."""
-    names: list[str] = []
-    n_submissions = 0
+    layouts, n_submissions = deque([list[str]()]), 0
     for line in text.split("\n"):
         if line.startswith(("#", '"#')):
-            if column := _COMMENT.match(line):
-                # A later comment names only the columns from the first change on.
-                names = (names + [""] * int(column[1]))[: int(column[1]) - 1] + [column[2].rstrip('.,;\t "')]
-            elif "Results on" in line:
-                n_submissions += 1
-            elif "in groups of" in line:
-                names = []
-        elif line.startswith("["):
+            n_submissions += "Results on" in line
+            _take_comment(line, layouts)
+        elif _SUBMISSION.match(line):
             n_submissions += 1
             yield from _from_json(line, n_submissions, skipped)
-        elif row := _from_cells(line, names, n_submissions):
+        elif row := _from_cells(line, layouts[0], n_submissions):
+            layouts.rotate(-1)
             yield row
         elif re.match(r'"?[0-9]', line):
+            layouts.rotate(-1)
             skipped[UNREADABLE] += 1
+
+
+def _take_comment(line: str, layouts: deque[list[str]]) -> None:
+    """`layouts` has the names of the next row's columns, or of each row in a group that repeats."""
+    if column := _COLUMN.match(line):
+        # A later comment names only the columns from the first change on.
+        n_before = max(int(column[1]) - 1, 0)
+        layouts[-1] = [*(layouts[-1] + [""] * n_before)[:n_before], column[2].rstrip('.,;\t "')]
+    elif _NEXT_OF_GROUP.match(line) and layouts[-1]:
+        layouts.append([])
+    elif "in groups of" in line or "Columns below" in line or "...First 7..." in line:
+        layouts.clear()
+        own = re.findall(r"\[[0-9]+\] (.*?)\.?(?= -- |$)", line[:_LONGEST_COMMENT].rstrip(',;\t "'))
+        layouts.append([""] * _COMMON + own if own else [])
 
 
 def _unescaped(cell: str) -> str:
@@ -88,7 +102,7 @@ def _from_json(line: str, number: int, skipped: Counter[str]) -> list[Row]:
 
 def _split(line: str) -> list[str]:
     """Ibex quotes nothing, so quotation marks are the text's unless they wrap the controller's name."""
-    delimiter = max("\t,;", key=line[:100].count) if "\t" not in line else "\t"
+    delimiter = first[0] if (first := _DELIMITER.search(line)) else ","
     if re.search(rf'"{delimiter}"?[0-9]+"?{delimiter}"?[0-9]+"?{delimiter}"', line[:200]):
         try:
             return next(csv.reader([line], delimiter=delimiter))
@@ -130,6 +144,6 @@ def _named(cells: list[str], names: list[str], controller: str) -> list[tuple[st
 
 
 def _by_shape(cells: list[str]) -> list[tuple[str, str]] | None:
-    joined = "\t".join(cells)
+    joined = "\t".join(cell.replace("\t", " ") for cell in cells)
     names = next((names for shape, names in _SHAPES.items() if re.fullmatch(shape, joined)), None)
     return None if names is None else list(zip(names, cells, strict=False))

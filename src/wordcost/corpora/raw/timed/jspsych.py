@@ -5,10 +5,12 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
 from wordcost.core.errors import InputError
+from wordcost.core.options import OptionError
 from wordcost.corpora.raw.folders import stem
 from wordcost.corpora.raw.tables import RawTables
 from wordcost.corpora.raw.timed.logged import find_column, harmless, named_column
@@ -30,6 +32,7 @@ _USUAL = {
     "position": ("word_number", "word_position", "word_index", "position"),
     "accuracy": ("correct", "is_correct", "accuracy"),
     "sentence": ("sentence", "spr_sentence"),
+    "distractor": ("distractors", "distractor", "foil"),
 }
 _OF_PLUGINS = (
     *("trial_type", "trial_index", "time_elapsed", "internal_node_id", "plugin_version", "stimulus", "rt", "mode"),
@@ -50,9 +53,10 @@ class _Layout:
 
 
 class JsPsych(TimedReader):
-    """Of the other screens, only whether an answer was `correct` is kept."""
+    """Of the other screens, only whether an answer was `correct` is kept. `screens` says which records are reading."""
 
     format_name: ClassVar[str] = "jspsych"
+    screens: dict[str, str] = {}
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """Without a column of participants, a session ends where `trial_index` starts again."""
@@ -62,14 +66,13 @@ class JsPsych(TimedReader):
             return []
         layout = self._layout(records)
         sessions: dict[str, Session] = {}
-        n_restarts, index = 0, -1.0
-        for record in records:
-            before, index = index, number(record.get("trial_index"))
-            n_restarts += index < before
+        n_restarts = 0
+        for before, record in pairwise([{}, *records]):
+            n_restarts += number(record.get("trial_index")) < number(before.get("trial_index"))
             name = present(whole(layout.cell(record, "participant") or ""))
             key = name or f"{stem(path)} {n_restarts}"
             session = sessions.setdefault(key, Session(key, harmless(name or stem(path))))
-            self._add(record, session, layout, skipped)
+            self._add(record, session, layout, before, skipped)
         return list(sessions.values())
 
     def parse(self) -> RawTables:
@@ -94,42 +97,77 @@ class JsPsych(TimedReader):
             role: named_column(names, given, role, () if role in self.columns else usual)
             for role, usual in _USUAL.items()
         }
+        if headers["word"] == "stimulus" and not self.screens:
+            remedy = 'Say which screens are words, as in screens = { task = "reading" }.'
+            raise OptionError("Every screen has a stimulus, instructions and questions too.", remedy=remedy)
         layout = _Layout(headers, 1)
         is_from_zero = any(
             number(layout.cell(record, "position")) == 0 and present(layout.cell(record, "word")) for record in records
         )
         return replace(layout, first=0) if is_from_zero else layout
 
-    def _add(self, record: Record, session: Session, layout: _Layout, skipped: Counter[str]) -> None:
-        label, item, condition = (
-            present(whole(cell)) if (cell := layout.cell(record, role)) is not None else None
-            for role in ("label", "item", "condition")
-        )
-        ours = [layout.headers[role] for role in ("word", "reading_time", "position", "sentence")]
-        trial = Trial(label, columns={"item": item} | ({"condition": condition} if condition else {}))
-        trial.logged = scalars(record, [*_OF_PLUGINS, *ours])
+    def _is_reading(self, record: Record) -> bool:
+        is_named = all(whole(record.get(header)) == value for header, value in self.screens.items())
+        return is_named and not str(record.get("trial_type")).startswith("survey")
+
+    def _add(self, record: Record, session: Session, layout: _Layout, before: Record, skipped: Counter[str]) -> None:
+        trial = _trial(record, layout)
         if "accuracy" in self.columns:
             trial.logged.setdefault(self.columns["accuracy"], "")
         last = session.trials[-1] if session.trials else None
-        word, time = layout.cell(record, "word"), structure(layout.cell(record, "reading_time"))
-        if (shown := _listed(record, time, layout)) is not None:
+        is_reading = self._is_reading(record)
+        time = structure(layout.cell(record, "reading_time"))
+        if is_reading and (shown := _listed(record, time, layout)) is not None:
             trial.displays = shown
-            session.trials += [trial] if shown else []
-            skipped[UNREADABLE] += not shown
-        elif word is not None and not str(record.get("trial_type")).startswith("survey"):
+            session.trials.append(trial)  # Even with no displays, or its question would go to the sentence before.
+            skipped["sentence with more or fewer times than words"] += not shown
+        elif is_reading and layout.cell(record, "word") is not None:
             if layout.headers["position"]:
                 position = place_of(layout.cell(record, "position"), layout.first)
             else:
-                is_same = last is not None and (last.label, last.columns) == (label, trial.columns) and not last.answers
-                position = len(last.displays) + 1 if last and is_same else 1
+                goes_on = last is not None and self._continues(last, trial, layout, before, record)
+                position = len(last.displays) + 1 if last and goes_on else 1
             if position:
-                session.show(Display(position, _plain(word), {"reading_time": number(time)}), trial)
-        elif last and not math.isnan(mark := truth(layout.cell(record, "accuracy"))):
-            if item in (None, last.columns.get("item")):
+                session.show(_display(record, position, layout), trial)
+            elif present(layout.cell(record, "word")) and number(layout.cell(record, "position")) != 0:
+                skipped[UNREADABLE] += 1
+        elif last and not math.isnan(mark := _mark(layout.cell(record, "accuracy"))):
+            if trial.columns["item"] in (None, last.columns.get("item")):
                 last.answers.append(mark)
             else:
                 trial.answers.append(mark)
                 session.trials.append(trial)
+
+    def _continues(self, last: Trial, trial: Trial, layout: _Layout, before: Record, record: Record) -> bool:
+        """Whether a word without a position is of the last sentence. With no item, any other screen ends that."""
+        if last.answers or (last.label, last.columns) != (trial.label, trial.columns):
+            return False
+        if self._is_reading(before) and layout.cell(before, "word") is not None:
+            return bool(layout.cell(before, "sentence") == layout.cell(record, "sentence"))
+        return trial.columns["item"] is not None
+
+
+def _trial(record: Record, layout: _Layout) -> Trial:
+    label, item, condition = (
+        present(whole(cell)) if (cell := layout.cell(record, role)) is not None else None
+        for role in ("label", "item", "condition")
+    )
+    ours = [layout.headers[role] for role in ("word", "reading_time", "position", "sentence", "distractor")]
+    columns = {"item": item} | ({"condition": condition} if condition else {})
+    return Trial(label, columns=columns, logged=scalars(record, [*_OF_PLUGINS, *ours]))
+
+
+def _display(record: Record, position: int, layout: _Layout) -> Display:
+    """A word's own record. With a distractor it is a maze's."""
+    event = {"time": layout.cell(record, "reading_time")}
+    if (distractor := layout.cell(record, "distractor")) is not None:
+        event |= {"distractor": distractor, "correct": record.get("correct")}
+    return Display(position, _plain(layout.cell(record, "word")), _values(event))
+
+
+def _mark(cell: object) -> float:
+    """A `correct` of yes or no is the answer that was expected, and says nothing of the one that was given."""
+    return math.nan if str(cell).lower() in ("yes", "no") else truth(cell)
 
 
 def _plain(word: object) -> str:
@@ -144,7 +182,7 @@ def _listed(record: Record, times: Any, layout: _Layout) -> list[Display] | None
         if not words:
             return None
         lists = {"word": words, "time": times, "correct": record.get("correct")}
-        lists |= {"distractor": record.get("distractors"), "time_to_correct": record.get("cumrt")}
+        lists |= {"distractor": layout.cell(record, "distractor"), "time_to_correct": record.get("cumrt")}
         lists = {name: values for name, cell in lists.items() if isinstance(values := structure(cell), list)}
         # A maze that ends at a wrong choice has more words than times.
         is_stopped = len(times) < len(words) and truth((lists.get("correct") or [None])[-1]) == 0

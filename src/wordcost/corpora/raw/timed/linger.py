@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
 
-from wordcost.corpora.raw.folders import decode_raw, natural_order
+from wordcost.corpora.raw.folders import natural_order
 from wordcost.corpora.raw.timed.reader import TimedReader
 from wordcost.corpora.raw.timed.sessions import UNREADABLE, Display, Session, Trial, number, place_of, truth
 from wordcost.files.archive import read_members
+from wordcost.files.disk import decode
 
 
 class Linger(TimedReader):
@@ -22,7 +23,7 @@ class Linger(TimedReader):
         """The files may be in an archive."""
         for path in self.files():
             for name, data in sorted(read_members(path, self.suffixes), key=lambda pair: natural_order(pair[0])):
-                yield name, decode_raw(data, name, self.encoding)
+                yield name, decode(data, name, self.encoding)
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """Files that were joined hold several participants."""

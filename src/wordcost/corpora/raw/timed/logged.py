@@ -1,7 +1,7 @@
 """Which of the columns that an experimenter logged may be shown. Others may hold a form's answers or a worker's ID."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from wordcost.core.errors import suggest
@@ -17,7 +17,9 @@ _USUAL = {
 }
 # What a parser reads for itself.
 _OF_DISPLAYS = ("word", "position", "reading_time", "sentence")
-_TYPED = re.compile(r"response|answer|comment|feedback|mail|address|agent|\.")
+_TYPED = re.compile(r"resp|answer|comment|feedback|typed|input|mail|address|agent|\.")
+_LABEL = re.compile(r"[\w.+-]{1,40}")
+_LEAST_AGREEMENT = 0.75
 _SERIAL = re.compile(r"(?:[a-z]|pp|sub|subj|subject|participant|reader)?[-_ ]?[0-9]{1,4}", re.IGNORECASE)
 
 
@@ -65,21 +67,28 @@ def adopt_logged(sessions: Sequence[Session], columns: Mapping[str, str]) -> Non
 
 
 def _about_texts(sessions: Sequence[Session]) -> list[str]:
-    """What a person typed is the same on all their trials, or else differs between the readers of one text."""
-    varying: dict[str, None] = {}
-    by_text: dict[tuple[str, int], set[str]] = defaultdict(set)
-    for session in sessions:
-        seen: dict[str, str] = {}
-        for trial in session.trials:
+    """What a person typed stays the same from then on, or else differs between the readers of one text."""
+    readers: dict[str, dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
+    changing: set[str] = set()
+    for reader, session in enumerate(sessions):
+        last, n_changes = dict[str, str](), Counter[str]()
+        for trial in (trial for trial in session.trials if trial.displays):
             text = hash((trial.label, *(one.word for one in trial.displays)))
             for header, value in trial.logged.items():
-                if present(value) and trial.displays:
-                    by_text[header, text].add(value)
-                    if seen.setdefault(header, value) != value:
-                        varying[header] = None
-    n_texts, n_mixed = defaultdict[str, int](int), defaultdict[str, int](int)
-    for (header, _), values in by_text.items():
-        n_texts[header] += 1
-        n_mixed[header] += len(values) > 1
-    # Two conditions of an item may have the same words.
-    return [header for header in varying if n_mixed[header] <= n_texts[header] / 4]
+                if present(value):
+                    readers[header][text][reader] = value
+                    n_changes[header] += last.get(header, value) != value
+                    last[header] = value
+        # A form's answer changes once, when the form is filled in.
+        changing |= {header for header, count in n_changes.items() if count > 1}
+    return [header for header, texts in readers.items() if _is_about_texts(texts.values(), header in changing)]
+
+
+def _is_about_texts(texts: Collection[dict[int, str]], is_changing: bool) -> bool:
+    """`texts` has each reader's value for each text. Two conditions of an item may have the same words."""
+    shared = [set(values.values()) for values in texts if len(values) > 1]
+    agreed = [values for values in shared if len(values) == 1]
+    if len(agreed) < _LEAST_AGREEMENT * len(shared):
+        return False
+    are_labels = all(_LABEL.fullmatch(value) for values in texts for value in values.values())
+    return len(set[str]().union(*agreed)) > 1 or (is_changing and are_labels)

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import ClassVar
 
+from wordcost.core.errors import InputError
 from wordcost.corpora.raw.folders import stem
 from wordcost.corpora.raw.timed.logged import find_column, harmless, named_column
 from wordcost.corpora.raw.timed.reader import TimedReader
@@ -19,11 +20,12 @@ _FIRST_PASS = {
     "go_past": "go_past_time",
 }
 _OF_WORDS = (*_FIRST_PASS.values(), "total_duration", "FPFix", "FPReg", "RegIn_excl", "RegIn_incl", "word_nr", "word")
+_NAME_ITEM = 'Name it with columns = { item = "..." }.'
 _USUAL = {
     "participant": ("participant", "subject", "subj", "subj_id", "reader", "submission_id"),
     "label": ("type",),
     "experiment": ("expr_id",),
-    "item": ("item_id", "para_id", "item"),
+    "item": ("item_id", "para_nr", "para_id", "item"),
     "condition": ("cond_id", "condition"),
     "accuracy": ("correctness",),
     "segment": ("AOI_id",),
@@ -34,18 +36,22 @@ class Motr(TimedReader):
     """A file is one reader, named in the file's name, unless it has a column of participants."""
 
     format_name: ClassVar[str] = "motr"
+    in_order: ClassVar[bool] = False
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
-        """Positions count from 0."""
+        """Positions count from 0, and rows may come in any order."""
         records = csv_records(text, ["FPFix"], skipped)
         names = dict.fromkeys(name for record in records for name in record)
         spelt = {header: name for name in _OF_WORDS if (header := find_column(names, [name]))}
-        if not {"FPFix", "word_nr"} <= set(spelt.values()):
+        if not {"FPFix", "word_nr", "word"} <= set(spelt.values()):
             return []
         headers = {role: named_column(names, self.columns, role, usual) for role, usual in _USUAL.items()}
+        if not headers["item"]:
+            raise InputError("No column is known to name the item.", remedy=_NAME_ITEM, path=path)
         without = [*spelt, *(header for role, header in headers.items() if role not in self.columns)]
         reader = re.sub("^reader_|_reading_measures$", "", stem(path))
         sessions: dict[str, Session] = {}
+        trials: dict[tuple[str | None, ...], Trial] = {}
         for record in records:
             cells = {role: present(record.get(header or "")) for role, header in headers.items()}
             own = {name: record.get(header) for header, name in spelt.items()}
@@ -55,11 +61,15 @@ class Motr(TimedReader):
             key = cells["participant"] or reader
             session = sessions.setdefault(key, Session(key, harmless(key)))
             design = {role: cells[role] for role in ("experiment", "item", "condition") if headers[role]}
-            trial = Trial(cells["label"], columns=design, logged=scalars(record, without))
-            # 99 means that there was no question.
-            trial.answers = [] if math.isnan(mark := truth(cells["accuracy"])) else [mark]
+            if (text_key := (key, cells["label"], *design.values())) not in trials:
+                trials[text_key] = Trial(cells["label"], columns=design, logged=scalars(record, without))
+                session.trials.append(trials[text_key])
+            if not math.isnan(mark := truth(cells["accuracy"])):  # 99 means that there was no question.
+                trials[text_key].answers = [mark]
             values = _measures(own) | {"segment": cells["segment"]}
-            session.show(Display(position, own.get("word") or "", values), trial)
+            trials[text_key].displays.append(Display(position, own.get("word") or "", values))
+        for trial in trials.values():
+            trial.displays.sort(key=lambda display: display.position)
         return list(sessions.values())
 
 

@@ -4,35 +4,36 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 import pandas as pd
 from pydantic import Field, field_validator
 
+from wordcost.core.errors import warn
 from wordcost.core.keys import READING_KEY, TRIAL_KEY, WORD_KEY, locate
 from wordcost.core.measures import DURATIONS
 from wordcost.corpora.corpus import Corpus, assemble
 from wordcost.corpora.faults import Flaw
 from wordcost.corpora.raw.base import RawReader
-from wordcost.corpora.raw.folders import read_raw_text
 from wordcost.corpora.raw.labels import RESERVED
 from wordcost.corpora.raw.tables import RawTables
 from wordcost.corpora.raw.timed.displays import texts_shown
 from wordcost.corpora.raw.timed.flaws import maze_flaws, unfinished
 from wordcost.corpora.raw.timed.logged import adopt_logged
-from wordcost.corpora.raw.timed.segments import Segments, with_segments
 from wordcost.corpora.raw.timed.sessions import Session
 from wordcost.corpora.raw.timed.tabulating import tabulate
 from wordcost.corpora.words import complete_words, wordless
+from wordcost.files.disk import read_text
 
 _ROLES = ("participant", "label", "accuracy", "word", "position", "reading_time", "sentence")
 
 
 class TimedReader(RawReader):
-    """A format defines `sessions`."""
+    """A format defines `sessions`, and says whether their trials are `in_order` of presentation."""
 
+    in_order: ClassVar[bool] = True
+    assumed_encoding: ClassVar[str | None] = None
     columns: dict[str, str] = {}
-    segments: Segments = {}
     min_completed: float = Field(0.5, ge=0, le=1)
     wrong_choices: Literal["word", "rest", "keep"] = "word"
     keep_first_word: bool = False
@@ -46,7 +47,7 @@ class TimedReader(RawReader):
 
     def contents(self) -> Iterator[tuple[Path, str]]:
         """Each file and its text."""
-        return ((path, read_raw_text(path, self.encoding)) for path in self.files())
+        return ((path, read_text(path, encoding=self.encoding or self.assumed_encoding)) for path in self.files())
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """The sessions in one file. The rows that cannot be read are added to `skipped`, by reason."""
@@ -57,20 +58,17 @@ class TimedReader(RawReader):
         sessions, skipped, empty = list[Session](), Counter[str](), list[Path]()
         for path, text in self.contents():
             own = self.sessions(path, text, skipped)
-            if any(trial.displays for session in own for trial in session.trials):
+            if any(map(_is_timed, own)):
                 sessions += own
             else:
                 empty.append(path)
         if not sessions:
             raise self.wrong_format(empty[0] if empty else self.path[0], "reading times")
-        skipped["file with no reading times"] += len(empty)
+        if empty:
+            names = ", ".join(path.name for path in empty[:5])
+            warn(f"{len(empty):,} of the files hold no reading times.", quoting=f"Among them: {names}.")
         adopt_logged(sessions, self.columns)
-        return tabulate(sessions, skipped)
-
-    def tables(self) -> RawTables:
-        """With the regions that `segments` names."""
-        tables = super().tables()
-        return with_segments(tables, self.segments) if self.segments else tables
+        return tabulate(sessions, skipped, in_order=self.in_order)
 
     def load(self) -> Corpus:
         """Who finished is judged on all trials, whichever are kept."""
@@ -100,6 +98,12 @@ class TimedReader(RawReader):
             counts = "; ".join(f"{reason} ({rows:,})" for reason, rows in dropped)
             tables = replace(tables, dropped=dropped, notes=(*tables.notes, f"Rows left out on reading: {counts}."))
         return _with_flaws(self.described(corpus, tables), readings, flaws, times_only=True)
+
+
+def _is_timed(session: Session) -> bool:
+    """A list of stimuli has words too."""
+    displays = (display for trial in session.trials for display in trial.displays)
+    return any(pd.notna(display.values.get(name)) for display in displays for name in DURATIONS)
 
 
 def _masked(readings: pd.DataFrame, is_flawed: pd.Series) -> pd.DataFrame:

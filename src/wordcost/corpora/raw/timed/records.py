@@ -16,6 +16,7 @@ from wordcost.files.delimited import long_cells
 
 Record = dict[str, Any]
 _TITLE_LINES, _LONGEST_LIST = 20, 2**20
+_DECIMAL_COMMA = re.compile("-?[0-9]+,[0-9]+")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
@@ -29,16 +30,16 @@ def csv_records(text: str, expected: Collection[str], skipped: Counter[str]) -> 
     records = []
     with long_cells():
         rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter)
-        header = [name.strip() for name in next(rows, [])]
-        width = max((i for i, name in enumerate(header, 1) if name), default=0)
+        header, width = list[str](), 0
         for cells in ([cell.strip() for cell in row] for row in rows):
-            if any(cells[len(header) :]) or (any(cells) and len(cells) < width):
+            # In files that were joined, each header may have its own order of columns.
+            if not header or any(cell in header for cell in cells if cell in expected):
+                header, width = cells, max((i for i, name in enumerate(cells, 1) if name), default=0)
+            elif any(cells[len(header) :]) or (any(cells) and len(cells) < width):
                 skipped[UNREADABLE] += 1
             elif any(cells) and cells != header:
                 if delimiter == ";":
-                    cells = [
-                        cell.replace(",", ".") if re.fullmatch("-?[0-9]+,[0-9]+", cell) else cell for cell in cells
-                    ]
+                    cells = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
                 records.append({name: cell for name, cell in zip(header, cells, strict=False) if name and cell})
     return records
 

@@ -16,9 +16,11 @@ from wordcost.corpora.raw.timed.versions import text_ids
 _IDENTIFIERS = ("label", "experiment", "item", "condition", "list", "previous_label")
 
 
-def tabulate(sessions: Sequence[Session], skipped: Counter[str]) -> RawTables:
+def tabulate(sessions: Sequence[Session], skipped: Counter[str], *, in_order: bool = True) -> RawTables:
     """The tables. `skipped` counts the rows that could not be read."""
     people = _named(_without_copies(sessions, skipped))
+    for session in people.values():
+        session.trials = [trial for trial in session.trials if trial.displays or trial.answers]
     trials = [trial for session in people.values() for trial in session.trials]
     for trial in trials:
         trial.displays = [_tidy(display) for display in trial.displays]
@@ -44,6 +46,8 @@ def tabulate(sessions: Sequence[Session], skipped: Counter[str]) -> RawTables:
     if "correct" in readings and table["accuracy"].isna().all():  # A maze with no questions.
         shares = readings.groupby(TRIAL_KEY)["correct"].mean().rename("accuracy")
         table["accuracy"] = table[TRIAL_KEY].join(shares, on=TRIAL_KEY)["accuracy"]
+    if not in_order:
+        del table["presentation_order"]
     return RawTables(trials=table, readings=readings, dropped=tuple((+skipped).items()))
 
 
@@ -79,9 +83,14 @@ def _without_copies(sessions: Sequence[Session], skipped: Counter[str]) -> list[
     """Results that are downloaded twice, or sent twice, are there twice."""
     kept: dict[tuple[str, str], Session] = {}
     for session in sessions:
-        if displays := [display for trial in session.trials for display in trial.displays]:
-            if kept.setdefault((session.key, repr(displays)), session) is not session:
-                skipped["second copy of a participant's results"] += len(displays)
+        displays = [display for trial in session.trials for display in trial.displays]
+        if displays and kept.setdefault((session.key, repr(displays)), session) is not session:
+            skipped["second copy of a participant's results"] += len(displays)
+    if n_alike := len(kept) - len({displays for _, displays in kept}):
+        warn(
+            f"{n_alike:,} participants have exactly the words and times of another, and all are kept. "
+            "Check whether their results were sent or copied twice."
+        )
     return list(kept.values())
 
 
