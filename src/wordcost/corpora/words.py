@@ -162,7 +162,7 @@ def check_layout(words: pd.DataFrame, where: Path | str) -> None:
 def texts_of(words: pd.DataFrame) -> pd.DataFrame:
     """The text table that a word table implies."""
     if "word" not in words:
-        return words[["text_id"]].drop_duplicates()
+        return words.filter(["text_id", "language"]).drop_duplicates("text_id")
     rows = [
         (text_id, join_words(text["word"].tolist(), text["start"].tolist()), text["language"].iloc[0])
         for text_id, text in words.groupby("text_id", sort=False)
