@@ -227,15 +227,20 @@ def test_a_table_of_boxes_serves_as_areas(write, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@quiet
 def test_accents_line_ends_and_compression(write, encoding):
     path = write(
         builder(condition="été").replace("\n", "\r\n"), encoding=encoding, IA_1=areas(["Un_", "très_bel", "été"])
     )
     path.write_bytes(gzip.compress(path.read_bytes()))
-    corpus = load(path)
+    corpus = load(path, encoding="cp1252" if encoding == "cp1252" else None)
     assert corpus.words["word"].tolist() == ["Un", "très bel", "été"]
     assert corpus.trials["condition"].tolist() == ["été"]
+
+
+def test_another_encoding_stops_only_a_message_that_is_used(write):
+    assert totals(write("MSG\t1 café\n" + builder(), encoding="cp1252")) == [200, 210, 220]
+    with pytest.raises(InputError, match=r"p1.asc: A message is not UTF-8 text: \?t\?. Give its encoding"):
+        load(write(builder(condition="été"), encoding="cp1252"))
 
 
 def test_files_of_one_name_are_different_participants(write, tmp_path):

@@ -75,7 +75,7 @@ class Displays:
         """The screen that `REGION CHAR` messages or lines of interest areas describe."""
         text = "\n".join(lines)
         if text not in self._made:
-            self._made[text] = self._parsed(line.strip() for line in mended(text).split("\n"))
+            self._made[text] = self._parsed(mended(line).strip() for line in lines)
         return self._made[text]
 
     def of_file(self, name: str, asc: Path) -> Display | None:

@@ -21,7 +21,7 @@ from wordcost.corpora.raw.asc.cautions import check_messages, warn_of_gaps, warn
 from wordcost.corpora.raw.asc.design import ROLES, trial_table
 from wordcost.corpora.raw.asc.marking import with_marks
 from wordcost.corpora.raw.asc.placing import fixation_table, lacks_y, word_table
-from wordcost.corpora.raw.asc.scanning import scan
+from wordcost.corpora.raw.asc.scanning import UndecodedError, scan
 from wordcost.corpora.raw.asc.trials import Trial, TrialMaker
 from wordcost.corpora.raw.tables import RawTables
 from wordcost.corpora.raw.tracked import Tracked, counted, participant_names
@@ -121,7 +121,11 @@ class Asc(Tracked):
         maker = TrialMaker(self.onset, self.offset, (self.eye or "right")[0].upper(), displays, dropped)
         files, names, trials = self.files(), list[str](), list[Trial]()
         for path, name in zip(files, participant_names(files), strict=True):
-            own = self._of_file(path, maker)
+            try:
+                own = self._of_file(path, maker)
+            except UndecodedError as error:
+                cause = f"A message is not {self.encoding or 'UTF-8'} text: {error}."
+                raise InputError(cause, remedy="Give its encoding (Windows writes cp1252).", path=path) from None
             if not own and len(files) > 1:
                 dropped["file without a trial"] += 1
                 warn("Some ASC files have no trial, and are left out.", quoting=f"One is {path.name}.")

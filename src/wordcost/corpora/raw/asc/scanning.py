@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wordcost.core.errors import InputError, warn
+from wordcost.core.errors import InputError
 from wordcost.files.disk import tidy
 
 _BLOCK, _LONGEST_LINE = 2**22, 2**20
@@ -18,6 +18,10 @@ _EVENT = re.compile(
 )
 _OFFSET = re.compile(r"(-?[0-9]{1,9})[ \t]+(\S.*)")
 _UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class UndecodedError(Exception):
+    """A message is not in the encoding that was expected. The argument is what can be read of it."""
 
 
 @dataclass
@@ -65,14 +69,9 @@ def scan(path: Path, encoding: str | None, trial_start: str | None) -> Iterator[
 
 
 def mended(text: str) -> str:
-    """Text with composed accents. Display programs on Windows write cp1252 without saying so."""
-    if text.isascii():
-        return text
+    """A message's text with composed accents. Only those that are used need be in the file's encoding."""
     if _UNDECODED.search(text):
-        warn(
-            "An ASC file is not UTF-8, and is read as Western European (cp1252). If its words look wrong, set encoding."
-        )
-        text = _UNDECODED.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+        raise UndecodedError(_UNDECODED.sub("?", text)[:80])
     return tidy(text)
 
 

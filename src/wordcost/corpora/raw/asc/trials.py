@@ -85,7 +85,7 @@ class TrialMaker:
         if not has_offset:
             offset = float(np.fmin(screen.replaced, _first(later, ("TRIAL_RESULT",))))
         if (self.onset and math.isnan(marked)) or (self.offset and not has_offset):
-            self.other_messages.update(mended(text).split(" ")[0] for _, text in messages if text[:1].isalpha())
+            self.other_messages.update(name for _, text in messages if (name := text.split(" ")[0]).isidentifier())
         eyes = {line[:1] for line in events.fixations} & {"L", "R"}
         eye = self.eye if self.eye in eyes else min(eyes, default=None)
         blinks = [line for line in events.blinks if line[:1] == (eye or line[:1])]
