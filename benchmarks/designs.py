@@ -177,10 +177,9 @@ def _experiment(effect, model="+ condition", analysis=None, **how):
     return Design(partial(experiment, **how), regions | {"analysis": keys}, effect, "differences", measure=measure)
 
 
-def _factorial(effect, term, factors, analysis=None, **how):
-    keys = {"factors": factors, "critical_regions": "2"} | (analysis or {})
-    measure = MEASURES[how.get("kind", "time")]
-    return Design(partial(experiment, **how), {"analysis": keys}, effect, "factorial", term, measure)
+def _factorial(effect, term, factors, **how):
+    study = {"regions": {"critical": {"kind": "span", "only": "2"}}, "analysis": {"factors": factors}}
+    return Design(partial(experiment, **how), study, effect, "factorial", term, MEASURES[how.get("kind", "time")])
 
 
 _CELLS = ("aa", "ab", "ba", "bb")

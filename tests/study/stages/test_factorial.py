@@ -102,6 +102,8 @@ def test_a_factor_between_participants_has_slopes_only_by_item(tmp_path):
 @pytest.mark.parametrize("transform", ["none", "log"])
 def test_residual_times_remove_an_effect_of_length_and_keep_a_real_one(tmp_path, transform):
     table = times(at_verb=(40, 0, 40, 0), for_each_letter=15)
+    if transform == "log":  # The effects then add up on that scale.
+        table["reading_time"] = 500 * np.exp(table["reading_time"] / 500 - 1)
     plain, residual = (
         at_verb(tmp_path, table, residual_times=key, transform=transform)["factorial"] for key in (False, True)
     )

@@ -206,6 +206,7 @@ def _by_word(join: Join, options: Exclusions) -> Iterator[Rule]:
     looked_at = [join.anchors + step for step in {0, join.regions.offset}]
 
     def having(test: Callable[[str], bool]) -> np.ndarray:
+        join.check("word", ("analysis", "exclude"))
         return join.corpus.words["word"].map(lambda word: test(fold(word))).to_numpy(dtype=bool)[looked_at].any(axis=0)
 
     if options.unfixated_run:

@@ -109,6 +109,7 @@ class Join:
                 rows = match_rows(readings, table, key, "the readings", f"the {name}")
                 self._tables[name] = (table.drop(columns=key), rows)
         self._tables["units"] = (shared.units[[name for name in shared.units if not self.owners(name)]], self.anchors)
+        self._factors: dict[str, pd.Series] = {}
         self.names = list(
             dict.fromkeys(
                 [*(c for own, _ in self._tables.values() for c in own.columns), *shared.contrasts, *shared.factors]
@@ -164,7 +165,9 @@ class Join:
     def column(self, name: str) -> pd.Series:
         """A column's values. `prevK_NAME` is that of the K-th word before the region, `nextK_NAME` after it."""
         if name in self.shared.factors:
-            return self._factor(name)
+            if name not in self._factors:
+                self._factors[name] = self._factor(name)
+            return self._factors[name]
         if contrast := self.shared.contrasts.get(name):
             codes, levels = pd.factorize(self.column(contrast.column))
             weights = [contrast.weights.get(level_name(level), np.nan) for level in levels]

@@ -90,10 +90,9 @@ class Placebos:
         moving = self._values.notna().all(axis=1).to_numpy()
         for indicator in [predictors.columns[name].applies for name in columns if name in predictors]:
             moving = moving & (predictors[indicator] != 0).to_numpy() if indicator else moving
-        by_unit = {"text": words["text_id"], "sentence": units[SENTENCE_ID], "word type": units[WORD_FORM]}
-        return Deal.of(
-            self._values, by_unit | {"spelling": words["word"], "token": words.index.to_series()}, {}, moving
-        )
+        by_unit = {"text": words["text_id"], "sentence": units[SENTENCE_ID]}
+        by_unit |= {"word type": units[WORD_FORM], "spelling": words["word"]} if self._join.corpus.has_words else {}
+        return Deal.of(self._values, by_unit | {"token": words.index.to_series()}, {}, moving)
 
     def _deal_rows(self, table: pd.DataFrame) -> Deal:
         """An item keeps its set of versions, and a participant their set of trials."""

@@ -15,7 +15,6 @@ from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.raw.base import RawReader
 from wordcost.corpora.raw.labels import fits
 from wordcost.corpora.raw.reading import raw_reader
-from wordcost.corpora.words import is_wordless
 from wordcost.models.formula.contrasts import alphabetical
 from wordcost.study.data.factors import MOST_LEVELS
 from wordcost.study.draft.guessing import guess_factors, guess_pattern, n_varied
@@ -50,7 +49,7 @@ def write_draft(
         "[corpora.experiment]",
         *(f"{key} = {_toml(value, folder)}" for key, value in (keys | options | guessed).items()),
         "",
-        *_analysis(corpus, is_factorial=bool(design), has_words=not is_wordless(words)),
+        *_analysis(corpus, is_factorial=bool(design), has_words=corpus.has_words),
         *design,
     ]
     with writing(study) as scratch:

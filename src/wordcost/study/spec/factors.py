@@ -19,11 +19,18 @@ class FactorOptions(Options):
     levels: dict[str, list[str]] = {}
 
 
-def _names(values: Any) -> list[str]:
+def level_names(values: Any) -> list[str]:
+    """One name or a list of them, where a number is a name too."""
     values = values if isinstance(values, list) else [values]
-    if not values or not all(isinstance(value, str | int | float) for value in values):
-        raise ValueError(_REMEDY)
+    if not all(isinstance(value, str | int | float) for value in values):
+        raise ValueError("Give a name, or a list of names.")
     return list(map(level_name, values))
+
+
+def _names(values: Any) -> list[str]:
+    if values == [] or isinstance(values, Mapping):
+        raise ValueError(_REMEDY)
+    return level_names(values)
 
 
 def _factor(name: str, given: Any) -> FactorOptions:

@@ -10,7 +10,7 @@ from wordcost.models.engines import Engine
 from wordcost.models.families import FamilyName
 from wordcost.models.fit.fitting import DegreesOfFreedom
 from wordcost.results.fits import BASELINE, HolmFamily
-from wordcost.study.spec.factors import Factors
+from wordcost.study.spec.factors import Factors, level_names
 
 FORMATS = (1, 2)
 # What format 2 puts under the keys of `[analysis]`. The defaults of the classes below are format 1's, for good.
@@ -85,7 +85,7 @@ class AnalysisOptions(Options):
 
     measures: Names = []
     factors: Factors = {}
-    critical_regions: Annotated[list[str], BeforeValidator(lambda value: list(map(str, as_list(value))))] = []
+    critical_regions: Annotated[list[str], BeforeValidator(level_names)] = []
     residual_times: bool = False
     baseline: str | None = None
     models: dict[str, str] = {}

@@ -53,6 +53,7 @@ def describe(
     plan, rows, selection, reported = fitted.plan, fitted.rows, fitted.selection, fitted.reported
     join, measure = selection.join, plan.measure
     name = analysis_id(corpus, join.regions.name, measure.name)
+    has_sample = show_text and join.corpus.has_words
     with noting() as notes:
         by_condition, rivals = ledger_by_condition(plan, selection), compare_rivals(fitted)
         warn_of_lost_participants(selection)
@@ -110,7 +111,7 @@ def describe(
         typical=_typical(values, plan, reported[fitted.chosen]),
         correlations=views.correlations(predictors, rows),
         residuals=views.residuals(reported[fitted.chosen]),
-        sample=views.sample(words, measure.name, predictors, join.predictors.computed) if show_text else None,
+        sample=views.sample(words, measure.name, predictors, join.predictors.computed) if has_sample else None,
         notes=notes,
         effects=[own.total(slope) for own, every in slopes for slope in every],
         spillover=[row for own, slope in detailed for row in own.by_lag(slope)],

@@ -69,7 +69,7 @@ def bin_rows(bins: np.ndarray) -> list[np.ndarray]:
 
 def word_table(join: Join, measure: str, rows: pd.DataFrame) -> pd.DataFrame:
     """Every word with its predictors, and the mean of the measure over the rows whose region it anchors."""
-    words = join.corpus.words[[*WORD_KEY, "word", "sentence"]]
+    words = join.corpus.words.filter([*WORD_KEY, "word", "sentence"])
     means = rows[measure].astype(float).groupby(locate(rows, words, WORD_KEY)).mean()
     own = {name: values for name in rows if name not in words and (values := _by_word(join, name)) is not None}
     return words.assign(**own | {measure: means})
