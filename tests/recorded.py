@@ -307,7 +307,13 @@ def motr(trials):
 
 def rows_used(folder, regions=None, measure="reading_time", **corpus):
     """The analysis of a study with this corpus and no exclusions of its own."""
-    baseline = {"baseline": "1 + (1 | participant)", "measures": [measure], "transform": "none"}
+    baseline = {
+        "baseline": "1 + (1 | participant)",
+        "measures": [measure],
+        "transform": "none",
+        "add_intercepts": False,
+        "item_slopes": False,
+    }
     study = {
         "format": 2,
         "output": folder / "out",

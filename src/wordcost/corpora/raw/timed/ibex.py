@@ -16,7 +16,18 @@ from wordcost.corpora.raw.timed.ibex_rows import Row, ibex_rows
 from wordcost.corpora.raw.timed.logged import find_column
 from wordcost.corpora.raw.timed.penn import Cells
 from wordcost.corpora.raw.timed.reader import TimedReader
-from wordcost.corpora.raw.timed.sessions import UNREADABLE, Display, Session, Trial, number, place_of, present, truth
+from wordcost.corpora.raw.timed.sessions import (
+    GROUPED,
+    UNREADABLE,
+    Display,
+    Session,
+    Trial,
+    grouping_error,
+    number,
+    place_of,
+    present,
+    truth,
+)
 
 _TIMED = re.compile("Dashed|Maze|SelfPaced|PennController|Question", re.IGNORECASE)
 
@@ -42,6 +53,8 @@ class Ibex(TimedReader):
         items = [list(own) for _, own in groupby(rows, lambda row: (row.submission, row.item, row.label))]
         elements = [[dict(row.cells) for row in item if row.cells is not None] for item in items]
         self._check_presses(elements, path)
+        if any(GROUPED.fullmatch(_cell(cells, "Reading time") or "") for item in elements for cells in item):
+            raise grouping_error("Reading time", path)
         scored = penn.scored_selectors(cells for item in elements for cells in item)
         sessions: dict[tuple[int, str], Session] = {}
         for item, cells in zip(items, elements, strict=True):

@@ -33,6 +33,8 @@ _USUAL = {
     "accuracy": ("correct", "is_correct", "accuracy"),
     "sentence": ("sentence", "spr_sentence"),
     "distractor": ("distractors", "distractor", "foil"),
+    "correct": ("correct", "is_correct"),
+    "time_to_correct": ("cumrt",),
 }
 _OF_PLUGINS = (
     *("trial_type", "trial_index", "time_elapsed", "internal_node_id", "plugin_version", "stimulus", "rt", "mode"),
@@ -61,7 +63,7 @@ class JsPsych(TimedReader):
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """Without a column of participants, a session ends where `trial_index` starts again."""
         is_json = text.lstrip().startswith(("[", "{"))
-        records = json_records(text, skipped) if is_json else csv_records(text, ["trial_type"], skipped)
+        records = json_records(text, skipped) if is_json else csv_records(path, text, ["trial_type"], skipped)
         if not records:
             return []
         layout = self._layout(records)
@@ -78,7 +80,10 @@ class JsPsych(TimedReader):
     def parse(self) -> RawTables:
         """With `previous_label`, since a context's condition may be on an earlier sentence of the same item."""
         tables = super().parse()
-        trials = tables.trials
+        trials, readings = tables.trials, tables.readings
+        if readings is not None and "distractor" in readings and readings.filter(["correct"]).count().sum() == 0:
+            cause = "This is a maze, and no column is known to say which choices were right."
+            raise InputError(cause, remedy='Name it with columns = { correct = "..." }.', path=self.path[0])
         before = trials.groupby("participant")[["item", "label"]].shift()
         previous = before["label"].where(before["item"] == trials["item"])
         return replace(tables, trials=trials.assign(previous_label=previous)) if previous.notna().any() else tables
@@ -161,7 +166,7 @@ def _display(record: Record, position: int, layout: _Layout) -> Display:
     """A word's own record. With a distractor it is a maze's."""
     event = {"time": layout.cell(record, "reading_time")}
     if (distractor := layout.cell(record, "distractor")) is not None:
-        event |= {"distractor": distractor, "correct": record.get("correct")}
+        event |= {"distractor": distractor, "correct": layout.cell(record, "correct")}
     return Display(position, _plain(layout.cell(record, "word")), _values(event))
 
 
@@ -181,8 +186,8 @@ def _listed(record: Record, times: Any, layout: _Layout) -> list[Display] | None
         words = words if isinstance(words, list) else _words_of(layout.cell(record, "sentence"))
         if not words:
             return None
-        lists = {"word": words, "time": times, "correct": record.get("correct")}
-        lists |= {"distractor": layout.cell(record, "distractor"), "time_to_correct": record.get("cumrt")}
+        lists = {"word": words, "time": times}
+        lists |= {role: layout.cell(record, role) for role in ("correct", "distractor", "time_to_correct")}
         lists = {name: values for name, cell in lists.items() if isinstance(values := structure(cell), list)}
         # A maze that ends at a wrong choice has more words than times.
         is_stopped = len(times) < len(words) and truth((lists.get("correct") or [None])[-1]) == 0

@@ -16,7 +16,7 @@ _USUAL = {
     "list": ("list", "listid", "listno", "listnum"),
 }
 # What a parser reads for itself.
-_OF_DISPLAYS = ("word", "position", "reading_time", "sentence")
+OF_DISPLAYS = ("word", "position", "reading_time", "sentence", "distractor", "correct", "time_to_correct")
 _TYPED = re.compile(r"resp|answer|comment|feedback|typed|input|mail|address|agent|\.")
 _LABEL = re.compile(r"[\w.+-]{1,40}")
 _LEAST_AGREEMENT = 0.75
@@ -49,7 +49,7 @@ def adopt_logged(sessions: Sequence[Session], columns: Mapping[str, str]) -> Non
     """Give each trial the logged columns that `columns` names, and those that describe its text."""
     trials = [trial for session in sessions for trial in session.trials]
     headers = dict.fromkeys(header for trial in trials for header in trial.logged)
-    roles = [role for role in dict.fromkeys([*_USUAL, *columns]) if role not in _OF_DISPLAYS]
+    roles = [role for role in dict.fromkeys([*_USUAL, *columns]) if role not in OF_DISPLAYS]
     chosen = {role: header for role in roles if (header := named_column(headers, columns, role, _USUAL.get(role, ())))}
     for header in _about_texts(sessions):
         name = re.sub(r"\W+", "_", header).strip("_")
@@ -81,14 +81,14 @@ def _about_texts(sessions: Sequence[Session]) -> list[str]:
                     last[header] = value
         # A form's answer changes once, when the form is filled in.
         changing |= {header for header, count in n_changes.items() if count > 1}
-    return [header for header, texts in readers.items() if _is_about_texts(texts.values(), header in changing)]
+    return [header for header, texts in readers.items() if header in changing and _is_about_texts(texts.values())]
 
 
-def _is_about_texts(texts: Collection[dict[int, str]], is_changing: bool) -> bool:
+def _is_about_texts(texts: Collection[dict[int, str]]) -> bool:
     """`texts` has each reader's value for each text. Two conditions of an item may have the same words."""
     shared = [set(values.values()) for values in texts if len(values) > 1]
     agreed = [values for values in shared if len(values) == 1]
     if len(agreed) < _LEAST_AGREEMENT * len(shared):
         return False
     are_labels = all(_LABEL.fullmatch(value) for values in texts for value in values.values())
-    return len(set[str]().union(*agreed)) > 1 or (is_changing and are_labels)
+    return len(set[str]().union(*agreed)) > 1 or are_labels

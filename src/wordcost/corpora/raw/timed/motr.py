@@ -40,7 +40,7 @@ class Motr(TimedReader):
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """Positions count from 0, and rows may come in any order."""
-        records = csv_records(text, ["FPFix"], skipped)
+        records = csv_records(path, text, ["FPFix"], skipped)
         names = dict.fromkeys(name for record in records for name in record)
         spelt = {header: name for name in _OF_WORDS if (header := find_column(names, [name]))}
         if not {"FPFix", "word_nr", "word"} <= set(spelt.values()):
@@ -55,7 +55,7 @@ class Motr(TimedReader):
         for record in records:
             cells = {role: present(record.get(header or "")) for role, header in headers.items()}
             own = {name: record.get(header) for header, name in spelt.items()}
-            if (position := place_of(own["word_nr"], 0)) is None:
+            if (position := place_of(own["word_nr"], 0)) is None or not cells["item"]:
                 skipped[UNREADABLE] += 1
                 continue
             key = cells["participant"] or reader

@@ -43,7 +43,7 @@ class PsychoPy(TimedReader):
 
     def sessions(self, path: Path, text: str, skipped: Counter[str]) -> list[Session]:
         """Files that were joined hold several participants."""
-        records = csv_records(text, ["psychopyVersion", "expName", "participant"], skipped)
+        records = csv_records(path, text, ["psychopyVersion", "expName", "participant"], skipped)
         names = dict.fromkeys(name for record in records for name in record)
         if (timing := self._timing(records, path)) is None:
             return []

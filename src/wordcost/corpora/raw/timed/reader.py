@@ -19,13 +19,13 @@ from wordcost.corpora.raw.labels import RESERVED
 from wordcost.corpora.raw.tables import RawTables
 from wordcost.corpora.raw.timed.displays import texts_shown
 from wordcost.corpora.raw.timed.flaws import maze_flaws, unfinished
-from wordcost.corpora.raw.timed.logged import adopt_logged
+from wordcost.corpora.raw.timed.logged import OF_DISPLAYS, adopt_logged
 from wordcost.corpora.raw.timed.sessions import Session
 from wordcost.corpora.raw.timed.tabulating import tabulate
 from wordcost.corpora.words import complete_words, wordless
 from wordcost.files.disk import read_text
 
-_ROLES = ("participant", "label", "accuracy", "word", "position", "reading_time", "sentence")
+_ROLES = ("participant", "label", "accuracy", *OF_DISPLAYS)
 
 
 class TimedReader(RawReader):

@@ -8,19 +8,21 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from wordcost.corpora.raw.timed.logged import find_column
-from wordcost.corpora.raw.timed.sessions import UNREADABLE
+from wordcost.corpora.raw.timed.sessions import GROUPED, UNREADABLE, grouping_error
 from wordcost.files.delimited import long_cells
 
 Record = dict[str, Any]
 _TITLE_LINES, _LONGEST_LIST = 20, 2**20
 _DECIMAL_COMMA = re.compile("-?[0-9]+,[0-9]+")
+_TIMES = re.compile(r"(?i)(?:^|[._])rts?(?:$|_)|duration|_time$")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
-def csv_records(text: str, expected: Collection[str], skipped: Counter[str]) -> list[Record]:
+def csv_records(path: Path, text: str, expected: Collection[str], skipped: Counter[str]) -> list[Record]:
     """The rows under the first line that has one of the `expected` names. Empty cells are left out."""
     lines = text.split("\n", _TITLE_LINES)
     start = next(
@@ -38,10 +40,28 @@ def csv_records(text: str, expected: Collection[str], skipped: Counter[str]) -> 
             elif any(cells[len(header) :]) or (any(cells) and len(cells) < width):
                 skipped[UNREADABLE] += 1
             elif any(cells) and cells != header:
-                if delimiter == ";":
-                    cells = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
                 records.append({name: cell for name, cell in zip(header, cells, strict=False) if name and cell})
-    return records
+    _check_grouping(records, path, delimiter)
+    return list(map(_with_points, records)) if delimiter == ";" else records
+
+
+def _check_grouping(records: list[Record], path: Path, delimiter: str) -> None:
+    """A file's usual decimal mark is taken for one, and so is a point that some other time proves to be one."""
+    for name in filter(_TIMES.search, dict.fromkeys(name for record in records for name in record)):
+        cells = {record[name] for record in records if name in record}
+        grouped = set(filter(GROUPED.fullmatch, cells))
+        has_points = delimiter != ";" or any("." in cell for cell in cells - grouped)
+        marks = ("," if delimiter == ";" else "") + ("." if has_points else "")
+        if any(re.sub("[-0-9]", "", cell) not in list(marks) for cell in grouped):
+            raise grouping_error(name, path)
+
+
+def _with_points(record: Record) -> Record:
+    """A word such as 2,5 stays as it was shown."""
+    return {
+        name: cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) and name.lower() != "word" else cell
+        for name, cell in record.items()
+    }
 
 
 def json_records(text: str, skipped: Counter[str]) -> list[Record]:

@@ -3,11 +3,16 @@
 import math
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
+
+from wordcost.core.errors import InputError
 
 UNREADABLE = "ragged or cut-off row"
 MAX_POSITION = 100_000
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
+# As a spreadsheet may write 1390.
+GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:[.,' \xa0\u202f][0-9]{3})+")
 _TRUTH = dict.fromkeys(["1", "1.0", "true", "yes", "correct"], 1.0) | dict.fromkeys(
     ["0", "0.0", "false", "no", "incorrect", "wrong"], 0.0
 )
@@ -65,6 +70,12 @@ def number(cell: object) -> float:
     """
     text = str(cell).strip()
     return float(text) if len(text) < 30 and _NUMBER.fullmatch(text) else math.nan
+
+
+def grouping_error(column: str, path: Path) -> InputError:
+    """Read as they stand, the longest times would be lost, or would become the shortest."""
+    cause = f"The times in {column} seem to have a mark between thousands, as in 1.390 or 1,390."
+    return InputError(cause, remedy="Use the file as the program wrote it, or save the times without it.", path=path)
 
 
 def place_of(cell: object, first: int) -> int | None:
