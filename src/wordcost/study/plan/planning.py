@@ -196,7 +196,7 @@ def _units(join: Join, tested: list[Term]) -> tuple[str, ...]:
         *design,
         "text_id",
         SENTENCE_ID,
-        *(Variable(WORD_FORM, lag).name for lag in lags if join.regions.about_a_word),
+        *(Variable(WORD_FORM, lag).name for lag in lags if join.regions.about_a_word and join.corpus.has_words),
         REGION_ID,
     )
 
