@@ -50,10 +50,13 @@ def test_init_overwrites_nothing(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["RRC{item}_{condition}", "{condition}-{item}", "exp2_{item}{condition}", "{condition}.{item}"]
+    "pattern",
+    ["RRC{item}_{condition}", "{condition}-{item}", "exp2_{item}{condition}", "b{item}-{condition}-List{list}"],
 )
 def test_the_pattern_of_a_latin_square_is_found(pattern):
-    rows = [(p, pattern.format(item=i + 1, condition="abc"[(p + i) % 3])) for p in range(6) for i in range(12)]
+    rows = [
+        (p, pattern.format(item=i + 1, condition="abc"[(p + i) % 3], list=p % 3)) for p in range(6) for i in range(12)
+    ]
     fillers = [(p, f"other{i}") for p in range(6) for i in range(20)]
     assert guess_pattern(pd.DataFrame(rows + fillers, columns=["participant", "label"])) == pattern
 

@@ -162,8 +162,10 @@ def test_regions_by_position_follow_the_condition(tmp_path):
     assert [row["mean"] for row in design["means"]] == pytest.approx(sums.groupby("condition").mean().tolist())
 
 
-def test_positions_are_doubted_where_versions_differ_in_length(tmp_path):
+@pytest.mark.parametrize("is_numbered", [False, True])
+def test_positions_are_doubted_where_versions_differ_in_length(tmp_path, is_numbered):
     table = times().drop(columns="segment").query("not (condition == 'short_object' and position == 3)")
+    table = table.assign(segment=table["position"]) if is_numbered else table
     with pytest.warns(wordcost.WordcostWarning, match="versions of 16 items differ in length"):
         wordcost.run(study(tmp_path, table, critical_regions=2), report=False)
 

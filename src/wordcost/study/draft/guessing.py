@@ -51,6 +51,8 @@ def _patterns(label: str) -> list[str]:
         before, after = label[: number.start()], label[number.end() :]
         if rest := re.fullmatch(f"({_MARKS}*+).+", after):
             patterns.append(f"{before}{{item}}{rest[1]}{{condition}}")
+            if tail := re.search(f"(?i)({_MARKS}(?:list|group){_MARKS}?)[^-_. ]+$", after[len(rest[1]) :]):
+                patterns.append(f"{patterns[-1]}{tail[1]}{{list}}")
         if rest := re.fullmatch(f".+?({_MARKS}*)", before):
             patterns.append(f"{{condition}}{rest[1]}{{item}}{after}")
     return patterns

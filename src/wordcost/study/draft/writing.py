@@ -18,10 +18,16 @@ from wordcost.corpora.raw.reading import raw_reader
 from wordcost.models.formula.contrasts import alphabetical
 from wordcost.study.data.factors import MOST_LEVELS
 from wordcost.study.draft.guessing import guess_factors, guess_pattern, n_varied
-from wordcost.study.plan.design import words_with_design
+from wordcost.study.plan.design import marked_regions, words_with_design
 
 _SHOWN = 8
 _ORDINALS = ("first", "second", "third", "fourth")
+_NO_DESIGN = (
+    f"No design with items and 2 to {MOST_LEVELS} conditions was found, so the study tests nothing yet. See the trials "
+    "with `wordcost read FILES --table trials`. If their labels give the design, start again with a pattern, as in "
+    "--pattern 'exp{item}_{condition}'. If other columns do, name each, as in --column item=NAME, "
+    "--column condition=NAME or --column label=NAME."
+)
 
 
 def write_draft(
@@ -39,9 +45,9 @@ def write_draft(
     keys = {"format": reader.format_name, "path": files[0] if len(files) == 1 else list(files), "language": "en"}
     words = words_with_design(corpus)
     conditions = _conditions(corpus)
-    design = list(_design(conditions, words, doubts)) if conditions and "item" in corpus.trials else []
+    design = list(_design(conditions, words, doubts)) if conditions else []
     if not design:
-        doubts.append(_no_design(corpus, conditions))
+        doubts.append(_NO_DESIGN)
     lines = [
         "format = 2",
         'title = "My experiment"',
@@ -77,18 +83,8 @@ def _guess_keys(reader: RawReader, options: Mapping[str, Any]) -> tuple[dict[str
 
 def _conditions(corpus: Corpus) -> list[str]:
     assert corpus.trials is not None
-    names = corpus.trials.get("condition", pd.Series()).dropna().astype("str").unique().tolist()
+    names = corpus.trials.reindex(columns=["item", "condition"]).dropna()["condition"].astype("str").unique().tolist()
     return sorted(names, key=alphabetical) if 2 <= len(names) <= MOST_LEVELS else []
-
-
-def _no_design(corpus: Corpus, conditions: list[str]) -> str:
-    assert corpus.trials is not None
-    labels = corpus.trials.get("label", corpus.trials["text_id"]).dropna().astype("str").unique()[:_SHOWN]
-    return (
-        f"No design with items and 2 to {MOST_LEVELS} conditions was found, so the study tests nothing yet. If the "
-        f"labels ({', '.join(label[:40] for label in labels)}) give them, start again with --pattern, as in "
-        "--pattern 'exp{item}_{condition}'; if columns do, with --column item=NAME --column condition=NAME."
-    )
 
 
 def _analysis(corpus: Corpus, *, is_factorial: bool, has_words: bool) -> Iterator[str]:
@@ -122,8 +118,7 @@ def _design(conditions: list[str], words: pd.DataFrame, doubts: list[str]) -> It
         yield f"# distance = {_toml({'long': [a, c], 'short': [b, d]})}"
         yield f"# clause = {_toml({'subject': [a, b], 'object': [c, d]})}"
         doubts.append(f"factors: the {len(conditions)} conditions are one factor. If they cross several, name those.")
-    if "segment" in words and words["segment"].notna().any():
-        labels = words.loc[words.get("condition", words["segment"]).notna(), "segment"].dropna().astype("str").unique()
+    if labels := marked_regions(words):
         yield _comment(f"\nThe regions are those of the files: {', '.join(labels[:40])}.")
         return
     doubts.append("regions: each position is a region. If conditions shift the words, say where each region is.")

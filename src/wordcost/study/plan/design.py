@@ -9,6 +9,7 @@ import pandas as pd
 
 from wordcost.core.options import OptionError
 from wordcost.corpora.corpus import Corpus
+from wordcost.corpora.raw.timed.displays import NO_SEGMENT
 from wordcost.gaze.positions import PositionRegions
 from wordcost.gaze.readings import REGION_ROW
 from wordcost.gaze.regions import RegionOptions
@@ -31,9 +32,16 @@ def factors_of(term: Term) -> list[str]:
     return [name for node in term for name in node.columns()]
 
 
+def marked_regions(words: pd.DataFrame) -> list[str]:
+    """The labels of the words' segments; none if they only number the words."""
+    segments = words.get("segment", words["position"]).astype("str")
+    segments = segments[segments.notna() & (segments != NO_SEGMENT)]
+    return [] if (segments == words["position"][segments.index].astype("str")).all() else segments.unique().tolist()
+
+
 def design_regions(given: dict[str, RegionOptions], words: pd.DataFrame) -> dict[str, RegionOptions]:
     """By default the marked regions, or else the positions. Labels are analysed apart, unless the study says not."""
-    default = {"region": SpanRegions()} if "segment" in words else {"position": PositionRegions()}
+    default = {"region": SpanRegions() if marked_regions(words) else PositionRegions()}
     return {
         name: options.model_copy(update={"separately": True})
         if isinstance(options, SpanRegions) and "separately" not in options.model_fields_set
@@ -57,6 +65,7 @@ def words_with_design(corpus: Corpus) -> pd.DataFrame:
 def labels_in_design(join: Join) -> list[str]:
     """Those of the regions that the design's trials have, in reading order."""
     table = join.regions.table.iloc[np.unique(join.readings[REGION_ROW].to_numpy()[~outside_design(join)])]
+    table = table[table["label"] != NO_SEGMENT]
     if table.empty:
         remedy = "Check the regions' keys, and that each factor lists the conditions of one experiment."
         raise OptionError(
