@@ -131,8 +131,9 @@ def scanpaths(folder):
         golds = [one["y"].to_numpy() for one in readings]
         summary(f"real scanpaths, {name}", golds, results)
         lines, gold = np.concatenate([lines for lines, _ in results]), np.hstack(golds)
+        n_wrong = ((lines != gold) & (lines >= 0)).sum()
         print(
-            f"Of {len(gold):,}: {((lines != gold) & (lines >= 0)).sum()} on a wrong line, {(lines < 0).sum()} discarded."
+            f"Of {len(gold):,}: {n_wrong} on a wrong line, {(lines < 0).sum()} discarded."
         )
 
 

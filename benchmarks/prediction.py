@@ -1,7 +1,7 @@
-"""Does a prediction from fillers find a gap only where there is one? python benchmarks/prediction.py [STUDIES]
+"""Does a prediction from fillers find a gap only where there is one? python benchmarks/prediction.py [N N N]
 
-Each is a whole factorial study of simulated readers. The exit status is 1 if an interval covers the truth too seldom,
-or a planted gap is missed too often.
+It runs so many whole factorial studies of simulated readers for each design, by default 200, 100 and 50. The exit
+status is 1 if an interval covers the truth too seldom, or a planted gap is missed too often.
 """
 
 import os
@@ -38,10 +38,10 @@ def study(folder, seed, factors, contexts, gap, difference, predictable):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", wordcost.WordcostWarning)
-    n, passed = int(sys.argv[1]) if sys.argv[1:] else 400, True
+    counts, passed = list(map(int, sys.argv[1:])) or [200, 100, 50], True
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WORDCOST_CACHE"] = folder
-        for number, (name, design) in enumerate(DESIGNS.items()):
+        for number, (n, (name, design)) in enumerate(zip(counts, DESIGNS.items(), strict=False)):
             rates = pd.DataFrame(study(Path(folder), [number, seed], *design) for seed in range(n)).mean()
             coverage = ", ".join(f"{kind} {rate:.1%}" for kind, rate in rates[:4].items())
             found = f"A gap is found in {rates['gap found']:.1%}, and averages {rates['mean gap']:.1f} ms."

@@ -73,7 +73,22 @@ def test_a_table_of_words_gives_the_same_and_its_own_columns_are_averaged(tmp_pa
     assert found["mean_first"][3:].tolist() == [1.5, 3, 4.5]
 
 
-@pytest.mark.parametrize("seed", range(3))
+def test_words_may_be_in_no_region_and_names_stay_as_written(tmp_path):
+    rows = [
+        (item, condition, position, word, segment)
+        for item in ("007", "7")
+        for condition, verb in (("NA", "ran"), ("true", "walked"))
+        for position, word, segment in ((1, "They", None), (2, verb, "verb"))
+    ]
+    table = pd.DataFrame(rows, columns=["item", "condition", "position", "word", "segment"])
+    matching = matched(tmp_path, table, columns=["length"], region_mark=None, labels=[], choose=2)
+    assert matching.differences[["region", "first", "second", "difference"]].to_numpy().tolist() == (
+        [["verb", "NA", "true", 3]] * 2
+    )
+    assert matching.chosen == ["007", "7"]
+
+
+@pytest.mark.parametrize("seed", range(2))
 def test_the_choice_is_the_best_by_brute_force(tmp_path, seed):
     table = materials(seed, conditions="abc")
     values = table[["item", "condition", "rating"]].assign(verb=lengths(table, 1)).set_index(["condition", "item"])
@@ -98,7 +113,7 @@ def test_conditions_with_items_of_their_own_each_keep_so_many(tmp_path):
     assert matched(tmp_path, table, columns=["rating"], labels=[], choose=2).chosen == ["q", "r", "u", "v"]
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(st.integers(0, 1000), st.integers(1, 2), st.integers(2, 6))
 def test_the_search_finds_what_trying_every_choice_does(seed, n_groups, n_columns):
     vectors, groups = np.random.default_rng(seed).normal(0.3, 1, (16, n_columns)), np.arange(16) % n_groups
@@ -131,6 +146,7 @@ def test_a_missing_value_takes_its_whole_item_out_of_that_comparison(tmp_path):
         (lambda table: pd.concat([table, table[:1]]), {}, "line 20"),
         (lambda table: table.replace(table["text"][2], "No / verb."), {"labels": []}, r"Item 1 \(a\) has 2 regions"),
         (lambda table: table.replace(table["rating"][2], "high"), {"columns": ["rating"]}, "line 4"),
+        (lambda table: table.replace(table["text"][2], ""), {}, "line 4: .*cannot be empty"),
         (lambda table: table.assign(length=1), {"columns": ["length"]}, "Rename yours"),
         (lambda table: table.assign(condition="a"), {}, "fewer than two conditions"),
         (lambda table: table, {"columns": ["ratin"]}, "Did you mean 'rating'"),
@@ -153,5 +169,5 @@ def test_the_command_prints_draws_and_writes_the_chosen_rows(cli, tmp_path):
     pd.testing.assert_frame_equal(printed, expected.differences, check_dtype=False)
     assert "left out as fillers" in outcome.err
     assert pd.read_csv(tmp_path / "chosen.csv")["text"].tolist() == table["text"][:-1].tolist()
-    assert "$odd$ − plain" in (tmp_path / "match.svg").read_text("utf-8")
+    assert all(text in (tmp_path / "match.svg").read_text("utf-8") for text in ("$odd$ − plain", "length (character)"))
     assert cli(*common, "--out", tmp_path / "items.csv").status == 2

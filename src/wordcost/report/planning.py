@@ -36,7 +36,7 @@ def power_figure(curve: pd.DataFrame, unit: str, alpha: float) -> Any:
             limits=(0, 1), breaks=[0, 0.2, 0.4, 0.6, 0.8, 1], labels=lambda at: [f"{y:.0%}" for y in at]
         )
         + (p9.scale_x_continuous(breaks=table[x].unique()) if table[x].nunique() <= 6 else few_breaks(6))
-        + p9.facet_wrap("panel", ncol=min(len(titles), _ACROSS))
+        + p9.facet_wrap("panel", nrow=n_rows)
         + p9.labs(x=x.capitalize(), y=f"Power at α = {alpha:g}", color=lines.capitalize(), caption="Simulated data")
     )
     return plot + theme(1 + 1.9 * n_rows, SINGLE if len(titles) == 1 else DOUBLE)
@@ -54,9 +54,10 @@ def matching_figure(differences: pd.DataFrame) -> Any:
         shown = shown[:MAX_ROWS]
     has_choice = table["items"].nunique() > 1
     shift = table["items"].map({"all": 0.16, "chosen": -0.16}) if has_choice else 0
+    titles = table["predictor"] + table["unit"].map(lambda unit: f" ({unit})" if unit else "")
     table = table.assign(
         y=labels.map({label: -i for i, label in enumerate(shown)}) + shift,
-        panel=_in_order(table["predictor"].map(lambda name: literal(name, 24))),
+        panel=_in_order(titles.map(lambda title: literal(title, 28))),
     ).dropna(subset="y")
     n_rows = -(-table["panel"].nunique() // _ACROSS)
     pair = literal(pairs.iloc[0], 60) if pairs.nunique() == 1 else "between conditions"
@@ -69,7 +70,7 @@ def matching_figure(differences: pd.DataFrame) -> Any:
         + p9.geom_point(size=1.6)
         + p9.scale_color_manual(values=colours, guide="legend" if has_choice else None)
         + few_breaks(4)
-        + p9.facet_wrap("panel", ncol=min(table["panel"].nunique(), _ACROSS), scales="free_x")
+        + p9.facet_wrap("panel", nrow=n_rows, scales="free_x")
         + p9.labs(x=f"Difference {pair}, with its 95% interval", color="Items")
         + rows(shown, least=step * n_rows, extra=0.7 + 0.45 * n_rows, wide=True)
     )

@@ -86,7 +86,7 @@ def trial_figure(trial: pd.DataFrame, page: Page) -> Figure:
         )
         axes.set(xlim=across, ylim=down[::-1], xticks=[], yticks=[], aspect="equal")
         axes.set_title(name, size=9, loc="left", y=1)
-        _write_words(axes, page, float(72 * scale * abs(layout.character) / _LETTER))
+        _write_words(axes, page, float(72 * scale * abs(layout.character) / _LETTER), coloured=column == 0)
         joined = kept | (column == 0)
         axes.plot(x[joined], level[joined], color=GREY, linewidth=0.4)
         axes.scatter(x[kept], level[kept], s=sizes, c=colours, alpha=0.65, linewidths=0, zorder=3)
@@ -94,9 +94,9 @@ def trial_figure(trial: pd.DataFrame, page: Page) -> Figure:
     return figure
 
 
-def _write_words(axes: Any, page: Page, size: float) -> None:
-    """Each word is in the colour of its line, so that a fixation of another colour has been moved."""
+def _write_words(axes: Any, page: Page, size: float, *, coloured: bool) -> None:
+    """If words have their lines' colours, a fixation of another colour has been moved. Else they lie over the dots."""
     left, top, right, bottom = page.edges
     for word, x, y, line in zip(page.words["word"], (left + right) / 2, (top + bottom) / 2, page.line, strict=True):
-        colour = _COLOURS[line % len(_COLOURS)]
-        axes.text(x, y, word, size=min(size, 24), family="monospace", color=colour, ha="center", va="center", zorder=1)
+        colour, layer = (_COLOURS[line % len(_COLOURS)], 1) if coloured else ("black", 5)
+        axes.text(x, y, word, size=min(size, 24), family="monospace", color=colour, ha="center", va="center", zorder=layer)

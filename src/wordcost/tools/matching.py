@@ -22,9 +22,9 @@ class Matching:
     """What `match_items` found.
 
     Attributes:
-        differences: For `all` the `items` and any that are `chosen`, a row for each `region`, `predictor` and pair of
-            conditions: `first` and `second`, their `n_` and `mean_`, the second's `difference` from the first with its
-            95% interval from `lower` to `upper`, and that difference `standardised`.
+        differences: For `all` the `items` and any that are `chosen`, a row for each `region`, `predictor` (in its
+            `unit`) and pair of conditions: `first` and `second`, their `n_` and `mean_`, the second's `difference` from
+            the first with its 95% interval from `lower` to `upper`, and that difference `standardised`.
         chosen: The best-matched items, in the table's order.
         materials: Their rows of the table, as text.
         exhaustive: Whether every choice was tried.
@@ -52,6 +52,8 @@ def match_items(
 
     Intervals are paired if the conditions share their items, and otherwise Welch's. A standardised difference is over
     the root of the two conditions' mean variance among all the items. The choice minimises the sum of their squares.
+    The result has the table `differences`; with `choose`, also the `chosen` items, their rows as `materials`, and
+    whether the search was `exhaustive`.
 
     Args:
         materials: A table of `item`, `condition` and `text`; or of `item`, `condition`, `position` and `word`, with any
@@ -80,8 +82,8 @@ def match_items(
         raise InputError(f"{choose} items cannot be chosen.", remedy=f"Choose 2 or more, of the {most}.", path=path)
     values = read.values(predictors or {}, as_list(columns), as_list(only))
     by_condition = {name: own.droplevel("condition") for name, own in values.groupby(level="condition", sort=False)}
-    if (lacking := values.isna().stack([0, 1]).loc[lambda cells: cells.eq(True)]).size:
-        item, condition, region, name = lacking.index[0]
+    if (lacking := values.isna().stack([0, 1, 2]).loc[lambda cells: cells.eq(True)]).size:
+        item, condition, region, name, _ = lacking.index[0]
         cause = f"{lacking.size:,} values are missing, such as {name} of item {item} ({condition}) in region {region}."
         if choose:
             raise InputError(cause, remedy="Fill them in, or compare other columns or regions.", path=path)
@@ -134,7 +136,7 @@ def _compare(by_condition: Mapping[str, pd.DataFrame], items: pd.Index) -> pd.Da
             found = _difference(first, second)
             with np.errstate(divide="ignore"):
                 size = found["difference"] and found["difference"] / spreads[a, b][key]
-            names = {"region": key[0], "predictor": key[1], "first": a, "second": b}
+            names = {"region": key[0], "predictor": key[1], "unit": key[2], "first": a, "second": b}
             rows.append(names | found | {"standardised": size})
     return pd.DataFrame(rows)
 

@@ -48,6 +48,9 @@ class Materials:
             regions = words.get("segment")
         else:
             rows = rows.assign(text=source.labels("text"))[~is_filler]
+            source.refuse(
+                "text", rows["text"].isna().reindex(is_filler.index, fill_value=False), "cannot be empty", "Fill it in."
+            )
             check_key(rows, VERSION, path)
             words = _split(dict(zip(rows["text_id"], rows["text"], strict=True)), path, language, False, region_mark)
             words = words.merge(rows[["text_id", *VERSION]], on="text_id", validate="many_to_one")
@@ -57,10 +60,10 @@ class Materials:
     def values(
         self, predictors: Mapping[str, Mapping[str, Any]], columns: Sequence[str], only: Sequence[str]
     ) -> pd.DataFrame:
-        """A row for each `item` and `condition`, and a column for each `region` and `predictor`."""
+        """A row for each `item` and `condition`, and a column for each region, predictor and its unit, if known."""
         scorer = Scorer(self.words, {name: parse_predictor(name, keys) for name, keys in predictors.items()})
         computed = [name for name, column in scorer.columns.items() if column.type == "number"]
-        regions = list(self.words["region"].unique())
+        regions = list(self.words["region"].dropna().unique())
         for name in columns:
             if name not in computed and not self.source.find(name):
                 raise self.source.error(f"There is no column {name!r}.", suggest(name, [*computed, *self.source.cells]))
@@ -71,18 +74,19 @@ class Materials:
                 raise self.source.error(f"There is no region {name!r}.", suggest(name, regions))
         own = {name: self._own(name) for name in columns if name not in computed}
         scorer.everything(lexical=False)
-        values: dict[tuple[str, str], pd.Series] = {}
+        values: dict[tuple[str, str, str], pd.Series] = {}
         for name in dict.fromkeys(columns or computed):
             if name in own and "text" in self.rows:
-                values[WHOLE_TEXT, name] = own[name].set_axis(pd.MultiIndex.from_frame(self.rows[VERSION]))
+                values[WHOLE_TEXT, name, ""] = own[name].set_axis(pd.MultiIndex.from_frame(self.rows[VERSION]))
                 continue
             by_word, rule = (own[name], "mean") if name in own else (scorer[name], scorer.columns[name].combine)
             rule = "first" if rule == "anchor" else rule  # That is a marked region's anchor.
+            unit = "" if name in own else scorer.columns[name].unit
             for region in only or regions:
                 inside = self.words["region"] == region
                 sizes = self.words[inside].groupby(VERSION, sort=False).size()
                 combined = combine_words(by_word[inside].to_numpy(float), sizes.to_numpy(), rule)
-                values[region, name] = pd.Series(combined, sizes.index)
+                values[region, name, unit] = pd.Series(combined, sizes.index)
         order = pd.MultiIndex.from_frame(self.rows[VERSION].drop_duplicates())
         return pd.DataFrame({key: own.reindex(order) for key, own in values.items()})
 
@@ -101,9 +105,9 @@ def _labelled(words: pd.DataFrame, regions: pd.Series | None, labels: Sequence[s
         if labels:
             raise InputError("There are labels, but no regions.", remedy="Give the region mark.", path=source.path)
         return pd.Series(WHOLE_TEXT, index=words.index)
-    names, counts = regions.unique(), regions.groupby(words["text_id"], sort=False).nunique()
+    names, counts = regions.dropna().unique(), regions.groupby(words["text_id"], sort=False).nunique()
     usual = len(labels) or int(counts.mode().iloc[-1])
-    if (labels or regions.str.isdigit().all()) and (wrong := counts[counts != usual]).size:
+    if (labels or regions.dropna().str.isdigit().all()) and (wrong := counts[counts != usual]).size:
         cause = f"Item {wrong.index[0]} has {wrong.iloc[0]} regions, where {usual} are expected."
         raise source.error(cause, "Mark the same regions in every text, and give a label for each or for none.")
     if labels and len(set(labels)) != len(names):

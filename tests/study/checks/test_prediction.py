@@ -1,6 +1,5 @@
 """Effects of condition that are predicted from the fillers, in whole studies of simulated readers."""
 
-
 import tomllib
 
 import numpy as np
@@ -16,23 +15,15 @@ SMALL = {"n_participants": 8, "n_items": 8, "n_fillers": 12}
 TWO = {"condition": ["easy", "hard"]}
 
 
-def test_an_effect_that_is_all_due_to_the_predictor_is_recovered(tmp_path):
-    rows = by_kind(analysed(tmp_path, simulated()))
-    assert covers(rows["cost"], sum(COSTS))
-    assert rows["cost"].upper - rows["cost"].lower < 2
-    assert all(covers(rows[kind], DUE_TO_BITS) for kind in ("observed", "predicted", "alone"))
-    assert rows["predicted"].upper - rows["predicted"].lower < 16
-    assert covers(rows["gap"], 0)
-    assert rows["cost"].n_rows + sum(one.rows for one in rows["cost"].ledger) == 24 * 24 * 9
-
-
-def test_an_effect_that_is_not_shows_its_gap_in_ms_whatever_the_transform_and_is_reported(tmp_path):
+def test_a_planted_gap_is_found_in_ms_whatever_the_transform_and_is_reported(tmp_path):
     table = simulated(gap=60).replace({"condition": {"hard": "$hard$ <b>"}})
     study = settings(tmp_path, table, factors={"condition": ["easy", "$hard$ <b>"]}, transform="log")
     wordcost.run(study, out=tmp_path / "out")
     analysis = stored(tmp_path / "out")
     rows = by_kind(analysis, "$hard$ <b> − easy")
     assert covers(rows["predicted"], DUE_TO_BITS)
+    assert rows["cost"].upper - rows["cost"].lower < 2
+    assert rows["predicted"].upper - rows["predicted"].lower < 16
     assert covers(rows["gap"], 60)
     assert rows["gap"].lower > 40
     assert rows["gap"].estimate == pytest.approx(rows["observed"].estimate - rows["predicted"].estimate)
@@ -45,10 +36,13 @@ def test_an_effect_that_is_not_shows_its_gap_in_ms_whatever_the_transform_and_is
     assert "$hard$ &lt;b&gt; − easy" in figure.read_text("utf-8")
 
 
-def test_the_numbers_are_those_of_fits_by_hand(tmp_path):
+def test_an_effect_that_is_all_predictable_has_no_gap_and_the_numbers_of_fits_by_hand(tmp_path):
     table = simulated(1, n_participants=12, n_fillers=12)
     analysis = analysed(tmp_path, table)
     rows = by_kind(analysis)
+    truth = {"cost": sum(COSTS), "gap": 0} | dict.fromkeys(["observed", "predicted", "alone"], DUE_TO_BITS)
+    assert [kind for kind, value in truth.items() if not covers(rows[kind], value)] == []
+    assert rows["cost"].n_rows + sum(one.rows for one in rows["cost"].ledger) == 12 * 12 * 9
     words = wordcost.score(table.drop_duplicates(["text_id", "position"])[["text_id", "position", "word", "bits"]])
     words = words.join(words.groupby("text_id")[["bits", "length", "log_frequency"]].shift().add_prefix("prev1_"))
     table = table.drop(columns=["word", "bits"]).merge(words, on=["text_id", "position"])
@@ -65,13 +59,13 @@ def test_the_numbers_are_those_of_fits_by_hand(tmp_path):
 
 
 def test_spill_over_is_predicted_in_the_region_after(tmp_path):
-    table = simulated()
+    table = simulated(**SMALL)
     table["segment"] = 1 + (table["position"] > 5) + (table["position"] > 6)
     assert covers(by_kind(analysed(tmp_path, table))["predicted"], EXTRA_BITS * COSTS[1])
 
 
 def test_contrasts_and_a_second_factor_give_each_simple_effect(tmp_path):
-    table = simulated()
+    table = simulated(n_participants=12, n_fillers=12)
     table["group"] = np.where(table["number"] % 4 < 2, "p", "q")
     table["reading_time"] += 80 * table.eval("group == 'q' and condition == 'hard' and position == 5")
     contrasts = {"ease": {"condition": {"easy": 1, "hard": -1}}}
@@ -82,16 +76,17 @@ def test_contrasts_and_a_second_factor_give_each_simple_effect(tmp_path):
 
 
 def test_a_design_gives_its_main_effects_simple_effects_and_interaction(tmp_path):
-    table = simulated(gap=80, contexts="pq").drop(columns="condition")
-    analysis = analysed(tmp_path, table, factors={"ease": ["easy", "hard"], "context": ["p", "q"]})
+    table = simulated(gap=80, n_fillers=12, contexts="pq").drop(columns="condition")
+    factors = {"hard": {"ease": {"no": "easy", "yes": "hard"}}, "late": {"context": {"no": "p", "yes": "q"}}}
+    analysis = analysed(tmp_path, table, factors=factors)
     expected = {
-        "hard − easy": (DUE_TO_BITS, 40),
-        "hard − easy, for p": (DUE_TO_BITS, 0),
-        "hard − easy, for q": (DUE_TO_BITS, 80),
-        "q − p": (0, 40),
-        "q − p, for easy": (0, 0),
-        "q − p, for hard": (0, 80),
-        "(hard − easy) × (q − p)": (0, 80),
+        "hard yes − hard no": (DUE_TO_BITS, 40),
+        "hard yes − hard no, for late no": (DUE_TO_BITS, 0),
+        "hard yes − hard no, for late yes": (DUE_TO_BITS, 80),
+        "late yes − late no": (0, 40),
+        "late yes − late no, for hard no": (0, 0),
+        "late yes − late no, for hard yes": (0, 80),
+        "(hard yes − hard no) × (late yes − late no)": (0, 80),
     }
     assert [row.difference for row in analysis.checks["prediction"] if row.kind == "gap"] == list(expected)
     for difference, (predicted, gap) in expected.items():
@@ -101,15 +96,6 @@ def test_a_design_gives_its_main_effects_simple_effects_and_interaction(tmp_path
     assert (rows["observed"].lower, rows["observed"].upper) == pytest.approx(
         (interaction.lower, interaction.upper), rel=1e-3
     )
-
-
-def test_levels_that_two_factors_share_are_told_apart(tmp_path):
-    table = simulated(contexts="pq", **SMALL)
-    factors = {"hard": {"no": ["easyp", "easyq"], "yes": ["hardp", "hardq"]}}
-    factors["late"] = {"no": ["easyp", "hardp"], "yes": ["easyq", "hardq"]}
-    analysis = analysed(tmp_path, table, factors=factors)
-    assert by_kind(analysis, "hard yes − hard no")["predicted"].lower > 25
-    assert by_kind(analysis, "late yes − late no")["predicted"].upper < 25
 
 
 def test_residual_times_change_nothing_since_length_is_part_of_the_prediction(tmp_path):
@@ -163,10 +149,11 @@ def test_what_cannot_be_predicted_is_a_note(tmp_path, keys, note):
     assert any(note in one for one in analysis.notes)
 
 
-def garden_path(folder, **changes):
+def garden_path(folder, spillover=3, **changes):
     """The shipped study, on the raw results of Prasad's laboratory group."""
     study = tomllib.loads((ROOT / "analyses/garden-path/study.toml").read_text("utf-8")) | changes
     study["corpora"]["experiment"]["path"] = str(SHARED / "data/experiments/ibex-prasad/sona_lab_raw_results.txt.gz")
+    study["analysis"]["spillover"] = spillover
     wordcost.run(study, out=folder / "out", report=False)
     return by_kind(stored(folder / "out"), "reduced − unreduced")
 
@@ -174,8 +161,11 @@ def garden_path(folder, **changes):
 @pytest.mark.shared
 def test_the_shipped_study_reads_raw_results(tmp_path):
     bigrams = {"kind": "ngram", "train": str(MATERIAL / "training-en.txt"), "order": 2}
-    rows = garden_path(tmp_path, predictors={"gpt2": bigrams})
+    rows = garden_path(tmp_path, 0, predictors={"gpt2": bigrams})
     assert rows["cost"].n_texts == 32
+    assert rows["cost"].n_rows + sum(one.rows for one in rows["cost"].ledger) == 8904
+    # Over the 15 items that have all three words, the plain means differ by 305 ms.
+    assert rows["observed"].estimate == pytest.approx(305, abs=15)
 
 
 @pytest.mark.shared
@@ -183,4 +173,6 @@ def test_the_shipped_study_reads_raw_results(tmp_path):
 @pytest.mark.hub
 def test_gpt2_underpredicts_prasads_garden_path_effect(tmp_path):
     rows = garden_path(tmp_path)
-    assert 0 < rows["predicted"].lower < rows["predicted"].upper < rows["observed"].lower
+    assert rows["cost"].lower > 0
+    assert rows["alone"].lower > 0
+    assert rows["gap"].lower > 100

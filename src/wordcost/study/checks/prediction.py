@@ -48,7 +48,7 @@ class Prediction(Check):
             check_conditions(Exclusions(where=self.fillers), words, keys)
         except OptionError as error:
             raise OptionError(error.cause, remedy=error.remedy, keys=keys) from None
-        if not filler_flags(join, self.fillers).any():
+        if not filler_flags(words, self.fillers, join.shared.factors).any():
             remedy = (
                 'Leave their condition empty, or say what marks them, as in fillers = { kind = "filler" }. '
                 "For raw files, set keep_fillers = true."

@@ -15,6 +15,7 @@ from wordcost.study.data.conditions import by_condition
 from wordcost.study.data.exclusions import settle_exclusions
 from wordcost.study.data.join import Join
 from wordcost.study.data.table import select
+from wordcost.study.spec.factors import FactorOptions
 from wordcost.study.spec.settings import CONDITIONS, Exclusions
 from wordcost.study.stages.fitted import FittedAnalysis
 
@@ -27,13 +28,12 @@ def every_word(join: Join) -> Join:
     return Join(shared, WordRegions().build("word", join.corpus.words), shared.readings)
 
 
-def filler_flags(join: Join, marks: Marks) -> np.ndarray:
+def filler_flags(words: Join, marks: Marks, factors: Mapping[str, FactorOptions]) -> np.ndarray:
     """Which readings of words have all these values; or, with none, no condition. Practice never counts."""
-    words = every_word(join)
     if marks:
         flags = np.all([holds for _, holds in by_condition(Exclusions(where=dict(marks)), words)], axis=0)
     else:
-        names = ["condition"] if words.has("condition") else [own.column for own in join.shared.factors.values()]
+        names = ["condition"] if words.has("condition") else [factor.column for factor in factors.values()]
         flags = np.zeros(len(words.readings), dtype=bool)
         for values in map(words.column, names):
             flags |= (values.isna() | values.astype("str").str.lower().str.startswith("filler")).to_numpy(dtype=bool)
@@ -43,10 +43,10 @@ def filler_flags(join: Join, marks: Marks) -> np.ndarray:
 
 
 def filler_rows(
-    analysis: FittedAnalysis, marks: Marks, needed: list[str], groups: Sequence[str]
+    analysis: FittedAnalysis, words: Join, marks: Marks, needed: list[str], groups: Sequence[str]
 ) -> tuple[pd.DataFrame, list[Excluded]]:
     """The analysed participants' readings of fillers that pass the study's exclusions, and the ledger of the others."""
-    words, flags = every_word(analysis.selection.join), filler_flags(analysis.selection.join, marks)
+    flags = filler_flags(words, marks, analysis.plan.options.factors)
     with muted():  # The analysis has given the same warnings.
         selection = select(words, analysis.plan.measure, needed, _exclusions(analysis, words, flags))
     rows = selection.rows(dict.fromkeys([*TRIAL_KEY, *groups, *needed]))[flags[selection.used]]

@@ -41,19 +41,19 @@ class FillerModel:
     @classmethod
     def of(cls, analysis: FittedAnalysis, predictor: str, marks: Marks) -> "FillerModel":
         """Over length, frequency and position, with the predictor's slopes by participant."""
-        plan = analysis.plan
+        plan, words = analysis.plan, every_word(analysis.selection.join)
         depths = range(plan.options.spillover + 1)
         lags = [Variable(predictor, lag).name for lag in depths]
         applies = plan.columns[predictor].applies if predictor in plan.columns else None
         controls = [" * ".join(Variable(name, lag).name for name in LEXICAL) for lag in depths]
         controls += ["sentence_position", *(quote(Variable(applies, lag).name) for lag in depths if applies)]
         fixed = f"{quote(plan.measure.name)} ~ {' + '.join([*map(quote, lags), *controls])}"
-        rows, ledger = filler_rows(analysis, marks, parse_formula(fixed).columns, _GROUPS)
+        rows, ledger = filler_rows(analysis, words, marks, parse_formula(fixed).columns, _GROUPS)
         if len(rows) < 2 or rows[predictor].nunique() < 2:
             remedy = "Check [analysis.exclude], spillover, and that the fillers have values."
             raise ModelError(f"No words of fillers are left on which {predictor} varies.", remedy=remedy)
         fit = linear_fitter(analysis).fit(rows, _with_random(fixed, lags, Nesting(rows)))
-        return cls(every_word(analysis.selection.join), fit, lags, rows["text_id"].nunique(), ledger)
+        return cls(words, fit, lags, rows["text_id"].nunique(), ledger)
 
     @property
     def is_own(self) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Maze in DMDX, with and without its words."""
 
 import pytest
+from helpers import quiet
 from recorded import dmdx, experiment
 
-from wordcost import InputError, WordcostWarning, load_corpus, read_raw
+from wordcost import InputError, WordcostWarning, load_corpus, read_raw, run
 
 TRIAL = experiment()[0][0]._replace(kind="exp", condition="a", times=[900, 700, 800], choices=[1, 1, 1])
 PEOPLE = [[TRIAL], [TRIAL._replace(times=[950, 650, 600], choices=[1, 0, 1])]]
@@ -45,3 +46,12 @@ def test_texts_give_the_words_the_design_and_the_regions(saved):
 def test_texts_with_other_numbers_are_refused(saved):
     with pytest.raises(InputError, match="12"):
         read_raw(saved(dmdx(PEOPLE)), texts=saved("text_id,text\n5,The cat sat.\n", "texts.csv"))
+
+
+@quiet
+def test_a_study_without_words_tests_a_predictor_and_writes_its_report(saved, tmp_path, no_figures):
+    corpus = {"format": "dmdx", "path": saved(dmdx(experiment(n_participants=6))), "language": "en"}
+    analysis = {"baseline": "1 + (1 | participant)", "models": {"later": "+ position"}}
+    results = run({"format": 2, "output": tmp_path / "out", "corpora": {"lab": corpus}, "analysis": analysis})
+    assert results.analyses[0].effects["predictor"].tolist() == ["position"]
+    assert "first word of a maze" in (tmp_path / "out" / "report.html").read_text("utf-8")

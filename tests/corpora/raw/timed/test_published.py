@@ -62,11 +62,9 @@ def test_ibex_raw_results(read, tmp_path, group):
 
     assert means(critical(rows), "condition") == truth["disambiguating_words_untrimmed"]
     authors = pd.read_csv(DATA / f"ibex-prasad/{group}_authors.csv.gz", dtype={"participant": "str"})
-    # The author's table lacks the last word of each sentence.
-    before_last = real[real.duplicated(["participant", "text_id"], keep="last")]
-    assert sorted(authors[["participant", "rt"]].to_numpy().tolist()) == sorted(
-        before_last[["participant", "reading_time"]].to_numpy().tolist()
-    )
+    columns = ["participant", "label", "position", "reading_time"]
+    words = authors.loc[authors["region"] != "Question", ["participant", "sent_id", "sent_pos", "rt"]]
+    assert sorted(words.to_numpy().tolist()) == sorted(real[columns].to_numpy().tolist())
     study = rows_used(tmp_path, format="ibex", path=DATA / path, pattern="RRC{item}_{condition}")
     assert ledger(study).get("negative time", 0) == truth["negative_times"]
     assert means(critical(study.table), "condition") == truth["disambiguating_words_untrimmed"]
