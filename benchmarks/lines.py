@@ -132,9 +132,7 @@ def scanpaths(folder):
         summary(f"real scanpaths, {name}", golds, results)
         lines, gold = np.concatenate([lines for lines, _ in results]), np.hstack(golds)
         n_wrong = ((lines != gold) & (lines >= 0)).sum()
-        print(
-            f"Of {len(gold):,}: {n_wrong} on a wrong line, {(lines < 0).sum()} discarded."
-        )
+        print(f"Of {len(gold):,}: {n_wrong} on a wrong line, {(lines < 0).sum()} discarded.")
 
 
 def cross_validate(rows, distortions):

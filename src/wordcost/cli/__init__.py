@@ -30,15 +30,8 @@ _ANALYSING = (
     words.explain,
     gaze.measures,
 )
-for command in (
-    *_ANALYSING,
-    *raw.COMMANDS,
-    *gaze.COMMANDS,
-    *planning.COMMANDS,
-    training.grammar,
-    training.ngram,
-    training.vectors,
-):
+_EXPERIMENTS = (raw.read, gaze.lines, planning.match, planning.power)
+for command in (*_ANALYSING, *_EXPERIMENTS, training.grammar, training.ngram, training.vectors):
     app.command()(command)
 app.add_typer(anaphora.app, name="anaphora")
 app.add_typer(paraphrase.app, name="paraphrase")

@@ -129,6 +129,3 @@ def _keys(text: str) -> dict[str, Any] | str:
         return tomllib.loads(f"keys = {{{text}}}")["keys"] if "=" in text else text
     except (ValueError, RecursionError):
         raise InputError(f"--regions {text!r} cannot be read.", remedy="""Write 'kind="window", left=2'.""") from None
-
-
-COMMANDS = (lines,)

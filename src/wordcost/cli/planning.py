@@ -155,6 +155,3 @@ def _sizes(text: str, flag: str) -> list[int]:
     if not all(name.isdecimal() for name in _names(text)):
         raise InputError(f"{flag} cannot be {text!r}.", remedy="Give whole numbers, as in 24,48,72.")
     return list(map(int, _names(text)))
-
-
-COMMANDS = (match, power)

@@ -65,6 +65,3 @@ def _value(text: str) -> Any:
         return tomllib.loads(f"key = {text}")["key"]
     except (ValueError, RecursionError):
         return text
-
-
-COMMANDS = (read,)

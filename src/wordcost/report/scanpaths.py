@@ -99,4 +99,6 @@ def _write_words(axes: Any, page: Page, size: float, *, coloured: bool) -> None:
     left, top, right, bottom = page.edges
     for word, x, y, line in zip(page.words["word"], (left + right) / 2, (top + bottom) / 2, page.line, strict=True):
         colour, layer = (_COLOURS[line % len(_COLOURS)], 1) if coloured else ("black", 5)
-        axes.text(x, y, word, size=min(size, 24), family="monospace", color=colour, ha="center", va="center", zorder=layer)
+        axes.text(
+            x, y, word, size=min(size, 24), family="monospace", color=colour, ha="center", va="center", zorder=layer
+        )
