@@ -16,6 +16,7 @@ from .models.inference.held_out import held_out_gain
 from .models.inference.profile import profile
 from .models.inference.simulation import bootstrap, bootstrap_test, power
 from .predictors.registry import register_predictor, score
+from .report.scanpaths import draw_lines
 from .study.pipeline import run
 from .study.results import Analysis, Results
 from .tools.grammar import explain_word, train_grammar
@@ -44,6 +45,7 @@ __all__ = [
     "bootstrap",
     "bootstrap_test",
     "compare",
+    "draw_lines",
     "evaluate_anaphora",
     "explain_pronoun",
     "explain_word",

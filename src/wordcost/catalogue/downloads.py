@@ -79,7 +79,7 @@ class Dataset:
         return next(resource for resource in self.resources if resource.name == name)
 
     def find(self, name: str, folder: Path | None = None) -> Path | None:
-        """The file, if it is already on this computer, or the folder of its members. Given `folder`, look nowhere else."""
+        """The file or the folder of its members, if already on this computer. Given `folder`, look nowhere else."""
         resource = self.resource(name)
         for root in [folder] if folder else self._roots():
             for spelling in (resource.name, *(other for other, _ in resource.others)):
