@@ -138,7 +138,7 @@ class Coder:
 
     def _group(self, group: tuple[str, ...], table: pd.DataFrame) -> tuple[np.ndarray, pd.Index]:
         """Each row's place among the levels, which are tuples of names in sorted order; -1 for a new level."""
-        codes, parts = np.zeros(len(table), dtype=np.intp), []
+        codes, parts = np.zeros(len(table), dtype=np.intp), list[np.ndarray]()
         for column in group:
             own, values = pd.factorize(table[column], use_na_sentinel=False)
             named = np.array(list(map(level_name, values.tolist())), dtype=object)

@@ -24,7 +24,7 @@ def means_tables(
     means = replace(
         means, at=means.at.assign(**{name: means.at[name].map(own) for name, own in (labels or {}).items()})
     )
-    others, tables = list(means.at.columns[1:]), {}
+    others, tables = list(means.at.columns[1:]), dict[str, pd.DataFrame]()
     # In a model without the interaction, transforming back would make one that the data never had a say in.
     interacts = (
         bool(others) and not (means.interactions()["std_error"] < 1e-9 * np.nanmax(means.table()["std_error"])).all()
