@@ -9,7 +9,7 @@ from helpers import MATERIAL, ROOT, quiet
 
 import wordcost
 from wordcost.cli import app
-from wordcost.corpora.registry import READERS
+from wordcost.corpora.registry import RAW_FORMATS, READERS
 from wordcost.gaze import registry as regions
 from wordcost.gaze.conventions import Conventions
 from wordcost.predictors.registry import KINDS
@@ -23,10 +23,13 @@ from wordcost.study.spec.settings import FORMATS, STRICT_ANALYSIS, AnalysisOptio
 
 MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
+READER_PAGES = dict.fromkeys(RAW_FORMATS, "raw-files") | dict.fromkeys(("asc", "da1"), "eye-trackers")
+# These pages refer to the keys that all raw formats share.
+SHARED_KEYS = dict.fromkeys(("eye-trackers", "husain-2014", "grodner-gibson-2005"), MANUAL["raw-files"])
 # Each name with its page and its registry. Other tests' and plug-ins' names are not wordcost's to document.
 NAMES = [
     *(("eye-tracking", name, regions.KINDS) for name in regions.KINDS),
-    *(("corpora", name, READERS) for name in READERS.built_in),
+    *((READER_PAGES.get(name, "corpora"), name, READERS) for name in READERS.built_in),
     *((PREDICTOR_PAGES.get(name, "predictors"), name, KINDS) for name in KINDS.built_in),
 ]
 STUDY_TABLES = [
@@ -66,7 +69,7 @@ def test_every_key_of_a_study_has_a_row_in_its_table(heading, keys):
 @pytest.mark.parametrize(("page", "name", "registry"), NAMES, ids=[name for _, name, _ in NAMES])
 def test_every_registered_name_is_documented_with_its_keys(page, name, registry):
     assert re.search(f'[`"]{name}[`"]', MANUAL[page])
-    assert lacking(registry[name].model_fields, MANUAL[page]) == []
+    assert lacking(registry[name].model_fields, MANUAL[page] + SHARED_KEYS.get(page, SHARED_KEYS.get(name, ""))) == []
 
 
 def test_every_convention_is_documented():

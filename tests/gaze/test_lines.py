@@ -176,7 +176,13 @@ def test_a_study_assigns_lines_and_can_exclude_doubtful_trials(files, tmp_path):
         "format": 2,
         "corpora": {"lab": {"format": "fixations", "path": path, "areas": boxes, "language": "en"}},
         "fixations": {"assign_lines": True},
-        "analysis": analysis | {"exclude": {"where": {"doubtful": [1]}, "sentence_first": False}},
+        "analysis": analysis
+        | {
+            "exclude": {
+                "where": {"doubtful": [1]},
+            },
+            "spillover": 0,
+        },
     }
     table = wordcost.run(study, out=tmp_path / "out", report=False).analyses[0].table
     assert set(table["participant"]) == {"1", "2", "3"}

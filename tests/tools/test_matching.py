@@ -77,13 +77,13 @@ def test_words_may_be_in_no_region_and_names_stay_as_written(tmp_path):
     rows = [
         (item, condition, position, word, segment)
         for item in ("007", "7")
-        for condition, verb in (("NA", "ran"), ("true", "walked"))
+        for condition, verb in (("NA", "ran"), ("null", "walked"))
         for position, word, segment in ((1, "They", None), (2, verb, "verb"))
     ]
     table = pd.DataFrame(rows, columns=["item", "condition", "position", "word", "segment"])
     matching = matched(tmp_path, table, columns=["length"], region_mark=None, labels=[], choose=2)
     assert matching.differences[["region", "first", "second", "difference"]].to_numpy().tolist() == (
-        [["verb", "NA", "true", 3]] * 2
+        [["verb", "NA", "null", 3]] * 2
     )
     assert matching.chosen == ["007", "7"]
 

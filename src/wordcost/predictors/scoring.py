@@ -64,6 +64,7 @@ class Scorer:
     def __getitem__(self, name: str) -> pd.Series:
         if name in self.built_in and name not in self._values:
             predictor = self.built_in[name]
+            self._require_words(name)
             values = self._computed(name, predictor, predictor.prepare(self.words))[name]
             self._values[name] = values.astype("int64") if self.columns[name].unit == "character" else values
         return self._values.get(name, pd.Series(np.nan, index=self.words.index))
@@ -81,6 +82,7 @@ class Scorer:
         """Make every quick check."""
         for name in self._in_order():
             predictor = self.predictors[name]
+            self._require_words(name)
             self.versions[name] = predictor.prepare(self._input(predictor))
 
     def score(self) -> None:
@@ -104,6 +106,10 @@ class Scorer:
             self[name]
         self.score()
         return self.words.assign(**{name: self._values[name] for name in self.computed})
+
+    def _require_words(self, name: str) -> None:
+        if "word" not in self.words:
+            raise InputError(f"{name} needs the words, which the files lack.", remedy="Give the corpus its texts.")
 
     def _in_order(self) -> list[str]:
         for name, predictor in self.predictors.items():

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from wordcost.core.columns import Combine
 from wordcost.core.errors import InputError, suggest, warn
 from wordcost.core.keys import check_key
 from wordcost.corpora.words import _split, complete_words
@@ -79,7 +80,8 @@ class Materials:
             if name in own and "text" in self.rows:
                 values[WHOLE_TEXT, name, ""] = own[name].set_axis(pd.MultiIndex.from_frame(self.rows[VERSION]))
                 continue
-            by_word, rule = (own[name], "mean") if name in own else (scorer[name], scorer.columns[name].combine)
+            by_word = own[name] if name in own else scorer[name]
+            rule: Combine = "mean" if name in own else scorer.columns[name].combine
             rule = "first" if rule == "anchor" else rule  # That is a marked region's anchor.
             unit = "" if name in own else scorer.columns[name].unit
             for region in only or regions:

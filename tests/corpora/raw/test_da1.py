@@ -239,6 +239,9 @@ def test_a_study_of_a_folder_counts_bad_lines_in_its_ledger(tmp_path, no_figures
     assert f"{reason} (1)" in (tmp_path / "out" / "report.html").read_text("utf-8")
     study["analysis"] = {"measures": ["total"], "models": {"m": "+ condition"}}
     assert ledger(wordcost.run(study, out=tmp_path / "out").analyses[0])[reason] == 1
+    for keys in ({"analysis": {"models": {"m": "+ length"}}}, {"predictors": {"own": {"kind": "discourse"}}}):
+        with pytest.raises(wordcost.WordcostError, match="needs the words, which the files lack"):
+            wordcost.run(study | keys, out=tmp_path / "out")
 
 
 @pytest.mark.shared

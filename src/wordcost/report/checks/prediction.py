@@ -9,7 +9,8 @@ from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
 from wordcost.report.style.table import Table, cell, interval, make_table
 from wordcost.report.style.wording import counted, label_of, listed, number, random_part
-from wordcost.results.analysis import AnalysisRecord, Excluded
+from wordcost.results.analysis import AnalysisRecord
+from wordcost.results.ledger import Excluded
 from wordcost.results.record import Interval, Number
 
 if TYPE_CHECKING:

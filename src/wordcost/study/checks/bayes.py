@@ -142,6 +142,14 @@ def _design_rows(design: list[Term], fit: Fit, given: dict[str, str], seed: int)
         warn_of_defaults([":".join(factors_of(term))] if prior.is_default else [])
         factor, summary = sampled.bayes_factor([i], name), sampled.summary(steps * np.eye(len(sources))[i])
         posterior = Posterior(term=name, prior=str(Normal(steps * prior.mean, steps * prior.sd)), **summary)
-        evidence = {"bayes_factor": factor.value, "error": factor.error, "curve": factor.curve}
-        rows.append(BayesRow(model=name, against=NO_EFFECT, posterior=[posterior], **evidence))
+        rows.append(
+            BayesRow(
+                model=name,
+                against=NO_EFFECT,
+                bayes_factor=factor.value,
+                error=factor.error,
+                curve=factor.curve,
+                posterior=[posterior],
+            )
+        )
     return rows

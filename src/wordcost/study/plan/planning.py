@@ -221,6 +221,7 @@ def _default_baseline(response: Node, measure: Measure, spillover: int, join: Jo
     if join.shared.factors or (not join.regions.about_a_word and join.is_experiment):
         return Formula.of(response, []).with_random(RandomTerm(INTERCEPT_ONLY, (g,)) for g in ("participant", "item"))
     lags = [*range(spillover + 1), *([-join.regions.offset] if join.regions.offset else [])]
+    lags = lags if join.corpus.has_words else []
     lexical = [Node("operator", "*", tuple(Node.of(Variable(name, k)) for name in LEXICAL)) for k in lags]
     others = [Node("name", name) for name in ("sentence_position", *filter(join.has, measure.controls))]
     parts: list[Summand] = [("+", node) for node in lexical + others]

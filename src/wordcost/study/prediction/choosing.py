@@ -10,7 +10,7 @@ import pandas as pd
 from wordcost.core.errors import ModelError, muted
 from wordcost.core.keys import TRIAL_KEY
 from wordcost.gaze.anchored import WordRegions
-from wordcost.results.analysis import Excluded
+from wordcost.results.ledger import Excluded
 from wordcost.study.data.conditions import by_condition
 from wordcost.study.data.exclusions import settle_exclusions
 from wordcost.study.data.join import Join
@@ -31,7 +31,13 @@ def every_word(join: Join) -> Join:
 def filler_flags(words: Join, marks: Marks, factors: Mapping[str, FactorOptions]) -> np.ndarray:
     """Which readings of words have all these values; or, with none, no condition. Practice never counts."""
     if marks:
-        flags = np.all([holds for _, holds in by_condition(Exclusions(where=dict(marks)), words)], axis=0)
+        flags = np.all(
+            [
+                holds
+                for _, holds in by_condition(Exclusions(where={name: list(own) for name, own in marks.items()}), words)
+            ],
+            axis=0,
+        )
     else:
         names = ["condition"] if words.has("condition") else [factor.column for factor in factors.values()]
         flags = np.zeros(len(words.readings), dtype=bool)

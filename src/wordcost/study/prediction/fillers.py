@@ -14,7 +14,7 @@ from wordcost.models.fit.result import Fit
 from wordcost.models.formula.expression import quote
 from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.predictors.lexical import LEXICAL
-from wordcost.results.analysis import Excluded
+from wordcost.results.ledger import Excluded
 from wordcost.study.data.join import REGION_ID, WORD_FORM, Join
 from wordcost.study.plan.nesting import Nesting
 from wordcost.study.prediction.choosing import Marks, every_word, filler_rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,14 @@ from wordcost.models.fit.term_tests import held_at_zero, term_tests
 from wordcost.models.formula.algebra import Term, term_text
 from wordcost.results.design import CellDifference, Factorial, TermTest
 from wordcost.study.plan.design import factors_of
+
+
+class _Compared(NamedTuple):
+    """What a `CellDifference` is about."""
+
+    term: str
+    sides: dict[str, list[str]]
+    within: dict[str, str]
 
 
 def term_name(factors: list[str]) -> str:
@@ -54,7 +63,7 @@ def _differences(means: Effect, factors: list[str]) -> Iterator[CellDifference]:
     pairs = [combinations(means.at[name].unique(), 2) for name in factors]
     sides = [dict(zip(factors, map(list, own), strict=True)) for own in product(*pairs)]
     compare = means.pairs if len(factors) == 1 else means.interactions
-    about = [{"term": term_name(factors), "sides": own, "within": {}} for own in sides]
+    about = [_Compared(term_name(factors), own, {}) for own in sides]
     return _rows(about, compare(), compare(scale="response"))
 
 
@@ -62,13 +71,13 @@ def _simple(means: Effect, name: str) -> Iterator[CellDifference]:
     others = [other for other in means.at if other != name]
     model, pairs = means.pairs(by=others), list(combinations(means.at[name].unique(), 2))
     about = [
-        {"term": name, "sides": {name: list(pairs[i % len(pairs)])}, "within": dict(zip(others, levels, strict=True))}
+        _Compared(name, {name: list(pairs[i % len(pairs)])}, dict(zip(others, levels, strict=True)))
         for i, levels in enumerate(model.iloc[:, 1 : 1 + len(others)].to_numpy(dtype=object))
     ]
     return _rows(about, model, means.pairs(by=others, scale="response"))
 
 
-def _rows(about: list[dict[str, object]], model: pd.DataFrame, response: pd.DataFrame) -> Iterator[CellDifference]:
+def _rows(about: list[_Compared], model: pd.DataFrame, response: pd.DataFrame) -> Iterator[CellDifference]:
     """The labels come first in both tables, and a factor may have any name."""
     model, response = (table.loc[:, ~table.columns.duplicated(keep="last")] for table in (model, response))
     numbers = model[["estimate", "std_error", "df", "statistic", "lower", "upper"]]
@@ -76,4 +85,4 @@ def _rows(about: list[dict[str, object]], model: pd.DataFrame, response: pd.Data
     numbers = numbers.join(response[["estimate", "lower", "upper"]].add_prefix("response_"))
     for labels, row in zip(about, records(numbers), strict=True):
         if row["estimate"] is not None and np.isfinite(row["estimate"]):
-            yield CellDifference.model_validate(labels | row)
+            yield CellDifference.model_validate(labels._asdict() | row)

@@ -94,7 +94,7 @@ def _from_json(line: str, number: int, skipped: Counter[str]) -> list[Row]:
         _, _, names, rows, *rest = json.loads(line)
         named = [[(whole(names[column]), _unescaped(whole(value))) for column, value in row] for row in rows]
         key = (number, str(rest[:1]))
-        return [Row(key, *(value for _, value in row[:5]), row[5:]) for row in named]  # type: ignore[call-arg]
+        return [Row._make([key, *(value for _, value in row[:5]), row[5:]]) for row in named]
     except (ValueError, TypeError, LookupError, RecursionError):
         skipped["row of a submission that is cut off"] += line.count("[[0,") or 1
         return []
