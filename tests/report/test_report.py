@@ -130,9 +130,10 @@ def test_effects_are_told_in_their_direction_and_on_the_scale_of_the_measure(tmp
     table = readings().assign(short=lambda t: -t["word"].str.len())
     analysis, _, (sentence,) = said(tmp_path, table, models={"short": "+ short"}, transform="log")
     share, typical = -np.expm1(analysis.effects["estimate"][0]), np.exp(np.log(table["reading_time"]).mean())
+    # The ms lie between two times whose geometric mean is the typical one.
+    slower = typical / np.sqrt(1 - share)
     assert (
-        f"a decrease in reading time of {100 * share:.2f}% (about {share * typical:.1f} ms in {typical:.0f})"
-        in sentence
+        f"a decrease in reading time of {100 * share:.2f}% (about {share * slower:.1f} ms in {typical:.0f})" in sentence
     )
     _, verdict, (sentence,) = said(tmp_path, baseline=f"length + {RANDOM}", models={"less": "- length"})
     assert (verdict[:22], sentence[:35]) == ("The baseline fits best", "“less” fits worse than the baseline")
