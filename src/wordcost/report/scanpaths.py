@@ -1,6 +1,7 @@
 """Each trial's fixations over its text, as recorded and on their assigned lines."""
 
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from wordcost.report.style.theme import BLUE, GREEN, GREY, ORANGE, PINK, RED
 _COLOURS = np.array([BLUE, ORANGE, GREEN, PINK])
 # A panel's width and greatest height in inches, and a letter's width as a share of the font's size.
 _WIDTH, _HEIGHT, _LETTER = 6.8, 7.5, 0.6
+_NO_GLYPH = "Glyph .* missing|Matplotlib currently does not support"
 _SETTINGS: Any = {"pdf.fonttype": 42, "text.parse_math": False}
 
 
@@ -52,15 +54,19 @@ def draw_lines(
     pages = viewings_of(shown, checked_boxes(areas, "the areas"), "the fixations")
     trials = sorted(((page, rows) for page, viewings in pages for rows in viewings), key=lambda trial: trial[1][0])
     with (
-        warnings.catch_warnings(),
+        warnings.catch_warnings(record=True) as raised,
         matplotlib.rc_context(_SETTINGS),
         writing(Path(path)) as scratch,
         PdfPages(scratch, metadata={"CreationDate": None}) as document,
     ):
-        # A script that the font lacks is drawn as empty boxes, which still show where the words are.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        warnings.filterwarnings("always", _NO_GLYPH)
         for page, rows in trials:
             document.savefig(trial_figure(shown.iloc[rows], page))
+    told = [str(one.message) for one in raised]
+    if any(re.match(_NO_GLYPH, text) for text in told):
+        warn("The font lacks some letters. They are drawn as empty boxes, which still show where the words are.")
+    for text in dict.fromkeys(text for text in told if not re.match(_NO_GLYPH, text)):
+        warn(text)
 
 
 def trial_figure(trial: pd.DataFrame, page: Page) -> Figure:

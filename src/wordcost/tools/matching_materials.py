@@ -44,7 +44,7 @@ class Materials:
         rows["text_id"] = rows["item"] + " (" + rows["condition"] + ")"
         if source.find("position") and source.find("word"):
             rows = rows.assign(position=source.integers("position"), word=source.labels("word"))
-            rows = (rows.assign(segment=source.labels("segment")) if source.find("segment") else rows)[~is_filler]
+            rows = (rows.assign(segment=source.identifiers("segment")) if source.find("segment") else rows)[~is_filler]
             words = complete_words(rows, language, path)
             regions = words.get("segment")
         else:
