@@ -151,6 +151,14 @@ def test_the_command_prints_the_same_rows_and_draws_each_trial(files, cli, tmp_p
     )
 
 
+def test_letters_that_the_font_lacks_get_one_warning(tmp_path):
+    fixations, areas = experiment(SMALL, 1, 7)
+    areas["word"] = areas["word"].str.len().map(lambda n: "字" * n)
+    with pytest.warns(wordcost.WordcostWarning, match="lacks some letters") as raised:
+        wordcost.draw_lines(assign_lines(fixations, areas), areas, tmp_path / "trials.pdf")
+    assert len(raised) == 1
+
+
 def test_the_figure_has_the_fixations_before_and_after():
     fixations, areas = experiment(SMALL, 1, 7)
     fixations.loc[5, "y"] = 900

@@ -44,9 +44,10 @@ class Materials:
         rows["text_id"] = rows["item"] + " (" + rows["condition"] + ")"
         if source.find("position") and source.find("word"):
             rows = rows.assign(position=source.integers("position"), word=source.labels("word"))
-            rows = (rows.assign(segment=source.identifiers("segment")) if source.find("segment") else rows)[~is_filler]
+            # A word may be in no region.
+            rows = (rows.assign(region=source.identifiers("segment")) if source.find("segment") else rows)[~is_filler]
             words = complete_words(rows, language, path)
-            regions = words.get("segment")
+            regions = words.get("region")
         else:
             rows = rows.assign(text=source.labels("text"))[~is_filler]
             source.refuse(
