@@ -19,12 +19,12 @@ from wordcost.models.planning.factorial import UNITS, Assumptions, Experiment
 from wordcost.models.planning.maximal import fit_and_test
 
 SD = {"residual": 150, "participant": 60, "item": 30, "participant_slopes": 25, "item_slopes": 15}
-TWO_BY_TWO = {"a": ["1", "2"], "b": ["1", "2"]}
+TWO_BY_TWO = {"a": ["x", "y"], "b": ["p", "q"]}
 # Each design's factors, those between participants and between items, and its numbers of participants and items.
 DESIGNS = {
     "2 × 2": (TWO_BY_TWO, [], [], 40, 32),
     "2 × 2, small": (TWO_BY_TWO, [], [], 10, 16),
-    "3 × 2, b between participants": ({"a": ["1", "2", "3"], "b": ["1", "2"]}, ["b"], [], 36, 24),
+    "3 × 2, b between participants": ({"a": ["x", "y", "z"], "b": ["p", "q"]}, ["b"], [], 36, 24),
     "2 × 2, b between items": (TWO_BY_TWO, [], ["b"], 30, 24),
 }
 MOST_SECONDS = 300

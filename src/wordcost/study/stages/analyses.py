@@ -69,7 +69,8 @@ def _start(run: CorpusRun, planned: PlannedAnalysis, options: StudyOptions, exec
     with run.speaking():
         table = AnalysisTable.of(planned.plan, planned.join, planned.exclusions, options)
         advise(table.plan, table.rows)
-    log.info("Fitting %s: %d models on %s rows", planned.id, len(table.plan.formulas), f"{len(table.rows):,}")
+    models = f"{len(table.plan.formulas)} models" if len(table.plan.formulas) > 1 else "one model"
+    log.info("Fitting %s: %s on %s rows", planned.id, models, f"{len(table.rows):,}")
     with noting() as notes:
         fitted = FittedAnalysis.of(table, options.seed, execution)
     return _Started(run, planned, fitted, notes, family_key(options.family_of_tests, run.section.name, planned.id))
