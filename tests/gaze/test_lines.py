@@ -151,6 +151,14 @@ def test_the_command_prints_the_same_rows_and_draws_each_trial(files, cli, tmp_p
     )
 
 
+def test_a_fixation_may_have_a_start_and_an_end_for_its_duration(files):
+    fixations, areas = experiment(SMALL, 1, 6)
+    end = fixations["duration"].cumsum()
+    path, boxes = files(fixations.assign(start=end - fixations["duration"], end=end).drop(columns="duration"), areas)
+    corpus = wordcost.load_corpus("fixations", path=path, areas=boxes, language="en")
+    assert corpus.fixations["duration"].tolist() == pytest.approx(fixations["duration"].tolist())
+
+
 def test_letters_that_the_font_lacks_get_one_warning(tmp_path):
     fixations, areas = experiment(SMALL, 1, 7)
     areas["word"] = areas["word"].str.len().map(lambda n: "字" * n)

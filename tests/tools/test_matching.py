@@ -122,6 +122,18 @@ def test_the_search_finds_what_trying_every_choice_does(seed, n_groups, n_column
     assert search(vectors, groups, 8 // n_groups).tolist() == best.tolist()
 
 
+def test_the_same_words_in_another_order_do_not_differ_by_rounding_error(tmp_path):
+    clauses = ["who attacked the senator", "that phoned a tired nurse", "who admired our old mayor"]
+    rows = [
+        (i, name, " ".join(one.split()[::step]))
+        for i, one in enumerate(clauses)
+        for name, step in (("a", 1), ("b", -1))
+    ]
+    table = pd.DataFrame(rows, columns=["item", "condition", "text"])
+    found = matched(tmp_path, table, region_mark=None, labels=[]).differences
+    assert (found[["difference", "lower", "upper"]] == 0).all(axis=None)
+
+
 def test_a_difference_that_never_varies_is_shown_and_does_not_spoil_the_choice(tmp_path):
     table = materials().assign(fixed=lambda own: 0.1 + 0.2 * (own["condition"] == "b"))
     matching = matched(tmp_path, table, columns=["fixed", "rating"], choose=4)

@@ -71,7 +71,8 @@ class ConditionSummary(ConditionLedger):
 class Design(Record):
     """One measure over a set of regions, in reading order. `analyses` gives the id for each region that was tested.
 
-    `within` are the factors that vary within participants.
+    `within` are the factors that vary within participants, and `failed` the regions that could not be analysed. With
+    `accuracy_of_choices`, accuracy is that of a maze's choices, since there were no questions.
     """
 
     id: Identifier
@@ -86,5 +87,10 @@ class Design(Record):
     within: list[str]
     regions: list[str]
     analyses: dict[str, str]
+    failed: list[str]
+    n_participants_read: int
+    n_participants: int
+    n_items: int | None
+    accuracy_of_choices: bool
     means: list[CellMean]
     conditions: list[ConditionSummary]

@@ -148,7 +148,7 @@ def _difference(first: pd.Series, second: pd.Series) -> dict[str, float]:
     else:
         first, second = samples = [first.dropna(), second.dropna()]
     variances = np.array([own.sem() ** 2 for own in samples])
-    margin, difference = np.sqrt(variances.sum()), round(second.mean() - first.mean(), 12) + 0.0
+    margin, difference = np.sqrt(variances.sum()).round(12), round(second.mean() - first.mean(), 12) + 0.0
     if margin > 0:
         freedom = variances.sum() ** 2 / (variances**2 / [len(own) - 1 for own in samples]).sum()
         margin *= special.stdtrit(freedom, 0.975)

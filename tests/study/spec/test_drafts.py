@@ -102,3 +102,12 @@ def test_grodner_and_gibsons_verbs_are_at_different_positions(tmp_path):
     results = wordcost.run(ROOT / "analyses" / "grodner-gibson" / "study.toml", out=tmp_path, report=False)
     means = [row["mean"] for row in results.to_dict()["designs"][0]["means"] if row["region"] == "embedded verb"]
     assert means == pytest.approx([471.4, 369.1], abs=0.05)
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize(("name", "areas"), [("da1-oz", "ozcnt.txt.gz"), ("asc-builder", None)])
+def test_passages_and_unrelated_sentences_are_not_analysed_by_position(tmp_path, cli, name, areas):
+    folder = SHARED / "data" / "experiments" / name
+    outcome = cli("init", tmp_path / "new", folder, *(["--areas", folder / areas] if areas else []))
+    assert "all words are analysed together" in outcome.out + outcome.err
+    assert 'kind = "word"' in (tmp_path / "new" / "study.toml").read_text("utf-8")

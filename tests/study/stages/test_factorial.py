@@ -26,6 +26,19 @@ def test_an_effect_is_found_where_it_was_planted_and_nowhere_else(planted):
     assert [[term for term, p in own.items() if p < 0.05] for own in terms] == [[], ["distance", "clause", BOTH], []]
 
 
+def test_the_paragraph_tells_missing_times_from_exclusions_and_names_unclear_levels(tmp_path, no_figures):
+    table = times(at_verb=(100, 0, 20, 0))
+    of_design = table["item"].notna()
+    table.loc[table.index[of_design][::4], "reading_time"] = np.nan
+    factors = {name: dict(zip("12", levels.values(), strict=True)) for name, levels in FACTORS.items()}
+    wordcost.run(study(tmp_path, table, factors=factors, exclude={"where": {"participant": "p0"}}))
+    told = (tmp_path / "results" / "methods" / "results.md").read_text("utf-8")
+    assert "The analysis had 15 of the 16 participants and 16 items." in told
+    assert "25.0% have no reading time. Exclusions removed 6.2% of the rest" in told
+    assert "At the verb region, " in told
+    assert "for clause 1, distance 1 − distance 2 = " in told
+
+
 def test_a_term_is_corrected_over_its_own_tests(planted):
     rows = [row for one in planted[1].analyses for row in one.to_dict()["factorial"]["terms"] if row["term"] == BOTH]
     assert [row["p_holm"] for row in rows] == pytest.approx(wordcost.holm([row["p_value"] for row in rows]))

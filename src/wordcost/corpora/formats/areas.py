@@ -93,7 +93,14 @@ class Pixels(Fixations):
     def fixations(self, source: Source) -> pd.DataFrame:
         """One file's rows, less what an earlier assignment made of them."""
         stale = [header for header in map(source.find, ("position", "character", "word", "line", "doubtful")) if header]
-        return self.named(source.without(stale), ("participant", "text_id", "x", "y", "duration"))
+        source, required = source.without(stale), ("participant", "text_id", "x", "y")
+        has_duration = "duration" in self.columns or any(map(source.find, self.headers["duration"]))
+        if has_duration or not (source.find("start") and source.find("end")):
+            return self.named(source, (*required, "duration"))
+        duration = source.numbers("end") - source.numbers("start")
+        return self.named(source.without([source.find("start") or "", source.find("end") or ""]), required).assign(
+            duration=duration
+        )
 
     def boxes(self) -> pd.DataFrame:
         """The table `areas`. Data Viewer's headers serve too, and a box may be repeated for each participant."""

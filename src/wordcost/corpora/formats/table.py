@@ -76,7 +76,9 @@ class NamedColumns(Reader, TableOptions):
         for role in required:
             if role not in headers:
                 present = ", ".join(name[:40] for name in source.cells.columns[:30])
-                remedy = f'Name yours with columns = {{ {role} = "..." }}. The file has: {present}.'
+                remedy = (
+                    f'Name yours with columns = {{ {role} = "..." }}, or --column {role}=... The file has: {present}.'
+                )
                 raise source.error(f"There is no column {self.headers.get(role, (role,))[0]!r}.", remedy)
         used = {source.find(header) for header in headers.values() if isinstance(header, str)}
         headers |= {header: header for header in source.cells if header not in (*used, *headers, *self.roles)}

@@ -8,6 +8,7 @@ from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.design import Design
 from wordcost.results.fits import FitRecord
+from wordcost.results.ledger import absence
 
 _CORRELATED = 0.8
 _FEW_PARTICIPANTS = 12
@@ -53,8 +54,9 @@ def _data(analysis: AnalysisRecord) -> Iterator[str]:
         yield f"Some predictors are hard to tell apart: {'; '.join(close)}."
     # Fillers are no loss to a design.
     of_design = analysis.ledger_by_condition if analysis.factorial else []
-    if of_design and analysis.n_rows < (read := sum(one.n_rows_read for one in of_design)) / 2:
-        yield f"Only {analysis.n_rows / read:.1%} of the design's rows were used."
+    measured = sum(one.n_rows_read - one.n_lost_to(absence(analysis.measure)) for one in of_design)
+    if of_design and analysis.n_rows < measured / 2:
+        yield f"Only {analysis.n_rows / measured:.1%} of the design's rows with a value were used."
     elif not of_design and analysis.n_rows < analysis.n_rows_read / 2:
         largest = max(analysis.ledger, key=lambda line: line.rows)
         yield (

@@ -1,14 +1,17 @@
 """The results of a factorial experiment, in the style of a journal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 
 from wordcost.models.families import GAUSSIAN, family_named
 from wordcost.report.checks.bayes import NO_EFFECT, BayesSection, shown_factor
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.wording import FAMILIES_OF_TESTS, capital, decimals, is_significant, listed, number
+from wordcost.report.style.wording import FAMILIES_OF_TESTS, capital, counted, decimals, is_significant, listed, number
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.design import CellDifference, Design, Factorial, TermTest
 from wordcost.results.fits import BASELINE
+from wordcost.results.ledger import absence
 from wordcost.results.study import StudyRecord
 
 # With more regions than this, those that show nothing share one sentence.
@@ -68,16 +71,22 @@ def results_paragraphs(design: Design, analyses: Sequence[AnalysisRecord]) -> li
         return []
     quiet = {
         label: min(test.p_holm for test in own.terms if test.p_holm is not None)
-        for label, (_, own) in regions.items()
+        for label, (analysis, own) in regions.items()
         if len(regions) > _TOLD_IN_FULL and not any(map(is_significant, own.terms))
-        if any(test.p_holm is not None for test in own.terms)
+        if any(test.p_holm is not None for test in own.terms) and analysis.fit_of(BASELINE).converged
     }
-    told = [_region(label, *own) for label, own in regions.items() if label not in quiet]
+    # Regions that are analysed together go by the name of their set.
+    is_pooled = design.regions == [design.region_set]
+    told = [
+        _region("Over all regions" if is_pooled else f"At {_places([label])}", *own)
+        for label, own in regions.items()
+        if label not in quiet
+    ]
     if quiet:
         least = _p(min(quiet.values())).replace("=", "≥")
-        told.append(
-            f"No effect was reliable at {listed((_place(label) for label in quiet), 'or')} (all corrected {least})."
-        )
+        told.append(f"No effect was reliable at {_places(quiet, 'or')} (all corrected {least}).")
+    if design.failed:
+        told.append(f"No model could be fitted at {_places(design.failed)}.")
     return [" ".join([*_data(design), *_model(design, regions)]), *told]
 
 
@@ -86,11 +95,23 @@ def _data(design: Design) -> Iterator[str]:
         yield "The data are simulated."
     if answered := [row for row in design.conditions if row.accuracy is not None]:
         shares = listed(f"{row.accuracy:.1%} ({row.condition})" for row in answered)
-        yield f"Accuracy was {shares}."
-    if (
-        lost := 1 - sum(row.n_rows for row in design.conditions) / sum(row.n_rows_read for row in design.conditions)
-    ) > 0:
-        yield f"Exclusions removed {lost:.1%} of the observations."
+        yield f"{'The share of right choices in the maze' if design.accuracy_of_choices else 'Accuracy'} was {shares}."
+    of_all = f" of the {design.n_participants_read:,}" if design.n_participants < design.n_participants_read else ""
+    items = f" and {counted(design.n_items, 'item')}" if design.n_items else ""
+    readers = (
+        f"{design.n_participants:,}{of_all} participants" if of_all else counted(design.n_participants, "participant")
+    )
+    yield f"The analysis had {readers}{items}."
+    lost = sum((Counter({line.reason: line.rows for line in row.ledger}) for row in design.conditions), Counter[str]())
+    n_read = sum(row.n_rows_read for row in design.conditions)
+    over = " over all regions" if len(design.regions) > 1 else ""
+    if n_absent := lost.pop(absence(design.measure), 0):
+        cause = "were skipped, and have" if design.measure == "first_pass" else "have"
+        yield f"Of the observations{over}, {n_absent / n_read:.1%} {cause} no {design.measure_label}."
+    if lost:
+        whole, n_left = "the rest" if n_absent else f"the observations{over}", n_read - n_absent
+        reasons = "; ".join(f"{reason}: {n:,}" for reason, n in lost.most_common())
+        yield f"Exclusions removed {lost.total() / n_left:.1%} of {whole} ({reasons})."
 
 
 def _model(design: Design, regions: Mapping[str, tuple[AnalysisRecord, Factorial]]) -> Iterator[str]:
@@ -112,26 +133,43 @@ def _model(design: Design, regions: Mapping[str, tuple[AnalysisRecord, Factorial
         by_slopes.setdefault(f"intercepts{f' and slopes for {listed(slopes)}' if slopes else ''}", []).append(group)
     if by_slopes:
         effects = "; and ".join(f"by {listed(groups)}, {slopes}" for slopes, groups in by_slopes.items())
-        fewer = [_place(label) for label, (_, own) in regions.items() if own.slopes != fullest.slopes]
-        yield f"The random effects were, {effects}{f' (fewer at {listed(fewer)})' if fewer else ''}."
+        fewer = [label for label, (_, own) in regions.items() if own.slopes != fullest.slopes]
+        yield f"The random effects were, {effects}{f' (fewer at {_places(fewer)})' if fewer else ''}."
     fits = {label: one.fit_of(BASELINE) for label, (one, _) in regions.items()}
     for state, labels in (
         ("was singular", [label for label, fit in fits.items() if fit.singular]),
         ("did not converge", [label for label, fit in fits.items() if not fit.converged]),
     ):
         if labels:
-            yield f"The fit {state}{'' if len(labels) == len(fits) else f' at {listed(map(_place, labels))}'}."
+            yield f"The fit {state}{'' if len(labels) == len(fits) else f' at {_places(labels)}'}."
     if any(_is_corrected(test) for _, own in regions.values() for test in own.terms):
         yield f"A term's corrected p allows for all its tests {FAMILIES_OF_TESTS[analysis.holm_family]} (Holm)."
 
 
-def _place(label: str) -> str:
-    return f"region {label}" if label.lstrip("+-").isdigit() else label
+def _places(labels: Iterable[str], last: str = "and") -> str:
+    """Regions within a sentence.
+
+    >>> _places(["1", "2", "3", "5"]), _places(["verb", "end"], "or"), _places(["6"])
+    ('regions 1–3 and 5', 'the verb or end regions', 'region 6')
+    """
+    labels = list(labels)
+    noun = "regions" if len(labels) > 1 else "region"
+    if not all(label.lstrip("+-").isdecimal() for label in labels):
+        return f"the {listed(labels, last)} {noun}"
+    runs = [[label for _, label in run] for _, run in groupby(enumerate(labels), lambda pair: int(pair[1]) - pair[0])]
+    return f"{noun} {listed((part for run in runs for part in ([f'{run[0]}–{run[-1]}'] if run[2:] else run)), last)}"
 
 
-def _region(label: str, analysis: AnalysisRecord, factorial: Factorial) -> str:
+def _level(name: str, level: str, analysis: AnalysisRecord) -> str:
+    """With its factor's name, if it is a number or another factor has it too."""
+    factors = analysis.factorial.factors.values() if analysis.factorial else ()
+    is_unclear = not any(map(str.isalpha, level)) or sum(level in levels for levels in factors) > 1
+    return f"{name} {level}" if is_unclear else level
+
+
+def _region(where: str, analysis: AnalysisRecord, factorial: Factorial) -> str:
     sentences = [_term(test, analysis, factorial) for test in factorial.terms] or ["only one condition has rows."]
-    return " ".join([f"At {_place(label)}, {sentences[0]}", *map(capital, sentences[1:])])
+    return " ".join([f"{where}, {sentences[0]}", *map(capital, sentences[1:])])
 
 
 def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str:
@@ -149,8 +187,8 @@ def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str
     for row in [row for row in BayesSection().rows(analysis) if (row.model, row.against) == (test.term, NO_EFFECT)]:
         evidence += f", BF10 = {shown_factor(row.bayes_factor)}"
     own = [row for row in factorial.differences if row.term == test.term]
+    size = f" ({_difference(own[0], analysis)})" if len(own) == 1 else ""
     if not is_significant(test):
-        size = f" ({_difference(own[0], analysis)})" if is_main and len(own) == 1 else ""
         return f"the {name} was not reliable, {evidence}{size}."
     if is_main and len(own) == 1:
         return f"the {name} was reliable, {evidence}: {analysis.measure_label} was {_direction(own[0], analysis)}."
@@ -158,13 +196,13 @@ def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str
         has_all = len(test.factors) == len(factorial.factors)
         own = [row for row in factorial.simple_effects if has_all and row.term == test.factors[0]]
     if not 0 < len(own) <= _MOST_DIFFERENCES:
-        return f"the {name} was reliable, {evidence}."
-    parts = [
-        f"{f'for {listed(row.within.values())}, ' if row.within else ''}{_difference(row, analysis)}, {_test(row)}"
-        for row in own
-    ]
+        return f"the {name} was reliable, {evidence}{size}."
+    parts = []
+    for row in own:
+        within = listed(_level(*pair, analysis) for pair in row.within.items())
+        parts.append(f"{f'for {within}, ' if within else ''}{_difference(row, analysis)}, {_test(row)}")
     what = "differences" if is_main else "simple effects"
-    return f"the {name} was reliable, {evidence}. The {what} were: {'; '.join(parts)}."
+    return f"the {name} was reliable, {evidence}{size}. The {what} were: {'; '.join(parts)}."
 
 
 def _is_corrected(test: TermTest) -> bool:
@@ -182,13 +220,15 @@ def _size(row: CellDifference, analysis: AnalysisRecord, sign: int = 1) -> tuple
 
 
 def _difference(row: CellDifference, analysis: AnalysisRecord) -> str:
-    ((one, other),) = row.sides.values()
-    return f"{one} − {other} = {''.join(_size(row, analysis))}"
+    sides = [" − ".join(_level(name, level, analysis) for level in pair) for name, pair in row.sides.items()]
+    between = sides[0] if len(sides) == 1 else " × ".join(f"[{side}]" for side in sides)
+    return f"{between} = {''.join(_size(row, analysis))}"
 
 
 def _direction(row: CellDifference, analysis: AnalysisRecord) -> str:
     sign = 1 if (row.response_estimate or 0) >= 0 else -1
-    (more, less), (size, interval) = next(iter(row.sides.values()))[::sign], _size(row, analysis, sign)
+    ((name, levels),), (size, interval) = row.sides.items(), _size(row, analysis, sign)
+    more, less = (_level(name, level, analysis) for level in levels[::sign])
     return (
         f"{size} {'longer' if analysis.measure_kind == 'duration' else 'higher'} for {more} than for {less}{interval}"
     )

@@ -43,6 +43,7 @@ def _means(design: Design) -> Table:
     errors = f"within participants over {listed(design.within)}" if design.within else "over participants"
     title = f"Mean {design.measure_label} by condition and region"
     note = f"In {unit}, after exclusions. In brackets are standard errors {errors}."
+    note += f" A condition gives its levels of {listed(design.factors)}." if len(design.factors) > 1 else ""
     if len(design.conditions) > _MOST_COLUMNS:
         text = {"Condition": cell("condition"), "Region": cell("region")}
         table = make_table(title, design.means, text, {"Mean": shown}, note)
@@ -66,7 +67,8 @@ def _conditions(design: Design) -> Table:
         f"Trials and accuracy are counted before exclusions, and rows over all the regions. Excluded: {why or 'none'}."
     )
     text = {capital(", ".join(design.factors)): cell("condition")}
-    table = make_table("Accuracy and exclusions by condition", design.conditions, text, numbers, note)
+    title = f"{'Accuracy and exclusions' if 'Accuracy (%)' in numbers else 'Exclusions'} by condition"
+    table = make_table(title, design.conditions, text, numbers, note)
     return replace(table, records=[SimpleNamespace(**row.model_dump(exclude={"ledger"})) for row in design.conditions])
 
 
@@ -94,7 +96,8 @@ def _differences(title: str, rows: list[CellDifference], analysis: AnalysisRecor
     for row in rows:
         sides = [f"{one} − {other}" for one, other in row.sides.values()]
         between = sides[0] if len(sides) == 1 else " × ".join(f"({side})" for side in sides)
-        labels = {"term": row.term, "between": between, "within": ", ".join(row.within.values())}
+        within = ", ".join(f"{name} = {level}" for name, level in row.within.items())
+        labels = {"term": row.term, "between": between, "within": within}
         lines.append(SimpleNamespace(**labels, **row.model_dump(exclude={"term", "sides", "within"})))
 
     def size(value: float | None) -> str:

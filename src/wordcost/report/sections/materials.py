@@ -14,7 +14,7 @@ from wordcost.results.curves import Curve
 from wordcost.results.record import Settings
 
 # A column's definition and a model's exact revision are given in their place.
-_LEFT_OUT = ("description", "unit", "label", "revision")
+_LEFT_OUT = ("description", "unit", "label", "revision", "separately")
 
 
 def _settings(settings: Settings) -> str:

@@ -61,7 +61,7 @@ def means_by_region(design: Design) -> Figure:
         )
         + ([p9.facet_wrap("panel", ncol=1)] if in_panels else [])
         + theme(1 + 2 * table["panel"].nunique() ** 0.8, DOUBLE if len(steps) > 3 or len(drawn) > 1 else SINGLE)
-        + p9.theme(panel_grid_major_x=p9.element_blank(), legend_box="horizontal")
+        + p9.theme(panel_grid_major_x=p9.element_blank(), legend_box="horizontal", legend_key_width=28)
     )
     if max(len(line) for label in labels for line in label.split("\n")) * len(steps) > 100:
         plot += p9.theme(axis_text_x=p9.element_text(rotation=45, ha="right"))

@@ -13,6 +13,7 @@ from wordcost.core.ledger import Ledger
 from wordcost.core.measures import Measure
 from wordcost.core.options import OptionError, parse_options
 from wordcost.core.text import fold
+from wordcost.results.ledger import absence
 from wordcost.study.data.conditions import by_condition, check_conditions
 from wordcost.study.data.factors import outside_design, warn_of_unlisted
 from wordcost.study.data.join import Join
@@ -90,7 +91,7 @@ def exclude(
 
     def rules() -> Iterator[Rule]:
         yield from _by_flaw(join, measure)
-        yield "no first_pass (skipped)" if measure.name == "first_pass" else f"no {measure.name}", values.isna()
+        yield absence(measure.name), values.isna()
         yield from by_condition(options, join)
         warn_of_unlisted(join, codes < 0)
         yield "in no condition of the design", outside_design(join)

@@ -21,6 +21,8 @@ from wordcost.study.draft.guessing import guess_factors, guess_pattern, n_varied
 from wordcost.study.plan.design import marked_regions, words_with_design
 
 _SHOWN = 8
+# A longer text is a passage.
+_MOST_POSITIONS = 40
 _ORDINALS = ("first", "second", "third", "fourth")
 _NO_DESIGN = (
     f"No design with items and 2 to {MOST_LEVELS} conditions was found, so the study tests nothing yet. See the trials "
@@ -120,6 +122,15 @@ def _design(conditions: list[str], words: pd.DataFrame, doubts: list[str]) -> It
         doubts.append(f"factors: the {len(conditions)} conditions are one factor. If they cross several, name those.")
     if labels := marked_regions(words):
         yield _comment(f"\nThe regions are those of the files: {', '.join(labels[:40])}.")
+        return
+    versions = words.dropna(subset=list(words.columns.intersection(["condition"])))
+    lengths, is_varied = versions.groupby("text_id").size(), n_varied(versions) > 0
+    if not is_varied:
+        doubts.append("factors: no item has several conditions, so they are compared between different texts.")
+    if lengths.max() > _MOST_POSITIONS or (not is_varied and lengths.nunique() > 1):
+        doubts.append("regions: positions do not line up between these texts, so all words are analysed together.")
+        yield "\n# One analysis of all words. To test chosen places instead, see Regions in docs/experiments.md."
+        yield from ("[regions.words]", 'kind = "word"')
         return
     doubts.append("regions: each position is a region. If conditions shift the words, say where each region is.")
     yield "\n# Each position is a region, until you name regions by their first and last positions here."

@@ -35,6 +35,8 @@ def describe_designs(run: CorpusRun, fitted: set[str]) -> Iterator[Design]:
         used, declared = rows[rows["reason"].isna()], every[0].plan.measure
         by_participant = levels.loc[used["cell"]].groupby(used["participant"].to_numpy())
         within = [name for name in levels if by_participant[name].nunique().max() > 1]
+        join, asked = every[0].join, {planned.id for planned in run.analyses}
+        has_questions = join.has("n_questions") and bool(join.column("n_questions").astype(float).gt(0).any())
         yield Design(
             id=analysis_id(run.section.name, region_set, f"{measure}-design"),
             corpus=run.section.name,
@@ -48,6 +50,11 @@ def describe_designs(run: CorpusRun, fitted: set[str]) -> Iterator[Design]:
             within=within,
             regions=list(selections),
             analyses={planned.label: planned.id for planned in every if planned.id in fitted},
+            failed=[planned.label for planned in every if planned.id in asked - fitted],
+            n_participants_read=rows["participant"].nunique(),
+            n_participants=used["participant"].nunique(),
+            n_items=used["item"].nunique() or None,
+            accuracy_of_choices=join.has("correct") and join.has("n_questions") and not has_questions,
             means=[mean for label in selections for mean in _means(used[used["region"] == label], levels, label)],
             conditions=[_condition(own, ", ".join(levels.loc[cell])) for cell, own in rows.groupby("cell")],
         )
@@ -60,7 +67,10 @@ def _rows(selections: Mapping[str, Selection]) -> tuple[pd.DataFrame, pd.DataFra
         join = selection.join
         accuracy = join.column("accuracy").astype(float).to_numpy() if join.has("accuracy") else np.nan
         values, reasons = selection.values.astype(float).to_numpy(), np.asarray(selection.reasons, dtype=object)
-        parts.append(join.readings[TRIAL_KEY].assign(region=label, value=values, reason=reasons, accuracy=accuracy))
+        item = join.column("item").to_numpy() if join.has("item") else np.nan
+        parts.append(
+            join.readings[TRIAL_KEY].assign(region=label, value=values, reason=reasons, accuracy=accuracy, item=item)
+        )
         factors.append(cells(join))
     rows, levels = pd.concat(parts, ignore_index=True), pd.concat(factors, ignore_index=True)
     kept = levels.notna().all(axis=1) & rows["text_id"].isin(rows["text_id"][rows["reason"].isna()].unique())

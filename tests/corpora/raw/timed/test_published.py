@@ -8,6 +8,7 @@ import pytest
 from helpers import SHARED, ledger, quiet
 from recorded import rows_used
 
+import wordcost
 from wordcost import load_corpus, read_raw
 
 pytestmark = [pytest.mark.shared, quiet]
@@ -163,6 +164,11 @@ def test_maze_in_jspsych(read, tmp_path):
     study = rows_used(tmp_path, format="jspsych", path=DATA / "maze-jspsych").table
     assert means(study, "condition") == means(chosen.query("distractor != 'x-x-x' and reading_time > 0"), "condition")
     assert means(study, "condition")["NP"] == truth["rt_correct_not_first_word_untrimmed"]["NP"]
+
+
+def test_someone_who_took_part_twice_is_named():
+    with pytest.warns(wordcost.WordcostWarning, match="^1 participants .* took part twice.*: 65"):
+        load_corpus("jspsych", path=DATA / "maze-jspsych", language="en")
 
 
 def test_maze_in_dmdx(read, tmp_path):

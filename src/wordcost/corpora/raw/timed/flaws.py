@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from wordcost.core.errors import warn
+
 # A maze shows this in place of a distractor where there is no real choice.
 _NO_CHOICE = r"(?i)x(?:-x)+|-{2,}|x{3,}"
 
@@ -25,6 +27,18 @@ def maze_flaws(
         )
     flaws["not reached in the maze"] = ~is_maze & readings["reading_time"].isna()
     return flaws
+
+
+def warn_of_second_sittings(trials: pd.DataFrame) -> None:
+    """Someone who takes part twice under one name has far more trials than usual, and meets texts again."""
+    counts = trials["participant"].value_counts()
+    rereaders = trials["participant"][trials["trial"] != "1"].unique()
+    if names := counts.index[(counts > 1.5 * counts.median()) & counts.index.isin(rereaders)].tolist():
+        warn(
+            f"{len(names):,} participants have over 1.5 times the usual trials and read some texts again, as if they "
+            "took part twice. They are kept. To leave them out, name them with where, in [analysis.exclude].",
+            quoting=f"Among them: {', '.join(names[:10])}.",
+        )
 
 
 def unfinished(trials: pd.DataFrame, least: float) -> list[str]:

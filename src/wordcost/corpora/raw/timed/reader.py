@@ -18,7 +18,7 @@ from wordcost.corpora.raw.base import RawReader
 from wordcost.corpora.raw.labels import RESERVED
 from wordcost.corpora.raw.tables import RawTables
 from wordcost.corpora.raw.timed.displays import texts_shown
-from wordcost.corpora.raw.timed.flaws import maze_flaws, unfinished
+from wordcost.corpora.raw.timed.flaws import maze_flaws, unfinished, warn_of_second_sittings
 from wordcost.corpora.raw.timed.logged import OF_DISPLAYS, adopt_logged
 from wordcost.corpora.raw.timed.sessions import Session
 from wordcost.corpora.raw.timed.tabulating import tabulate
@@ -73,6 +73,7 @@ class TimedReader(RawReader):
     def load(self) -> Corpus:
         """Who finished is judged on all trials, whichever are kept."""
         tables = self.tables()
+        warn_of_second_sittings(tables.trials)
         corpus = self.corpus_of(tables)
         assert corpus.readings is not None
         is_unfinished = corpus.readings["participant"].isin(unfinished(tables.trials, self.min_completed))
