@@ -26,7 +26,16 @@ in_lme4 <- function(formula, reml) {
 in_glmmtmb <- function(formula, reml) {
   own <- switch(family, gamma = Gamma("log"), negative_binomial = glmmTMB::nbinom2(), gaussian())
   precision <- if (is_linear) ~ . + offset(-log(.weights) / 2) else ~ . + offset(log(.weights))
-  glmmTMB::glmmTMB(formula, rows, own, dispformula = update(if (is.null(dispersion)) ~1 else dispersion, precision), REML = reml)
+  spread <- update(if (is.null(dispersion)) ~1 else dispersion, precision)
+  from <- function(start) glmmTMB::glmmTMB(formula, rows, own, dispformula = spread, REML = reml, start = start)
+  first <- from(NULL)
+  if (!is_linear) return(first)
+  # It starts every parameter at 0, from where it can lose its way to times in ms. lme4's fit is a nearer start.
+  plain <- in_lme4(formula, reml)
+  start <- list(beta = if (has_groups(formula)) fixef(plain) else coef(plain))
+  start$betadisp <- replace(0 * glmmTMB::fixef(first)$disp, 1, log(sigma(plain)))
+  second <- from(start)
+  if (isTRUE(second$fit$objective < first$fit$objective)) second else first
 }
 
 in_ordinal <- function(formula) {
@@ -53,9 +62,13 @@ refit <- function(model) {
 }
 
 # mgcv's logLik is conditional on the smooths; its score is minus the marginal one.
+# glmmTMB's is NA at a singular fit, whose Hessian is not positive definite; its objective is still minus the likelihood.
 likelihood <- function(fit, model) {
   if (is.null(fit)) return(NA)
-  own <- if (model$smooth) -fit$gcv.ubre[[1]] else if (inherits(fit, "lm")) logLik(fit, REML = model$reml) else logLik(fit)
+  own <- if (model$smooth) -fit$gcv.ubre[[1]]
+  else if (inherits(fit, "glmmTMB")) -fit$fit$objective
+  else if (inherits(fit, "lm")) logLik(fit, REML = model$reml)
+  else logLik(fit)
   as.numeric(own) - if (family == "lognormal") sum(log(eval(model$formula[[2]], rows))) else 0
 }
 
