@@ -79,6 +79,11 @@ def with_parse(document: Document, language: str) -> Document:
     return replace(document, sentences=tuple(_parse(document.sentences, language)))
 
 
+def parse_tokens(sentence: Utterance, language: str) -> Utterance:
+    """One sentence, parsed anew on its own tokens."""
+    return next(_parse([sentence], language))
+
+
 def _parse(sentences: Sequence[Utterance], language: str) -> Iterator[Utterance]:
     nlp = _pipeline(language)
     sentences = [sentence for sentence in sentences if sentence.tokens]

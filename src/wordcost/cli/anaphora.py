@@ -33,7 +33,10 @@ Without = Annotated[
     Option(metavar="GROUP", help="Switch off agreement, syntax, accessibility, centering or coherence. Repeatable."),
 ]
 Causality = Annotated[Path | None, Option(metavar="FILE", help="Your own verb norms: a table of verb and bias.")]
-LanguageModel = Annotated[str | None, Option("--lm", metavar="NAME", help="A language model to score the candidates.")]
+LanguageModel = Annotated[
+    str | None, Option("--lm", metavar="NAME", help="Superseded by --neural: a model to score the candidates.")
+]
+Neural = Annotated[bool, Option("--neural", help="Use the resolver that reads with a language model.")]
 PairWindow = Annotated[int, Option(help="The mentions that the pair model weighs.")]
 FigureFile = Annotated[Path | None, Option("--figure", metavar="FILE", help="Also draw it, as PNG, SVG or PDF.")]
 
@@ -64,13 +67,18 @@ def cost(
     pair_window: PairWindow = 10,
     figure: FigureFile = None,
     encoding: Encoding = None,
+    neural: Neural = False,
 ) -> None:
     """Print one TSV row for each referring third-person pronoun. The figure shows those of the first text."""
     from wordcost.files.export import write_tsv
     from wordcost.tools.pronouns import pronoun_costs
 
     figures = figure and _figures(figure)
-    keys = _keys(annotation, gold_chains, without, lm) | {"causality": causality, "pair_window": pair_window}
+    keys = _keys(annotation, gold_chains, without, lm) | {
+        "causality": causality,
+        "pair_window": pair_window,
+        "neural": neural,
+    }
     costs = pronoun_costs(text, language=language, encoding=encoding, model=model, incremental=incremental, **keys)
     write_tsv(costs, sys.stdout)
     if figures and len(costs):
@@ -93,13 +101,18 @@ def explain(
     pair_window: PairWindow = 10,
     figure: FigureFile = None,
     encoding: Encoding = None,
+    neural: Neural = False,
 ) -> None:
     """Print one pronoun's candidates with their probabilities, as TSV. Its context goes to standard error."""
     from wordcost.files.export import write_tsv
     from wordcost.tools.pronouns import explain_pronoun
 
     figures = figure and _figures(figure)
-    keys = _keys(annotation, gold_chains, without, lm) | {"causality": causality, "pair_window": pair_window}
+    keys = _keys(annotation, gold_chains, without, lm) | {
+        "causality": causality,
+        "pair_window": pair_window,
+        "neural": neural,
+    }
     keys |= {"model": model, "incremental": incremental}
     found = explain_pronoun(text, position, text_id=text_id, language=language, encoding=encoding, **keys)
     start, end = found.offsets
@@ -120,11 +133,15 @@ def train(
     causality: Causality = None,
     skip: Annotated[list[str] | None, Option(metavar="NAME", help="A document to leave out. Repeatable.")] = None,
     encoding: Encoding = None,
+    neural: Annotated[bool, Option("--neural", help="Weigh a language model's attention too.")] = False,
+    lm: Annotated[str | None, Option(metavar="NAME", help="With --neural, that model, if not the usual one.")] = None,
+    layers: Annotated[int | None, Option(help="With --neural, how many of its first layers.")] = None,
 ) -> None:
     """Estimate the mention-pair model and the entity model from gold chains."""
     from wordcost.tools.pronouns import train_anaphora
 
     keys: dict[str, Any] = {"window": window, "without": without or [], "causality": causality, "skip": skip or []}
+    keys |= {"neural": neural, "language_model": lm, "layers": layers}
     train_anaphora(files, out, language=language, encoding=encoding, **keys)
     print(f"Wrote {out}")
 
@@ -144,6 +161,7 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     figure: Annotated[Path | None, Option(metavar="FILE", help="Draw the reliability plot.")] = None,
     encoding: Encoding = None,
+    neural: Neural = False,
 ) -> None:
     """Score a resolver on every third-person pronoun that has an antecedent, or on GAP or Winogender."""
     from wordcost.tools.pronouns import evaluate_anaphora
@@ -151,7 +169,7 @@ def evaluate(
     figures = figure and _figures(figure)
     keys: dict[str, Any] = {"gold_chains": gold_chains, "incremental": incremental, "raw": raw, "folds": folds}
     keys |= {"model": model, "without": without or [], "causality": causality, "encoding": encoding}
-    scores = evaluate_anaphora(files, language=language, resolver=cast(Any, resolver), **keys)
+    scores = evaluate_anaphora(files, language=language, neural=neural, resolver=cast(Any, resolver), **keys)
     if as_json:
         print(json.dumps(scores, indent=1, allow_nan=False))
     else:
@@ -173,11 +191,15 @@ def _print_scores(scores: dict[str, Any], prefix: str = "") -> None:
 
 @app.command()
 def coefficients(
-    language: Language = "en", model: ModelFile = None, incremental: Incremental = True, gold_chains: GoldChains = False
+    language: Language = "en",
+    model: ModelFile = None,
+    incremental: Incremental = True,
+    gold_chains: GoldChains = False,
+    neural: Neural = False,
 ) -> None:
     """Print a model's weights, as TSV."""
     from wordcost.anaphora.resolvers.model import load_model, mode_name
     from wordcost.files.export import write_tsv
 
     mode = mode_name(gold_chains=gold_chains, incremental=incremental)
-    write_tsv(load_model(model, language).coefficients(mode), sys.stdout)
+    write_tsv(load_model(model, language, "neural" if neural else "plain").coefficients(mode), sys.stdout)

@@ -1,23 +1,24 @@
 """The cost of resolving each pronoun, from the mention-pair model and the entity model."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, ClassVar, Self
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 
-from wordcost.anaphora.mentions.lexicon import Lexicon, load_lexicon, spelling
+from wordcost.anaphora.mentions.lexicon import PRONOUNS, Lexicon, load_lexicon, spelling
 from wordcost.anaphora.resolvers.features import Group
 from wordcost.anaphora.resolvers.memory import MAX_WINDOW
-from wordcost.anaphora.resolvers.model import load_model
+from wordcost.anaphora.resolvers.model import Shipped
 from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW
 from wordcost.anaphora.resolvers.resolver import MEASURES, Resolution, Resolver
 from wordcost.annotation.documents import Document
 from wordcost.core.columns import Column
-from wordcost.core.errors import warn
+from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath, as_list
 from wordcost.core.storage import digest_file
+from wordcost.predictors.attention import attention_of, pinned
 from wordcost.predictors.coreference import CoreferencePredictor, warn_if_trained_on, word_rows
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.plausibility import with_plausibility
@@ -34,15 +35,24 @@ _COLUMNS = {
     ),
     "surprisal": ("bit", "Surprisal of the true referent."),
     "n_entities": ("entity", "The entities that the entity model weighs."),
+    "next_mention_entropy": ("bit", "Entropy over which entity is mentioned next, in any form."),
+    "bayesian_entropy": ("bit", "Entropy over the entities, from the next-mention prior and the pronoun's likelihood."),
+    "expected_surprisal": ("bit", "The referent's surprisal as the next mention, averaged over the likely referents."),
+    "retrieval_time": ("ms", "The time to retrieve the most active entity by gender, number and role."),
 }
+_SOURCES = dict.fromkeys(("next_mention_entropy", "bayesian_entropy"), "kehler2013") | {"retrieval_time": "lewis2005"}
 FIELDS = [*WORD_KEY, "word", "pronoun", *MEASURES, "antecedent", "probability"]
 
 
 class AnaphoraPredictor(CoreferencePredictor):
-    """`without` switches groups of features off. `language_model` holds the keys of a language-model predictor."""
+    """`without` switches groups of features off. `neural` uses the shipped model that reads with a language model.
+
+    It supersedes `language_model`, which holds the keys of a language-model predictor.
+    """
 
     method_phrase: ClassVar[str] = "a model of pronoun resolution"
     method_citations: ClassVar[tuple[str, ...]] = ("seminck2016", "soon2001", "luo2004")
+    neural: bool = False
     incremental: bool = True
     without: Annotated[list[Group], BeforeValidator(as_list)] = []
     window: int | None = Field(None, ge=1, le=MAX_WINDOW)
@@ -57,7 +67,19 @@ class AnaphoraPredictor(CoreferencePredictor):
     def _weight_has_a_model(self) -> Self:
         if "language_model_weight" in self.model_fields_set and not self.language_model:
             raise ValueError("language_model_weight goes with language_model.")
+        if self.neural and self.language_model:
+            raise ValueError("neural supersedes language_model. Keep one.")
         return self
+
+    @property
+    def shipped(self) -> Shipped:
+        """The model that is used unless the study names a file."""
+        return "neural" if self.neural else super().shipped
+
+    def cited_works(self, columns: Collection[str]) -> list[str]:
+        """With the sources of the further measures that are used."""
+        further = [key for column, key in _SOURCES.items() if any(name.endswith(column) for name in columns)]
+        return list(dict.fromkeys([*self.method_citations, *further]))
 
     def declare(self) -> list[Column]:
         """Which words are referring pronouns is always decided from the whole sentence; their costs need not be."""
@@ -88,16 +110,24 @@ class AnaphoraPredictor(CoreferencePredictor):
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files."""
         versions = super().prepare(words)
+        language = words["language"].iloc[0]
+        if attention := self.read_model(language)[0].attention:
+            versions |= pinned(attention).record
         if self.causality:
-            self.resolver(words["language"].iloc[0])
+            load_lexicon(language, self.causality)
             versions[self.causality.name] = digest_file(self.causality)
         return versions | (self.language_model.prepare(words) if self.language_model else {})
 
-    def resolver(self, language: str) -> Resolver:
-        """The model with these settings."""
+    def resolver(self, language: str, *, cached: bool = False) -> Resolver:
+        """The model with these settings. With `cached`, a language model's attention is stored."""
+        model, _ = self.read_model(language)
+        if self.neural and not model.attention:
+            remedy = "Drop one of the two, or train the model with --neural."
+            raise InputError("neural was asked for, and this is a plain model.", remedy=remedy, path=self.model)
         return Resolver(
-            model=load_model(self.model, language),
-            lexicon=load_lexicon(language, self.causality),
+            model=model,
+            lexicon=load_lexicon(language, self.causality, format=model.format),
+            attend=attention_of(model.attention, cached=cached) if model.attention else None,
             incremental=self.incremental,
             gold_chains=self.chains == "gold",
             without=self.without,
@@ -130,11 +160,11 @@ class AnaphoraPredictor(CoreferencePredictor):
         return pd.concat(parts).join(words[[*WORD_KEY, "word"]])[FIELDS]
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
-        """Where a word holds two pronouns, as l'a-t-il does, bits add up and the rest are averaged."""
+        """Where a word holds two pronouns, as l'a-t-il does, bits and ms add up and the rest are averaged."""
         table = self.table(words, self.documents(words))
         by_word = table.groupby(level=0)
         values = {
-            name: by_word[name].sum(skipna=False) if unit == "bit" else by_word[name].mean()
+            name: by_word[name].sum(skipna=False) if unit in ("bit", "ms") else by_word[name].mean()
             for name, (unit, _) in _COLUMNS.items()
         }
         values["form"] = by_word["pronoun"].first().map(form_numbers(load_lexicon(words["language"].iloc[0])))
@@ -143,8 +173,10 @@ class AnaphoraPredictor(CoreferencePredictor):
 
 
 def form_numbers(lexicon: Lexicon) -> dict[str, int]:
-    """The pronouns in alphabetical order, from 1."""
-    forms = sorted(form for form, pronoun in lexicon.pronouns.items() if pronoun.target)
+    """The pronouns in alphabetical order, from 1; those that have no cost in format 1 come last."""
+    first = PRONOUNS[lexicon.language]
+    forms = [form for form, pronoun in lexicon.pronouns.items() if pronoun.target]
+    forms.sort(key=lambda form: (not first[form].target, form))
     return {form: number for number, form in enumerate(forms, 1)}
 
 
@@ -154,6 +186,6 @@ def _row(document: Document, one: Resolution) -> dict[str, object]:
         "offset": pronoun.offsets[1] - 1,
         "pronoun": spelling(document.text[slice(*pronoun.offsets)]),
         **one.measures(),
-        "antecedent": document.text[slice(*(chosen.noun or chosen.last).offsets)] if chosen else None,
+        "antecedent": chosen.name(document.text) if chosen else None,
         "probability": one.probabilities[:-1].max() if chosen else one.probabilities[-1],
     }

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, ValidationInfo, model_vali
 
 from wordcost.anaphora.mentions.detection import widened
 from wordcost.anaphora.mentions.lexicon import Lexicon, load_lexicon
-from wordcost.anaphora.resolvers.model import Model, checksum, load_model, model_file
+from wordcost.anaphora.resolvers.model import Model, Shipped, checksum, load_model, model_file
 from wordcost.annotation.documents import Document
 from wordcost.annotation.formats import SUFFIXES, read_documents
 from wordcost.annotation.placing import place
@@ -85,11 +85,16 @@ def word_rows(text: pd.DataFrame, offsets: Sequence[int]) -> np.ndarray:
 
 
 class CoreferencePredictor(Predictor):
-    """`annotation` gives parses, and perhaps mentions and chains; without it, spaCy parses the text."""
+    """`annotation` gives parses, and perhaps mentions and chains; without it, spaCy parses the text.
 
+    `model_format` chooses among the models that ship.
+    """
+
+    first_defaults: ClassVar[dict[str, Any]] = {"model_format": 1}
     annotation: Annotated[list[Corpus], BeforeValidator(as_list), AfterValidator(_corpora)] = []
     chains: Literal["own", "gold"] = "own"
     model: ExistingPath | None = None
+    model_format: Literal[1, 2] = 2
 
     @model_validator(mode="after")
     def _gold_is_given(self) -> Self:
@@ -101,11 +106,21 @@ class CoreferencePredictor(Predictor):
     def _annotated(self) -> dict[str, list[Document]]:
         return {}
 
+    @property
+    def shipped(self) -> Shipped:
+        """The model that is used unless the study names a file."""
+        return "first" if self.model_format == 1 else "plain"
+
+    def read_model(self, language: str) -> tuple[Model, Lexicon]:
+        """Its weights, and the lists that they were fitted with."""
+        model = load_model(self.model, language, self.shipped)
+        return model, load_lexicon(language, format=model.format)
+
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
         """The checksums of its files, once every text has been found in them."""
         language = check_language(words, None, "pronoun model", self.model)
-        load_model(self.model, language)
-        versions = {f"pronoun model ({language})": digest_file(model_file(self.model, language))}
+        self.read_model(language)
+        versions = {f"pronoun model ({language})": digest_file(model_file(self.model, language, self.shipped))}
         for i, path in enumerate((path for one in self.annotation for path in corpus_files(one)), 1):
             versions[f"annotation {i}. {path.name}"] = digest(*(data for _, data in read_members(path, SUFFIXES)))
         if not self.annotation or any(one.is_unparsed for one in self._placed(words, language).values()):

@@ -6,11 +6,10 @@ from typing import ClassVar
 import pandas as pd
 from pydantic import Field
 
-from wordcost.anaphora.mentions.lexicon import load_lexicon
-from wordcost.anaphora.resolvers.model import load_model
 from wordcost.anaphora.resolvers.novelty import novelties
 from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.core.columns import Column
+from wordcost.core.errors import InputError
 from wordcost.core.keys import WORD_KEY
 from wordcost.predictors.coreference import CoreferencePredictor, word_rows
 from wordcost.predictors.pcfg import PcfgPredictor
@@ -43,7 +42,9 @@ class DiscoursePredictor(CoreferencePredictor):
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """A word that heads several phrases, as the first of a coordination does, has the status of the shortest."""
         documents, language = self.documents(words), words["language"].iloc[0]
-        model, lexicon = load_model(self.model, language), load_lexicon(language)
+        model, lexicon = self.read_model(language)
+        if model.attention:
+            raise InputError("This model reads with a language model.", remedy="Use a plain one.", path=self.model)
         resolver = Resolver(model=model, lexicon=lexicon, gold_chains=self.chains == "gold")
         values = {}
         for name, text in words.groupby("text_id", sort=False):

@@ -36,6 +36,8 @@ class Predictor(Options):
 
     method_phrase: ClassVar[str]
     method_citations: ClassVar[tuple[str, ...]] = ()
+    # The defaults that a study in format 1 keeps, where later formats have better ones.
+    first_defaults: ClassVar[dict[str, Any]] = {}
 
     def declare(self) -> list[Column]:
         """Its columns, before the section's name is put in front of theirs."""

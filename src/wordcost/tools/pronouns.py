@@ -27,6 +27,7 @@ from wordcost.core.text import word_spans
 from wordcost.corpora.words import complete_words, read_words
 from wordcost.files.header import check_output
 from wordcost.predictors.anaphora import AnaphoraPredictor
+from wordcost.predictors.attention import for_training
 from wordcost.predictors.coreference import (
     Corpus,
     check_text_language,
@@ -173,6 +174,10 @@ def explain_pronoun(
     return Explanation(document.text, one.stop.pronoun.offsets, one.measures(), one.candidates(document.text))
 
 
+class _Training(Options):
+    layers: int | None = Field(None, ge=1)
+
+
 class _Scoring(Options):
     resolver: Kind = "entity"
     folds: int | None = Field(None, ge=2, le=100)
@@ -188,6 +193,9 @@ def train_anaphora(
     causality: Name | None = None,
     skip: Sequence[str] = (),
     encoding: str | None = None,
+    neural: bool = False,
+    language_model: str | None = None,
+    layers: int | None = None,
 ) -> None:
     """Estimate both resolvers from documents with gold chains, and save them.
 
@@ -200,6 +208,9 @@ def train_anaphora(
         causality: A table of `verb` and `bias`, in place of the shipped norms of implicit causality.
         skip: The names of documents to leave out.
         encoding: The files' encoding, if it is not UTF-8.
+        neural: Whether the entity model also weighs a language model's attention.
+        language_model: That model's name or folder, if it is not the language's usual one.
+        layers: How many of its first layers to use.
 
     >>> from pathlib import Path
     >>> from wordcost.demo.example import MATERIAL
@@ -209,12 +220,17 @@ def train_anaphora(
     True
     """
     settings = _predictor({"window": window, "without": without, "causality": causality})
+    if (language_model or layers is not None) and not neural:
+        raise InputError("A language model and its layers are for a neural resolver.", remedy="Ask for neural too.")
+    parse_options(_Training, {"layers": layers})
     corpora = list(map(corpus_named, as_list(files)))
     check_output(Path(out), [Path(corpus) for corpus in corpora])
     source = ", ".join(Path(corpus).name for corpus in corpora) + "".join(f", less {name}" for name in as_list(skip))
     documents = _gold(_documents(corpora, language, encoding, as_list(skip)))
     lexicon = load_lexicon(language, settings.causality)
-    training.train(documents, lexicon, source=source, window=window, without=settings.without).save(Path(out))
+    attention = for_training(language, language_model, layers) if neural else None
+    keys: dict[str, Any] = {"source": source, "window": window, "without": settings.without, "attention": attention}
+    training.train(documents, lexicon, **keys).save(Path(out))
 
 
 def _gold(documents: list[Document]) -> list[Document]:
@@ -236,6 +252,7 @@ def evaluate_anaphora(
     causality: Name | None = None,
     folds: int | None = None,
     encoding: str | None = None,
+    neural: bool = False,
 ) -> dict[str, Any]:
     """Score a resolver against gold chains.
 
@@ -251,6 +268,7 @@ def evaluate_anaphora(
         causality: A table of `verb` and `bias`, in place of the shipped norms of implicit causality.
         folds: If given, cross-validate: each fold is scored by a model trained on the other documents.
         encoding: The files' encoding, if it is not UTF-8.
+        neural: Whether to score the shipped model that reads with a language model.
 
     >>> from wordcost.demo.example import MATERIAL
     >>> stories = MATERIAL / "coreference-en.conllu"
@@ -259,7 +277,7 @@ def evaluate_anaphora(
     """
     parse_options(_Scoring, {"resolver": resolver, "folds": folds})
     keys = {"model": model, "chains": "gold" if gold_chains else "own", "incremental": incremental, "without": without}
-    reader = _predictor(keys | {"causality": causality}).resolver(language)
+    reader = _predictor(keys | {"causality": causality, "neural": neural}).resolver(language, cached=True)
     if (raw and gold_chains) or (folds and model):
         cause = "Raw text has no gold chains." if raw and gold_chains else "Cross-validation trains its own models."
         raise InputError(cause, remedy="Drop one of the two options.")
@@ -287,9 +305,11 @@ def _cross_validate(reader: Resolver, documents: list[Document], folds: int, kin
     if folds > len(documents):
         raise InputError(f"{len(documents)} documents cannot make {folds} folds.", remedy="Ask for fewer.")
     results: list[Outcome] = []
+    attention = (reader.model.attention, reader.attend) if reader.model.attention and reader.attend else None
     for fold in range(folds):
         others = [document for i, document in enumerate(documents) if i % folds != fold]
         modes = [reader.mode] if kind == "entity" else []
-        trained = replace(reader, model=training.train(others, reader.lexicon, without=reader.without, modes=modes))
+        model = training.train(others, reader.lexicon, without=reader.without, modes=modes, attention=attention)
+        trained = replace(reader, model=model)
         results += [one for document in documents[fold::folds] for one in outcomes(trained, document, kind, raw=raw)]
     return results

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from wordcost.core.text import fold
 from wordcost.files.source import read_source
 
 FOLDER = Path(__file__).parent / "lexicons"
+# That of the models which are trained today. One in an earlier format reads text by the rules that it learnt under.
+FORMAT = 2
 
 
 class Pronoun(NamedTuple):
@@ -80,7 +82,10 @@ _OTHERS = {
 
 @dataclass(frozen=True)
 class Lexicon:
-    """One language. `causality` is each verb's bias, from -1 (the object is the cause) to 1 (the subject is)."""
+    """One language, for models of one `format`.
+
+    `causality` is each verb's bias, from -1 (the object is the cause) to 1 (the subject is).
+    """
 
     language: str
     pronouns: Mapping[str, Pronoun]
@@ -95,6 +100,15 @@ class Lexicon:
     connectives: Mapping[str, str]
     expletives: Mapping[str, frozenset[str]]
     causality: Mapping[str, float]
+    format: int = 1
+    taking_people: frozenset[str] = frozenset()
+    spatial: frozenset[str] = frozenset()
+    personal_prepositions: frozenset[str] = frozenset()
+
+    @cached_property
+    def verbs(self) -> frozenset[str]:
+        """The lemmas of all that are listed."""
+        return self.personal_verbs | self.taking_people | {verb.partition("_")[0] for verb in self.causality}
 
     def kind(self, lemma: str) -> str:
         """person, animal, group, place, time or thing."""
@@ -111,14 +125,14 @@ def spelling(form: str) -> str:
     return form.removeprefix("-t-").lstrip("-") or form if form.startswith("-") else form
 
 
-def load_lexicon(language: str, causality: Path | None = None) -> Lexicon:
+def load_lexicon(language: str, causality: Path | None = None, *, format: int = FORMAT) -> Lexicon:
     """A language's lists, with a user's verb norms in place of the shipped ones if a file is given."""
     choose(language, PRONOUNS, "language for pronouns")
-    lexicon = _shipped(language)
+    lexicon = _shipped(language) if format == 1 else _extended(language)
     if not causality:
         return lexicon
     verbs = read_causality(causality)
-    if inflected := [verb for verb in verbs if simplemma.lemmatize(verb, language) not in verbs]:
+    if inflected := [verb for verb in verbs if "_" not in verb and simplemma.lemmatize(verb, language) not in verbs]:
         warn(f"{causality.name} must list lemmas, and these look inflected: {', '.join(inflected[:10])}.")
     return replace(lexicon, causality=verbs)
 
@@ -156,4 +170,22 @@ def _shipped(language: str) -> Lexicon:
         connectives=_inverse(lists["connectives"]),
         expletives={use: frozenset(words.split()) for use, words in lists["expletives"].items()},
         causality=read_causality(FOLDER / f"causality-{language}.tsv"),
+    )
+
+
+@cache
+def _extended(language: str) -> Lexicon:
+    """With more names and verbs, and with a cost for French possessives and *leur*."""
+    first, lists = _shipped(language), tomllib.loads((FOLDER / f"{language}-2.toml").read_text("utf-8"))
+    causality = {verb: float(bias) for verb, bias in _inverse(lists["causality"]).items()} | dict(first.causality)
+    names = _inverse({gender: lists[f"{gender}_names"] for gender in ("masculine", "feminine")})
+    return replace(
+        first,
+        format=2,
+        pronouns={form: one._replace(target=one.case != "demonstrative") for form, one in first.pronouns.items()},
+        first_names=names | dict(first.first_names),
+        causality=causality,
+        taking_people=frozenset([*lists["taking_people"].split(), *causality]) - set(lists["also_things"].split()),
+        spatial=frozenset(lists["prepositions"]["spatial"].split()),
+        personal_prepositions=frozenset(lists["prepositions"]["taking_people"].split()),
     )

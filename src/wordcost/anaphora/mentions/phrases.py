@@ -34,7 +34,10 @@ _ARTICLES = {
 
 @dataclass(slots=True)
 class Phrase:
-    """`start`, `end`, `head` and `governor` count tokens of its sentence; `offsets` count characters of the text."""
+    """`start`, `end`, `head` and `governor` count tokens of its sentence; `offsets` count characters of the text.
+
+    `core` has the offsets of its head, or of all of a name. `bias` is its verb's implicit causality towards it.
+    """
 
     sentence: int
     start: int
@@ -63,6 +66,8 @@ class Phrase:
     rank: int = 0
     repeats: int = 0
     entity: Hashable = None
+    core: tuple[int, int] = (0, 0)
+    bias: float | None = None
 
     @property
     def is_pronominal(self) -> bool:
@@ -76,10 +81,11 @@ def describe(parse: Parse, mention: Mention, sentence: int) -> Phrase:
     head = parse.head_of(start, end)
     offsets = (tokens[start].start, tokens[end - 1].end)
     phrase = Phrase(sentence, start, end, head, offsets, tokens[head].start, mention.chain, parse.lemma(head))
-    given = mention.given or {}
+    phrase.core, given = (tokens[head].start, tokens[head].end), mention.given or {}
     if not (end - start == 1 and given.get("category") != "noun" and _as_pronoun(parse, phrase)):
         _as_noun(parse, phrase)
     _place(parse, phrase)
+    phrase.bias = _bias(parse, phrase)
     if given:
         phrase.gender, phrase.number = given["gender"], given["number"]
         phrase.prepositional = given["prepositional"] == "yes"
@@ -159,7 +165,8 @@ def _as_name(parse: Parse, phrase: Phrase, inside: list[int], has_article: bool)
     parts = [child for child in inside if parse.relations[child] in ("flat", "compound")]
     parts += [child for child in inside if parse.tokens[child].relation == "nmod:desc"]
     words = [parse.words[i] for i in sorted([phrase.head, *parts])]
-    phrase.form = "name"
+    first_part, last_part = min([phrase.head, *parts]), max([phrase.head, *parts])
+    phrase.form, phrase.core = "name", (parse.tokens[first_part].start, parse.tokens[last_part].end)
     phrase.names = tuple(word for word in words if word.rstrip(".") not in lexicon.kinds and word[0].isalpha())
     # The last word of "Lincoln College" says what it is; the first of "Mrs Hall" does.
     first, last = words[0].rstrip("."), lexicon.kinds.get(words[-1], "")
@@ -213,3 +220,22 @@ def _place(parse: Parse, phrase: Phrase) -> None:
         phrase.marked = "cleft" if parse.dependents(i, "acl", "advcl", "ccomp") else ""
     elif phrase.role == "topic" or (phrase.role in ("object", "oblique") and i < parse.subject(phrase.governor)):
         phrase.marked = "topic"
+
+
+def _bias(parse: Parse, phrase: Phrase) -> float | None:
+    """The verb's two arguments are its subject and its object, or else its first phrase with a preposition."""
+    verb, biases = phrase.governor, parse.lexicon.causality
+    if verb < 0 or phrase.role not in ("subject", "object", "indirect object", "oblique"):
+        return None
+    lemma = phrase.verb if phrase.verb in parse.lexicon.verbs else parse.dictionary_lemma(verb)
+    others = parse.dependents(verb, "obj", "iobj") or [j for j in parse.dependents(verb, "obl") if j > verb]
+    if not others or (phrase.role != "subject" and phrase.head != others[0]):
+        return None
+    preposition = next((parse.words[j] for j in parse.dependents(others[0], "case") if j < others[0]), "")
+    bias = biases.get(f"{lemma}_{preposition}", biases.get(lemma))
+    is_passive = preposition in ("by", "par") or any(
+        parse.tokens[j].relation == "nsubj:pass" for j in parse.children[verb]
+    )
+    if f"{lemma}_{preposition}" in biases:
+        is_passive = False
+    return None if bias is None else bias if (phrase.role == "subject") != is_passive else -bias

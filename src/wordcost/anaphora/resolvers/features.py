@@ -5,17 +5,20 @@ A distance or count is coded by the thresholds that it reaches, so that neighbou
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
+from itertools import compress
 from typing import Literal, get_args
 
 from wordcost.anaphora.mentions.parse import Parse
 from wordcost.anaphora.mentions.phrases import UNKNOWN, Phrase
+from wordcost.anaphora.resolvers.constraints import Constraints
+from wordcost.anaphora.resolvers.gathering import gathered_features
 from wordcost.anaphora.resolvers.memory import Entity, Memory
 
 Group = Literal["agreement", "syntax", "accessibility", "centering", "coherence"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 NO_ANTECEDENT = "none: no antecedent"
 GENDER_CLASH = "agreement: gender differs, never yet a pronoun"
-CAUSE_FAVOURED = "coherence: implicit cause, after cause"
+AGREES = "agreement: all agrees"
 _ARGUMENTS = ("subject", "object", "indirect object", "oblique", "predicate")
 _BEFORE = {
     "VERB": "verb",
@@ -57,9 +60,12 @@ _SALIENT: dict[str, Callable[[Entity], bool]] = {
 
 
 class Site:
-    """A pronoun in its sentence. If the parse is not complete, it ends at the pronoun and says nothing of it."""
+    """A pronoun in its sentence. If the parse is not complete, it ends at the pronoun and says nothing of it.
 
-    def __init__(self, phrase: Phrase, parse: Parse, memory: Memory) -> None:
+    `is_object` says how to read a pronoun that may be an object or a possessive.
+    """
+
+    def __init__(self, phrase: Phrase, parse: Parse, memory: Memory, *, is_object: bool | None = None) -> None:
         assert phrase.pronoun
         self.phrase, self.parse, self.memory, self.pronoun = phrase, parse, memory, phrase.pronoun
         i, lexicon = phrase.head, parse.lexicon
@@ -68,6 +74,8 @@ class Site:
         self.connective = "cause" if "cause" in nearby[-2:] else next(filter(None, nearby[:-3:-1]), "none")
         is_parsed = parse.complete and phrase.role != "other" and self.pronoun.case != "possessive"
         self.role = phrase.role if is_parsed else self._expected_role()
+        if is_object is not None:
+            self.role = "possessor" if not is_object else "oblique" if self.before == "preposition" else "object"
         self.case = {"possessor": "possessive", "subject": "subject"}.get(self.role, "object")
         verbs = [j for j in range(i) if parse.tags[j] == "VERB"]
         self.above = parse.ancestors(i) if parse.complete or not verbs else [verbs[-1], *parse.ancestors(verbs[-1])]
@@ -80,6 +88,7 @@ class Site:
         self.last_subject = next((p for p, _ in reversed(memory.current) if p.role in ("subject", "open")), None)
         self.taken_up = {key for _, key in memory.current}
         self.personal = phrase.role == "subject" and phrase.verb in lexicon.personal_verbs
+        self.constraints = Constraints(phrase, parse, memory, self.role) if lexicon.format > 1 else None
 
     @property
     def contexts(self) -> tuple[str, ...]:
@@ -98,7 +107,9 @@ class Site:
 
     def options(self, entities: list[Entity]) -> tuple[list[list[str]], list[list[str]]]:
         """For each entity and then for none: the features known before the pronoun is seen, and those it adds."""
-        before, after, n_agreeing = [], [], 0
+        gathered = [entity for entity in entities if entity.is_only_gathered]
+        entities = entities[: len(entities) - len(gathered)]
+        before, after, agreeing, n_agreeing = [], [], [], 0
         wanted, shown = list(_SALIENT), (self.pronoun, self.phrase.gender, self.phrase.number, self.personal)
         for rank, entity in enumerate(entities):
             before.append(self._context(entity, rank))
@@ -114,6 +125,7 @@ class Site:
                     wanted.remove(name)
                     features.append(f"agreement: closest agreeing {name}")
             after.append(features)
+            agreeing.append(agrees)
         none = [NO_ANTECEDENT, f"syntax: no antecedent for a {self.role}", f"syntax: no antecedent after {self.before}"]
         if not n_agreeing:
             none.append("agreement: nothing agrees")
@@ -122,7 +134,12 @@ class Site:
             none += [f"syntax: no antecedent, verb has {one}" for one in ("cop", "ccomp", "csubj") if one in below]
             if self.parse.relations[self.phrase.head] == "expl":
                 none.append("syntax: no antecedent, expletive")
-        return [*before, none[:1]], [*after, none[1:]]
+        if self.constraints:
+            for features, more in zip([*after, none], self.constraints.after(entities, agreeing), strict=True):
+                features += more
+        near = [entity.last.sentence >= self.phrase.sentence - 1 for entity in compress(entities, agreeing)]
+        after += [none[1:] + gathered_features(entity, has_rival=any(near)) for entity in gathered]
+        return [*before, *[none[:1]] * (len(gathered) + 1)], [*after, none[1:]]
 
     def _context(self, entity: Entity, rank: int) -> list[str]:
         last, phrase, memory = entity.last, self.phrase, self.memory
@@ -164,6 +181,8 @@ class Site:
 
     def _causality(self, entity: Entity) -> list[str]:
         """Counted once for each quarter of the verb's bias towards this argument."""
+        if self.constraints and self.constraints.causes:
+            return self.constraints.before(entity)
         for mention in reversed(entity.local):
             bias = self.parse.lexicon.causality.get(mention.verb)
             own_verb = mention.sentence == self.phrase.sentence and mention.governor == self.open_verb
@@ -203,7 +222,7 @@ class Site:
         if self.personal:
             features.append(f"agreement: a person's verb, {'one who acts' if entity.acts else entity.kind}")
         if agrees:
-            features.append("agreement: all agrees")
+            features.append(AGREES)
         return features, agrees
 
     def _relation(self, entity: Entity) -> list[str]:

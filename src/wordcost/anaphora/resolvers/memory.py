@@ -9,12 +9,16 @@ from wordcost.anaphora.mentions.parse import Parse
 from wordcost.anaphora.mentions.phrases import NOUNS, UNKNOWN, Phrase
 
 MAX_WINDOW = 200
+_KEPT_HEADS = 12
 _PROMINENCE = {"subject": 0, "open": 0, "topic": 0, "possessor": 1, "object": 2, "indirect object": 3}
 
 
 @dataclass(slots=True)
 class Entity:
-    """A chain so far; a further mention makes a new one. `local` are its mentions in its last sentence."""
+    """A chain so far; a further mention makes a new one. `local` are its mentions in its last sentence.
+
+    `heads` are the cores of its latest mentions, and `members` the entities that a plural has gathered into it.
+    """
 
     key: Hashable
     last: Phrase
@@ -30,6 +34,8 @@ class Entity:
     acts: bool = False
     sentences: tuple[int, ...] = ()
     uses: tuple[tuple[str, str], ...] = ()
+    heads: tuple[tuple[int, int], ...] = ()
+    members: tuple["Entity", ...] = ()
     # Features already worked out, since an entity is a candidate for many pronouns.
     standing: dict[int | None, list[str]] = field(default_factory=dict)
     agreement: dict[Hashable, tuple[list[str], bool]] = field(default_factory=dict)
@@ -56,7 +62,20 @@ class Entity:
             self.acts or acts,
             self.sentences if is_local else (*self.sentences[-5:], phrase.sentence),
             (*(self.uses[-5:] if is_local else ()), (phrase.verb, phrase.role)),
+            (*self.heads[1 - _KEPT_HEADS :], phrase.core),
+            self.members,
         )
+
+    @property
+    def is_only_gathered(self) -> bool:
+        """Whether it is a candidate made for one plural, and has not been mentioned as such."""
+        return not self.n_mentions
+
+    def name(self, text: str) -> str:
+        """Its latest noun phrase, or else its latest mention; or its members'."""
+        if self.members and not self.noun:
+            return " + ".join(member.name(text) for member in self.members)
+        return text[slice(*(self.noun or self.last).offsets)]
 
 
 def _says_less(phrase: Phrase, other: Phrase | None) -> bool:

@@ -22,6 +22,7 @@ from wordcost.files.disk import read_text
 
 FOLDER = Path(__file__).parent / "coefficients"
 MAX_MODEL_BYTES = 20 * 2**20
+Shipped = Literal["first", "plain", "neural"]
 Weights = dict[str, Annotated[float, Field(ge=-100, le=100)]]
 
 
@@ -49,10 +50,21 @@ class Training(Options):
     documents: list[str]
 
 
-class Model(Options):
-    """Weights over features that wordcost defines. It holds no word of any corpus."""
+class LanguageModel(Options):
+    """The model whose attention has weights, and how many of its layers. They mean nothing for another `revision`."""
 
-    format: Literal[1] = 1
+    name: str
+    revision: str
+    layers: int = Field(ge=1, le=1000)
+
+
+class Model(Options):
+    """Weights over features that wordcost defines. It holds no word of any corpus.
+
+    `next_mention` says which entity comes next, in any form, and `production` whether it then comes as a pronoun.
+    """
+
+    format: Literal[1, 2] = 1
     language: Literal["en", "fr"]
     tokenisation: str = "Universal Dependencies"
     training: Training
@@ -60,6 +72,9 @@ class Model(Options):
     without: list[Group]
     pair: Weights
     entity: dict[str, Stages]
+    next_mention: Weights = {}
+    production: Weights = {}
+    attention: LanguageModel | None = None
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -86,14 +101,14 @@ def checksum(document: Document) -> str:
     return digest(letters(document.text))[:10]
 
 
-def model_file(path: Path | None, language: str) -> Path:
-    """The user's file, or else the one that ships."""
-    return path or FOLDER / f"{load_lexicon(language).language}.json"
+def model_file(path: Path | None, language: str, shipped: Shipped = "plain") -> Path:
+    """The user's file, or else one that ships."""
+    return path or FOLDER / f"{load_lexicon(language).language}-{shipped}.json"
 
 
-def load_model(path: Path | None, language: str) -> Model:
+def load_model(path: Path | None, language: str, shipped: Shipped = "plain") -> Model:
     """A model for this language."""
-    path = model_file(path, language)
+    path = model_file(path, language, shipped)
     model = _parse(read_text(path, limit=MAX_MODEL_BYTES), path)
     if model.language != language:
         cause = f"The model is for {model.language}, and the text is in {language}."
@@ -108,5 +123,5 @@ def _parse(text: str, path: Path) -> Model:
     except ValidationError as failure:
         error = failure.errors()[0]
         problem = f"{'.'.join(map(str, error['loc']))[:80]} {error['msg']}".strip()
-        cause = f"This is not a pronoun model in format 1 ({problem})."
+        cause = f"This is not a pronoun model in format 1 or 2 ({problem})."
         raise InputError(cause, remedy="Make one with: wordcost anaphora train", path=path) from None

@@ -5,15 +5,20 @@ pronoun, and a given parse loses every arc that reaches it or beyond. Earlier se
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from wordcost.anaphora.mentions.detection import detect_mentions
 from wordcost.anaphora.mentions.lexicon import Lexicon
 from wordcost.anaphora.mentions.parse import Parse
-from wordcost.anaphora.mentions.phrases import Phrase, describe
+from wordcost.anaphora.mentions.phrases import NOUNS, Phrase, describe
+from wordcost.anaphora.mentions.repair import repaired
+from wordcost.anaphora.resolvers.attending import Attend, Attention
+from wordcost.anaphora.resolvers.constraints import object_chance
 from wordcost.anaphora.resolvers.features import Site
+from wordcost.anaphora.resolvers.gathering import gathered
 from wordcost.anaphora.resolvers.memory import Entity, Memory
 from wordcost.annotation.documents import Document, Mention, Token, Utterance
 from wordcost.annotation.tagging import parse_spans
@@ -24,13 +29,21 @@ _REREAD = 8
 _QUOTES = {"“": True, "«": True, "``": True, "”": False, "»": False, "''": False}
 
 
+class Alternative(NamedTuple):
+    """The less likely reading of a pronoun that may be an object or a possessive, and its `chance`."""
+
+    chance: float
+    contexts: tuple[str, ...]
+    after: list[list[str]]
+
+
 @dataclass
 class Stop:
     """A pronoun, and what precedes it: entities and mentions, each from the latest back.
 
     It is `complete` if the whole sentence was seen. `before` and `after` are the features of each entity, and then of
     none, that do not and do depend on the pronoun. `anaphoric` tells whether gold chains give it an antecedent,
-    and is None where they are silent.
+    and is None where they are silent. `attention` has further features, from a language model.
     """
 
     pronoun: Phrase
@@ -40,6 +53,9 @@ class Stop:
     contexts: tuple[str, ...]
     before: list[list[str]]
     after: list[list[str]]
+    role: str
+    alternative: Alternative | None = None
+    attention: np.ndarray | None = None
     anaphoric: bool | None = None
     probabilities: np.ndarray | None = None
 
@@ -50,16 +66,30 @@ class Stop:
 
     @property
     def right(self) -> list[bool]:
-        """For each entity, whether its latest mention is in the pronoun's gold chain; then whether none is."""
-        right = [entity.last.chain == self.pronoun.chain is not None for entity in self.entities]
-        return [*right, not any(right)]
+        """For each entity, whether its latest mention is in the pronoun's gold chain; then whether none is.
+
+        No gold chain says which people a plural gathers, so that is as right as no antecedent.
+        """
+        right = [entity.last.chain == self.pronoun.chain is not None for entity in self.mentioned]
+        return right + [not any(right)] * (len(self.entities) - len(right) + 1)
+
+    @property
+    def mentioned(self) -> list[Entity]:
+        """The entities, less any that was gathered for this pronoun, which comes last."""
+        return [entity for entity in self.entities if not entity.is_only_gathered]
+
+    @property
+    def expected(self) -> list[list[str]]:
+        """`before`, for the options that are there before the pronoun is seen."""
+        return [*self.before[: len(self.mentioned)], self.before[-1]]
 
 
 @dataclass(frozen=True)
 class Reader:
     """`choose` gives a pronoun's entity, or None for a new one. Without it, the chains so far are the gold ones.
 
-    For `training`, even the pronouns that have no cost are read incrementally.
+    For `training`, even the pronouns that have no cost are read incrementally, and *her* and *leur* are read as what
+    they turn out to be. `attend` gives a language model's attention.
     """
 
     lexicon: Lexicon
@@ -67,6 +97,7 @@ class Reader:
     incremental: bool = False
     choose: Callable[[Stop], Entity | None] | None = None
     training: bool = False
+    attend: Attend | None = None
 
     def stops(self, document: Document) -> Iterator[Stop]:
         """One for each pronoun, in order."""
@@ -75,18 +106,23 @@ class Reader:
     def mentions(self, document: Document) -> Iterator[tuple[Phrase, bool, Stop | None]]:
         """Each mention, whether its entity is new, and its stop if it is a pronoun."""
         memory, chains = Memory(), set()
+        attention = Attention(self.attend, document.text, self.lexicon) if self.attend else None
         for number, sentence in enumerate(document.sentences):
-            parse = Parse(sentence, self.lexicon)
+            parse = Parse(self._sound(sentence, document), self.lexicon)
             phrases = _phrases(parse, sentence.mentions if document.has_mentions else None, number, memory)
             # These come first, while the memory holds nothing of this sentence.
             early = [
-                self._early_stop(document, phrase, memory.fork())
+                self._early_stop(document, phrase, memory.fork(), attention, self._truth(phrase, parse))
                 if self.incremental and phrase.pronoun and (phrase.pronoun.target or self.training)
                 else None
                 for phrase in phrases
             ]
             for phrase, stop in zip(phrases, early, strict=True):
-                late = self._stop(phrase, parse, memory) if phrase.pronoun and (self.choose or not stop) else None
+                late = (
+                    self._stop(phrase, parse, memory, attention)
+                    if phrase.pronoun and (self.choose or not stop)
+                    else None
+                )
                 key, stop = self._key(phrase, parse, memory, late), stop or late
                 if stop and phrase.chain is not None:
                     stop.anaphoric = phrase.chain in chains
@@ -96,14 +132,69 @@ class Reader:
             memory.quoted = _quotations(parse, memory.quoted)[-1]
             memory.end_sentence()
 
-    def _stop(self, phrase: Phrase, parse: Parse, memory: Memory) -> Stop:
-        site, entities = Site(phrase, parse, memory), memory.candidates(self.window)
-        return Stop(phrase, parse.complete, entities, memory.phrases[::-1], site.contexts, *site.options(entities))
+    def next_mentions(self, document: Document, every: int) -> Iterator[tuple[Stop, bool]]:
+        """Some mentions of any form, each met as if it were a pronoun, and whether it is one. Chains are gold."""
+        memory, n_seen, form = Memory(), 0, next(iter(self.lexicon.pronouns))
+        for number, sentence in enumerate(document.sentences):
+            parse = Parse(sentence, self.lexicon)
+            phrases = _phrases(parse, sentence.mentions, number, memory)
+            for phrase in phrases:
+                is_wanted = phrase.chain is not None and (phrase.form in NOUNS or bool(phrase.pronoun))
+                n_seen += is_wanted
+                if is_wanted and not n_seen % every:
+                    token = sentence.tokens[phrase.start]
+                    cut = sentence.part(0, phrase.start)
+                    cut = replace(cut, tokens=(*cut.tokens, Token(form, token.start, token.end, form)))
+                    yield self._last_stop(cut, cut.mentions, phrase, memory.fork(), None, None), bool(phrase.pronoun)
+            for phrase in phrases:
+                self._add(phrase, self._key(phrase, parse, memory, None), memory)
+            memory.quoted = _quotations(parse, memory.quoted)[-1]
+            memory.end_sentence()
 
-    def _early_stop(self, document: Document, pronoun: Phrase, memory: Memory) -> Stop:
+    def _sound(self, sentence: Utterance, document: Document) -> Utterance:
+        return repaired(sentence, self.lexicon) if document.is_raw and self.lexicon.format > 1 else sentence
+
+    def _truth(self, phrase: Phrase, parse: Parse) -> float | None:
+        return object_chance(parse, phrase) if self.training else None
+
+    def _stop(
+        self, phrase: Phrase, parse: Parse, memory: Memory, attention: Attention | None, chance: float | None = None
+    ) -> Stop:
+        entities = memory.candidates(self.window)
+        if self.lexicon.format > 1:
+            chance = object_chance(parse, phrase) if chance is None else chance
+            entities += filter(None, [gathered(phrase, entities)])
+        site = Site(phrase, parse, memory, is_object=None if chance is None else chance > 0.5)
+        stop = Stop(
+            phrase, parse.complete, entities, memory.phrases[::-1], site.contexts, *site.options(entities), site.role
+        )
+        if chance and chance < 1:
+            other = Site(phrase, parse, memory, is_object=chance <= 0.5)
+            stop.alternative = Alternative(min(chance, 1 - chance), other.contexts, other.options(entities)[1])
+        stop.attention = attention.features(phrase, entities) if attention else None
+        return stop
+
+    def _early_stop(
+        self, document: Document, pronoun: Phrase, memory: Memory, attention: Attention | None, chance: float | None
+    ) -> Stop:
         sentence = _up_to(document, pronoun, self.lexicon.language)
+        read = self._sound(Utterance(sentence.tokens[:-1]), document)
+        sentence = replace(sentence, tokens=(*read.tokens, sentence.tokens[-1]))
+        found = sentence.mentions if document.has_mentions else None
+        return self._last_stop(sentence, found, pronoun, memory, attention, chance)
+
+    def _last_stop(
+        self,
+        sentence: Utterance,
+        found: tuple[Mention, ...] | None,
+        pronoun: Phrase,
+        memory: Memory,
+        attention: Attention | None,
+        chance: float | None,
+    ) -> Stop:
+        """At the last token of a cut-off sentence. Its earlier mentions are detected unless they are `found`."""
         parse, last = Parse(sentence, self.lexicon, complete=False), len(sentence.tokens) - 1
-        found = sentence.mentions if document.has_mentions else detect_mentions(parse)
+        found = detect_mentions(parse) if found is None else found
         given = next((one.given for one in found if one[:3] == (last, last + 1, pronoun.chain)), None)
         mentions = (*(one for one in found if one.start < last), Mention(last, last + 1, pronoun.chain, given))
         *earlier, phrase = _phrases(parse, mentions, pronoun.sentence, memory)
@@ -113,8 +204,8 @@ class Reader:
             if not (other.pronoun and self.choose):
                 self._add(other, self._key(other, parse, memory, None), memory)
             elif n_pronouns < _REREAD:
-                self._add(other, self._key(other, parse, memory, self._stop(other, parse, memory)), memory)
-        return self._stop(phrase, parse, memory)
+                self._add(other, self._key(other, parse, memory, self._stop(other, parse, memory, attention)), memory)
+        return self._stop(phrase, parse, memory, attention, chance)
 
     def _key(self, phrase: Phrase, parse: Parse, memory: Memory, stop: Stop | None) -> Hashable:
         new = (phrase.place, phrase.form == "coordination")
@@ -122,6 +213,8 @@ class Reader:
             return phrase.chain or new
         if stop:
             chosen = self.choose(stop)
+            if chosen and chosen.is_only_gathered:
+                memory.entities[chosen.key] = chosen
             return chosen.key if chosen else new
         return memory.link(phrase, parse) or (new if new not in memory.entities else (*new, phrase.offsets))
 

@@ -9,13 +9,17 @@ import pandas as pd
 from scipy import special
 
 from wordcost.anaphora.mentions.lexicon import Lexicon
+from wordcost.anaphora.resolvers.attending import Attend
+from wordcost.anaphora.resolvers.bayesian import BayesianReader, reweighed
 from wordcost.anaphora.resolvers.logit import Scorer, softmax
 from wordcost.anaphora.resolvers.memory import Entity
 from wordcost.anaphora.resolvers.model import Model, mode_name
 from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW, pair_cost, pair_features, pair_probabilities
 from wordcost.anaphora.resolvers.reading import Reader, Stop
+from wordcost.anaphora.resolvers.retrieval import retrieval_time
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
+from wordcost.core.text import word_spans
 
 NAN = float("nan")
 MEASURES = (
@@ -27,6 +31,10 @@ MEASURES = (
     "entropy_reduction",
     "surprisal",
     "n_entities",
+    "next_mention_entropy",
+    "bayesian_entropy",
+    "expected_surprisal",
+    "retrieval_time",
 )
 
 
@@ -42,7 +50,14 @@ def pick(stop: Stop, probabilities: np.ndarray) -> Entity | None:
 
 def posterior(stop: Stop, scorer: Scorer) -> np.ndarray:
     """The probability of each entity, and then of none."""
-    return softmax(scorer.scores(stop.contexts, stop.before) + scorer.scores(stop.contexts, stop.after))
+
+    def given(contexts: tuple[str, ...], after: list[list[str]]) -> np.ndarray:
+        return softmax(scorer.scores(contexts, stop.before) + scorer.scores(contexts, after, stop.attention))
+
+    if stop.alternative is None:
+        return given(stop.contexts, stop.after)
+    chance, contexts, after = stop.alternative
+    return (1 - chance) * given(stop.contexts, stop.after) + chance * given(contexts, after)
 
 
 class Chooser:
@@ -63,12 +78,19 @@ class Chooser:
 
 @dataclass(frozen=True)
 class Resolution:
-    """One pronoun. `prior` and `probabilities` are over its entities and then none; `pairs` over its mentions."""
+    """One pronoun. `probabilities` are over its entities and then none, and `pairs` over its mentions.
+
+    `prior`, `next_mention` and `bayesian` lack an entity that was gathered for it. The last two are NaN for a model in
+    format 1.
+    """
 
     stop: Stop
     prior: np.ndarray
     probabilities: np.ndarray
     pairs: np.ndarray
+    next_mention: np.ndarray
+    bayesian: np.ndarray
+    retrieval_time: float
 
     @cached_property
     def chosen(self) -> Entity | None:
@@ -78,18 +100,23 @@ class Resolution:
     def candidates(self, text: str) -> pd.DataFrame:
         """Each resolver's candidates, from the latest back, with the offsets of their latest mentions."""
         stop, chain = self.stop, self.stop.pronoun.chain
-        mentions = [("pair", mention, mention) for mention in stop.mentions[: len(self.pairs)]]
-        mentions += [("entity", entity.last, entity.noun or entity.last) for entity in stop.entities]
+        mentions = [("pair", one, text[slice(*one.offsets)]) for one in stop.mentions[: len(self.pairs)]]
+        mentions += [("entity", entity.last, entity.name(text)) for entity in stop.entities]
         rows: list[tuple[object, ...]] = [
-            (resolver, text[slice(*last.offsets)], text[slice(*noun.offsets)], *last.offsets, last.chain == chain)
-            for resolver, last, noun in mentions
+            (resolver, text[slice(*last.offsets)], name, *last.offsets, last.chain == chain)
+            for resolver, last, name in mentions
         ]
         rows.append(("entity", None, "(no antecedent)", None, None, stop.right[-1]))
         table = pd.DataFrame(rows, columns=["resolver", "mention", "referent", "start", "end", "gold"])
         table.insert(3, "probability", np.r_[self.pairs, self.probabilities])
-        table.insert(4, "prior", np.r_[np.full(len(self.pairs), NAN), self.prior])
+        table.insert(4, "prior", self._column(self.prior))
+        table = table.assign(next_mention=self._column(self.next_mention), bayesian=self._column(self.bayesian))
         table["gold"] = NAN if chain is None else table["gold"].astype(int)
         return table.astype({"start": "Int64", "end": "Int64"})
+
+    def _column(self, expected: np.ndarray) -> np.ndarray:
+        n_gathered = len(self.probabilities) - len(expected)
+        return np.r_[np.full(len(self.pairs), NAN), expected[:-1], np.zeros(n_gathered), expected[-1]]
 
     def measures(self) -> dict[str, float]:
         """With no candidate there is no choice, and so no cost. Surprisal needs the gold referent."""
@@ -103,8 +130,18 @@ class Resolution:
                 "prior_entropy": before,
                 "entropy_reduction": max(before - after, 0.0),
                 "surprisal": abs(np.log2(self.probabilities[self.stop.right].sum())) if known else NAN,
+                "next_mention_entropy": entropy(self.next_mention),
+                "bayesian_entropy": entropy(self.bayesian),
+                "expected_surprisal": self._expected_surprisal(),
+                "retrieval_time": self.retrieval_time,
             }
         return {name: values.get(name, NAN) for name in MEASURES}
+
+    def _expected_surprisal(self) -> float:
+        """Each entity's surprisal as the next mention, weighted by its being the referent. Two gathered are new."""
+        n_mentioned = len(self.next_mention) - 1
+        referent = np.r_[self.probabilities[:n_mentioned], self.probabilities[n_mentioned:].sum()]
+        return float(-referent @ np.log2(self.next_mention))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +155,7 @@ class Resolver:
     without: Collection[str] = ()
     window: int | None = None
     pair_window: int = PAIR_WINDOW
+    attend: Attend | None = None
 
     @property
     def mode(self) -> str:
@@ -133,22 +171,31 @@ class Resolver:
     def _expectation(self) -> Scorer:
         return Scorer(self.model.entity[self.mode].before, self.without)
 
+    @cached_property
+    def _bayesian(self) -> BayesianReader:
+        return BayesianReader(*(Scorer(own, self.without) for own in (self.model.next_mention, self.model.production)))
+
     def reader(self, document: Document) -> Reader:
         """What walks through the document."""
         if self.gold_chains and not document.has_mentions:
             cause = f"Gold chains were asked for, and {document.name} has none."
             raise InputError(cause, remedy="Give text with coreference annotated, or use the model's own chains.")
         choose = None if self.gold_chains else self._chooser
-        return Reader(self.lexicon, self.window or self.model.window, self.incremental, choose)
+        return Reader(self.lexicon, self.window or self.model.window, self.incremental, choose, attend=self.attend)
 
     def resolve(self, document: Document) -> Iterator[Resolution]:
         """Each third-person pronoun, in order."""
+        word_starts = [start for start, _ in word_spans(document.text)]
         for stop in self.reader(document).stops(document):
             if stop.is_target:
                 features = pair_features(stop, document.text, self.lexicon.language, self.pair_window)
+                next_mention = self._bayesian.prior(stop) * (1 if self.model.next_mention else NAN)
                 yield Resolution(
                     stop,
-                    softmax(self._expectation.scores((), stop.before)),
+                    softmax(self._expectation.scores((), stop.expected)),
                     self._chooser.probabilities(stop),
                     pair_probabilities(features, self.model.pair),
+                    next_mention,
+                    reweighed(next_mention, self._bayesian.likelihood(stop)),
+                    retrieval_time(stop.pronoun, stop.role, stop.mentioned, word_starts) if stop.entities else NAN,
                 )

@@ -1,14 +1,17 @@
 """Estimating both resolvers from documents with gold chains."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 
 from wordcost.anaphora.mentions.lexicon import Lexicon
-from wordcost.anaphora.resolvers.features import CAUSE_FAVOURED, GENDER_CLASH
+from wordcost.anaphora.resolvers import constraints, gathering
+from wordcost.anaphora.resolvers.attending import Attend
+from wordcost.anaphora.resolvers.bayesian import ANY_MENTION
+from wordcost.anaphora.resolvers.features import GENDER_CLASH
 from wordcost.anaphora.resolvers.logit import Choice, fit_logit
-from wordcost.anaphora.resolvers.model import MODES, Model, Stages, Training, checksum, mode_name
+from wordcost.anaphora.resolvers.model import MODES, LanguageModel, Model, Stages, Training, checksum, mode_name
 from wordcost.anaphora.resolvers.pairs import fit_pairs, training_pairs
 from wordcost.anaphora.resolvers.reading import Reader, Stop
 from wordcost.anaphora.resolvers.resolver import Chooser
@@ -20,9 +23,10 @@ WINDOW = 30
 # The fitted weights are too cautious about pronouns that have an antecedent. This factor gave the lowest calibration
 # error on them in cross-validation on GUM's training documents.
 SHARPNESS = 1.15
-# Corpora hold too few biased verbs before "because", and too few rivals of known gender, to settle these weights.
-# They start from the direction that experiments find (Garvey & Caramazza 1974), at sizes that are assumptions.
-_PRIOR = {CAUSE_FAVOURED: 0.5, GENDER_CLASH: -3.0}
+NEURAL_SHARPNESS = 1.0
+_PRIOR = {GENDER_CLASH: -3.0} | constraints.ASSUMED | gathering.ASSUMED | constraints.FIXED
+# Mentions are several times as many as pronouns, and so many are enough to learn which comes next.
+_MOST_MENTIONS = 8000
 
 
 def train(
@@ -33,8 +37,9 @@ def train(
     window: int = WINDOW,
     without: Collection[str] = (),
     modes: Collection[str] = MODES,
+    attention: tuple[LanguageModel, Attend] | None = None,
 ) -> Model:
-    """Fit the pair model, and the entity model for each of `modes`.
+    """Fit the pair model, and the entity model for each of `modes`, with a language model's `attention` if given.
 
     Weights for its own chains are fitted to the chains that the weights for gold chains build, mistakes and all.
     """
@@ -48,27 +53,38 @@ def train(
     if len({label for _, label in pairs}) < 2:
         cause = f"There is too little to learn from: {n_pronouns} pronouns with an antecedent, and no choice to make."
         raise InputError(cause, remedy=f"Give more text with coreference, and check that it is in {lexicon.language}.")
+    language_model, attend = attention or (None, None)
     fitted = dict.fromkeys(MODES, Stages(before={}, after={}))
     for gold, incremental in _needed(modes):
         whole = fitted[mode_name(gold_chains=gold or not incremental, incremental=False)].after
         choose = None if gold else Chooser(whole, fitted[mode_name(gold_chains=True, incremental=True)].after)
-        reader = Reader(lexicon, window, incremental, choose, training=True)
+        reader = Reader(lexicon, window, incremental, choose, training=True, attend=attend)
         stops = (stop for document in documents for stop in reader.stops(document))
         fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without)
     checksums = list(map(checksum, documents))
     training = Training(source=source, n_pronouns=n_pronouns, fingerprint=digest(*checksums), documents=checksums)
+    has_all = set(modes) == set(MODES)
+    next_mention, production = _fit_bayesian(documents, Reader(lexicon, window), without) if has_all else ({}, {})
+    sharpness = NEURAL_SHARPNESS if attention else SHARPNESS
     return Model(
+        format=cast(Any, lexicon.format),
         language=cast(Any, lexicon.language),
         training=training,
         window=window,
         without=cast(Any, sorted(without)),
         pair=fit_pairs(pairs),
-        entity={mode: _sharpened(stages) for mode, stages in fitted.items()},
+        entity={mode: _sharpened(stages, sharpness) for mode, stages in fitted.items()},
+        next_mention=next_mention,
+        production=production,
+        attention=language_model,
     )
 
 
-def _sharpened(stages: Stages) -> Stages:
-    return Stages(**{stage: {name: round(SHARPNESS * one, 3) for name, one in own.items()} for stage, own in stages})
+def _sharpened(stages: Stages, factor: float) -> Stages:
+    def scaled(weights: Mapping[str, float]) -> dict[str, float]:
+        return {name: one if name in constraints.FIXED else round(factor * one, 3) for name, one in weights.items()}
+
+    return Stages(before=scaled(stages.before), after=scaled(stages.after))
 
 
 def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:
@@ -86,9 +102,30 @@ def _fit(stops: Iterable[Stop], without: Collection[str]) -> Stages:
     before, after = [], []
     for stop in stops:
         if stop.anaphoric is not None:
-            right = stop.right
-            before.append(Choice((), stop.before, right))
-            after.append(Choice(stop.contexts, list(map(list.__add__, stop.before, stop.after)), right))
-    return Stages(
-        before=fit_logit(before, without=without, prior=_PRIOR), after=fit_logit(after, without=without, prior=_PRIOR)
-    )
+            features = list(map(list.__add__, stop.before, stop.after))
+            before.append(_expecting(stop))
+            after.append(Choice(stop.contexts, features, stop.right, stop.attention))
+    return Stages(before=_fit_weights(before, without), after=_fit_weights(after, without))
+
+
+def _expecting(stop: Stop) -> Choice:
+    right = stop.right
+    return Choice((), stop.expected, [*right[: len(stop.mentioned)], right[-1]])
+
+
+def _fit_weights(choices: list[Choice], without: Collection[str]) -> dict[str, float]:
+    return fit_logit(choices, without=without, prior=_PRIOR, fixed=constraints.FIXED)
+
+
+def _fit_bayesian(
+    documents: Sequence[Document], reader: Reader, without: Collection[str]
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Which entity comes next, and whether as a pronoun. Meaning bears only on the first (Kehler & Rohde 2013)."""
+    n_mentions = sum(len(sentence.mentions) for document in documents for sentence in document.sentences)
+    entities, forms = [], []
+    for document in documents:
+        for stop, is_pronoun in reader.next_mentions(document, 1 + n_mentions // _MOST_MENTIONS):
+            entities.append(choice := _expecting(stop))
+            features = choice.options[list(choice.right).index(True)]
+            forms.append(Choice((), [[*features, ANY_MENTION], []], [is_pronoun, not is_pronoun]))
+    return _fit_weights(entities, without), fit_logit(forms, without=[*without, "coherence"])

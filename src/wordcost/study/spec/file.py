@@ -148,6 +148,8 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     predictors = {
         key: parse_predictor(key, one, folder, ("predictors", key)) for key, one in sections("predictors").items()
     }
+    if not options.strict:
+        predictors = {key: _with_first_defaults(one) for key, one in predictors.items()}
     regions = {key: parse_regions(key, section, folder) for key, section in sections("regions").items()}
     measures = {
         key: parse_options(MeasureOptions, one, keys=("measures", key)) for key, one in sections("measures").items()
@@ -163,6 +165,11 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     ]
     analysis = _without_models_of(left_out, analysis, name)
     return Section(name, reader, predictors, measures, regions, fixations, analysis, checks, _robustness(analysis))
+
+
+def _with_first_defaults(predictor: Predictor) -> Predictor:
+    kept = {key: value for key, value in predictor.first_defaults.items() if key not in predictor.model_fields_set}
+    return predictor.model_copy(update=kept) if kept else predictor
 
 
 def _analysis(options: StudyOptions, own: dict[str, Any]) -> tuple[AnalysisOptions, list[Check]]:
