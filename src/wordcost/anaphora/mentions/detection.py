@@ -175,7 +175,8 @@ def _is_impersonal(parse: Parse, lemma: str, clitics: list[str], rest: list[int]
     if lemma in ("être", "devenir", *lists["before_clause"]) and after[0] in lists["adjectives"]:
         return after[1] in linking
     if lemma in lists["before_noun"] and rest:
-        return parse.tags[rest[0]] in ("DET", "NUM") or after[0] in linking
+        is_partitive = parse.lexicon.format > 1 and after[0] in ("du", "des")
+        return parse.tags[rest[0]] in ("DET", "NUM") or after[0] in linking or is_partitive
     return (lemma in lists["before_clause"] or (lemma == "pouvoir" and "se" in clitics)) and after[0] in linking
 
 

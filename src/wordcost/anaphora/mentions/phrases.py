@@ -36,7 +36,8 @@ _ARTICLES = {
 class Phrase:
     """`start`, `end`, `head` and `governor` count tokens of its sentence; `offsets` count characters of the text.
 
-    `core` has the offsets of its head, or of all of a name. `bias` is its verb's implicit causality towards it.
+    `core` has the offsets of its head, or of all of a name. `bias` is its verb's implicit causality towards it, and
+    `restriction` the word that says whose or which it is.
     """
 
     sentence: int
@@ -68,6 +69,7 @@ class Phrase:
     entity: Hashable = None
     core: tuple[int, int] = (0, 0)
     bias: float | None = None
+    restriction: str = ""
 
     @property
     def is_pronominal(self) -> bool:
@@ -130,9 +132,14 @@ def _as_noun(parse: Parse, phrase: Phrase) -> None:
     determiners = [parse.words[child] for child in inside if parse.relations[child] == "det"]
     determiners += [parse.words[child] for child in parse.children[head] if parse.words[child] in _CONTRACTED]
     phrase.modifiers = frozenset(parse.lemma(child) for child in inside if parse.relations[child] in ("amod", "nummod"))
+    restricting = [
+        child for child in inside if parse.relations[child] in ("nmod", "acl") or _is_possessor(parse, child)
+    ]
+    phrase.restriction = parse.lemma(restricting[0]) if restricting else ""
     word = parse.tokens[head].form
     # French taggers take many a name for a noun, an adjective or even a verb.
     is_name = tag == "PROPN" or (word.istitle() and not determiners and tag != "PRON" and _is_odd_capital(parse, head))
+    is_name |= lexicon.format > 1 and word.istitle() and not determiners and parse.words[head] in lexicon.first_names
     determiner = next((lexicon.determiners[word] for word in determiners[::-1] if word in lexicon.determiners), "")
     phrase.number = _VALUES.get(parse.feature(head, "Number"), UNKNOWN)
     phrase.kind = lexicon.kind(phrase.lemma)

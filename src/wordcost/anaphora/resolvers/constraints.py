@@ -20,13 +20,17 @@ ONLY_ONE = "agreement: the only one that agrees"
 CAUSE = "coherence: a tenth of the verb's bias, before because"
 OBJECT_BEFORE_CAUSE = "coherence: object of a biased verb, before because"
 # CAUSE is fitted to Ferstl et al.'s (2011) norms by benchmarks/textbook.py. The other sizes are assumptions.
-FIXED = {BOUND: -7.0, CAUSE: 0.25, OBJECT_BEFORE_CAUSE: 1.5}
-ASSUMED = {PERHAPS_BOUND: -2.5, NO_OTHER: 1.0, PARALLEL: 2.5, KNOWN_CLASH: -3.0, ONLY_ONE: 1.5}
+# OBJECT_BEFORE_CAUSE takes back enough of each corpus's preference for subjects to leave about two to one.
+FIXED = {
+    language: {BOUND: -7.0, CAUSE: 0.21, OBJECT_BEFORE_CAUSE: offset} for language, offset in (("en", 1.5), ("fr", 0.3))
+}
+ASSUMED = {PERHAPS_BOUND: -2.5, NO_OTHER: 1.0, PARALLEL: 3.0, KNOWN_CLASH: -3.0, ONLY_ONE: 1.5}
 
 _OBJECTS = ("object", "indirect object", "oblique")
 _CLITICS = ("ne", "n'", "me", "m'", "te", "t'", "se", "s'", "le", "la", "les", "lui", "leur", "y")
 # Their infinitive has a subject of its own: "il le fait venir".
 _CAUSATIVE = ("faire", "laisser", "voir", "entendre", "envoyer")
+_REPORTING = ("say", "think", "believe", "know", "hope", "feel", "claim", "announce", "admit", "argue", "decide", "add")
 _CAUSAL = ("because", "parce", "car", "puisque", "puisqu'")
 # A verb further than this many tokens from the pronoun has no say.
 _NEAR = 12
@@ -120,9 +124,7 @@ class Constraints:
         if parse.lexicon.language == "fr":
             return self._subject_of_clitic()
         # "The firm said it" may go on "was closing".
-        if parse.tags[i - 1] != "VERB" or (
-            parse.words[i] == "it" and parse.lemma(i - 1) in parse.lexicon.personal_verbs
-        ):
+        if parse.tags[i - 1] != "VERB" or (parse.words[i] == "it" and parse.lemma(i - 1) in _REPORTING):
             return None
         found = self._controller(i - 1)
         return found and found._replace(

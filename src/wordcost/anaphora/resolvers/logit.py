@@ -10,9 +10,11 @@ from scipy import optimize, sparse
 from wordcost.anaphora.resolvers.attending import attention_names
 
 SEPARATOR = " | "
+# Shares that add up to 1, each with its multiple of the scores.
+Sharpness = Sequence[tuple[float, float]]
 # Precisions of the normal priors on shared weights and on those of one kind of pronoun; chosen on training data.
 PENALTIES = (6.0, 14.0)
-ATTENTION_PENALTIES = (100.0, 400.0)
+ATTENTION_PENALTIES = (500.0, 3000.0)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     """Probabilities from log-odds."""
     odds = np.exp(scores - scores.max())
     return odds / odds.sum()
+
+
+def mixed_softmax(scores: np.ndarray, sharpness: Sharpness) -> np.ndarray:
+    """The mean of the probabilities from several multiples of the scores. The options keep their order."""
+    return np.sum([share * softmax(factor * scores) for share, factor in sharpness], axis=0)
 
 
 def fit_logit(

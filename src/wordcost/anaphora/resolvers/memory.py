@@ -10,6 +10,8 @@ from wordcost.anaphora.mentions.phrases import NOUNS, UNKNOWN, Phrase
 
 MAX_WINDOW = 200
 _KEPT_HEADS = 12
+# In sentences.
+_FAR = 10
 _PROMINENCE = {"subject": 0, "open": 0, "topic": 0, "possessor": 1, "object": 2, "indirect object": 3}
 
 
@@ -144,7 +146,8 @@ class Memory:
 
     def link(self, phrase: Phrase, parse: Parse) -> Hashable:
         """The entity that a mention takes up by its grammar or its words, or None."""
-        if (head := _bound_to(phrase, parse)) >= 0:
+        is_wary = parse.lexicon.format > 1
+        if (head := _bound_to(phrase, parse)) >= 0 and not (is_wary and _only_describes(phrase, parse)):
             for other, key in reversed(self.current):
                 if other.head == head and other.form != "speaker":
                     return key
@@ -152,7 +155,7 @@ class Memory:
             return None
         for word in _words(phrase):
             entity = self.entities.get(self.by_word.get(word))
-            if entity and _may_repeat(phrase, entity):
+            if entity and _may_repeat(phrase, entity) and not (is_wary and _is_probably_another(phrase, entity)):
                 return entity.key
         return None
 
@@ -181,6 +184,22 @@ def _may_repeat(phrase: Phrase, entity: Entity) -> bool:
         opposed = same_verb and {last.role, phrase.role} == {"subject", "object"}
         return not (contrasted or opposed or (phrase.modifiers - noun.modifiers) & {"other", "autre"})
     return True
+
+
+def _is_probably_another(phrase: Phrase, entity: Entity) -> bool:
+    """Most common nouns that come again long after, or with a new restriction, are about something else."""
+    if phrase.names or phrase.form == "speaker" or entity.noun is None:
+        return False
+    if phrase.restriction and phrase.restriction != entity.noun.restriction:
+        return True
+    return phrase.sentence - entity.last.sentence > _FAR and entity.kind != "person" and entity.n_mentions < 3
+
+
+def _only_describes(phrase: Phrase, parse: Parse) -> bool:
+    """An apposition or a predicate such as "five" or "mayor". French parsers also take lists for appositions."""
+    if phrase.role not in ("apposition", "predicate") or phrase.is_pronominal:
+        return False
+    return parse.lexicon.language == "fr" or (phrase.form == "bare" and not phrase.restriction)
 
 
 def _bound_to(phrase: Phrase, parse: Parse) -> int:

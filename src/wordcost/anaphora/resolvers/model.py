@@ -75,11 +75,14 @@ class Model(Options):
     next_mention: Weights = {}
     production: Weights = {}
     attention: LanguageModel | None = None
+    sharpness: list[tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0, le=10)]]] = [(1, 1)]
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if set(self.pair) != {INTERCEPT, *PAIR_FEATURES} or set(self.entity) != set(MODES):
             raise ValueError("some weights are missing")
+        if abs(sum(share for share, _ in self.sharpness) - 1) > 1e-9:
+            raise ValueError("the shares of sharpness must add up to 1")
         return self
 
     def save(self, path: Path) -> None:

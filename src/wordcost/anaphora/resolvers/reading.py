@@ -4,6 +4,7 @@ In the incremental mode a pronoun is resolved from its sentence cut off there: r
 pronoun, and a given parse loses every arc that reaches it or beyond. Earlier sentences are known whole.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -26,6 +27,7 @@ from wordcost.core.text import plain_marks
 
 # The earlier pronouns of a sentence that are resolved again for each later one; a bound keeps the time down.
 _REREAD = 8
+_CONJUNCTION = re.compile(r"\s(?:because|(?:parce\s+|puis|lors|tandis\s+|pendant\s+)qu[e'])$", re.IGNORECASE)
 _QUOTES = {"“": True, "«": True, "``": True, "”": False, "»": False, "''": False}
 
 
@@ -177,7 +179,7 @@ class Reader:
     def _early_stop(
         self, document: Document, pronoun: Phrase, memory: Memory, attention: Attention | None, chance: float | None
     ) -> Stop:
-        sentence = _up_to(document, pronoun, self.lexicon.language)
+        sentence = _up_to(document, pronoun, self.lexicon)
         read = self._sound(Utterance(sentence.tokens[:-1]), document)
         sentence = replace(sentence, tokens=(*read.tokens, sentence.tokens[-1]))
         found = sentence.mentions if document.has_mentions else None
@@ -242,7 +244,13 @@ def _quotations(parse: Parse, inside: bool) -> list[bool]:
     return found or [inside]
 
 
-def _up_to(document: Document, pronoun: Phrase, language: str) -> Utterance:
+def _conjunction(words: re.Match[str], offset: int) -> Iterator[Token]:
+    for word in re.finditer(r"\S+", words[0]):
+        start = offset + words.start() + word.start()
+        yield Token(word[0], start, start + len(word[0]), word[0].lower(), "SCONJ")
+
+
+def _up_to(document: Document, pronoun: Phrase, lexicon: Lexicon) -> Utterance:
     """The sentence before a pronoun, and then the pronoun with nothing but its spelling."""
     sentence = document.sentences[pronoun.sentence]
     token, before = sentence.tokens[pronoun.start], sentence.part(0, pronoun.start).tokens
@@ -252,6 +260,11 @@ def _up_to(document: Document, pronoun: Phrase, language: str) -> Utterance:
         # How dit-il and a-t-il are divided depends on what follows them, so their hyphens are left out.
         read = plain_marks(document.text[start : token.end - len(form)])
         end = start + len(read.removesuffix("-").removesuffix("-t").rstrip())
-        before = next((part.tokens for part in parse_spans(document.text, [(start, end)], language)[::-1]), ())
+        # A parser hangs a conjunction that opens nothing on the noun before it, so it does not get to see one.
+        dangling = _CONJUNCTION.search(plain_marks(document.text[start:end])) if lexicon.format > 1 else None
+        spans = [(start, start + dangling.start() if dangling else end)]
+        before = next((part.tokens for part in parse_spans(document.text, spans, lexicon.language)[::-1]), ())
+        if dangling:
+            before = (*before, *_conjunction(dangling, start))
     bare = Token(form, token.end - len(form), token.end, form)
     return Utterance((*before, bare), sentence.part(0, pronoun.end).mentions)

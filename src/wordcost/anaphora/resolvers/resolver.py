@@ -11,7 +11,7 @@ from scipy import special
 from wordcost.anaphora.mentions.lexicon import Lexicon
 from wordcost.anaphora.resolvers.attending import Attend
 from wordcost.anaphora.resolvers.bayesian import BayesianReader, reweighed
-from wordcost.anaphora.resolvers.logit import Scorer, softmax
+from wordcost.anaphora.resolvers.logit import Scorer, Sharpness, mixed_softmax
 from wordcost.anaphora.resolvers.memory import Entity
 from wordcost.anaphora.resolvers.model import Model, mode_name
 from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW, pair_cost, pair_features, pair_probabilities
@@ -48,11 +48,12 @@ def pick(stop: Stop, probabilities: np.ndarray) -> Entity | None:
     return stop.entities[int(probabilities[:-1].argmax())] if probabilities[-1] <= 0.5 else None
 
 
-def posterior(stop: Stop, scorer: Scorer) -> np.ndarray:
+def posterior(stop: Stop, scorer: Scorer, sharpness: Sharpness) -> np.ndarray:
     """The probability of each entity, and then of none."""
 
     def given(contexts: tuple[str, ...], after: list[list[str]]) -> np.ndarray:
-        return softmax(scorer.scores(contexts, stop.before) + scorer.scores(contexts, after, stop.attention))
+        scores = scorer.scores(contexts, stop.before) + scorer.scores(contexts, after, stop.attention)
+        return mixed_softmax(scores, sharpness)
 
     if stop.alternative is None:
         return given(stop.contexts, stop.after)
@@ -63,13 +64,15 @@ def posterior(stop: Stop, scorer: Scorer) -> np.ndarray:
 class Chooser:
     """The model's own decisions, with weights for whole sentences and for those cut off at the pronoun."""
 
-    def __init__(self, whole: Mapping[str, float], cut: Mapping[str, float], without: Collection[str] = ()) -> None:
-        self.scorers = {True: Scorer(whole, without), False: Scorer(cut, without)}
+    def __init__(
+        self, whole: Mapping[str, float], cut: Mapping[str, float], sharpness: Sharpness, without: Collection[str] = ()
+    ) -> None:
+        self.scorers, self.sharpness = {True: Scorer(whole, without), False: Scorer(cut, without)}, sharpness
 
     def probabilities(self, stop: Stop) -> np.ndarray:
         """Of each entity, and then of none."""
         if stop.probabilities is None:
-            stop.probabilities = posterior(stop, self.scorers[stop.complete])
+            stop.probabilities = posterior(stop, self.scorers[stop.complete], self.sharpness)
         return stop.probabilities
 
     def __call__(self, stop: Stop) -> Entity | None:
@@ -165,7 +168,7 @@ class Resolver:
     @cached_property
     def _chooser(self) -> Chooser:
         whole, cut = (mode_name(gold_chains=self.gold_chains, incremental=one) for one in (False, True))
-        return Chooser(self.model.entity[whole].after, self.model.entity[cut].after, self.without)
+        return Chooser(self.model.entity[whole].after, self.model.entity[cut].after, self.model.sharpness, self.without)
 
     @cached_property
     def _expectation(self) -> Scorer:
@@ -192,7 +195,7 @@ class Resolver:
                 next_mention = self._bayesian.prior(stop) * (1 if self.model.next_mention else NAN)
                 yield Resolution(
                     stop,
-                    softmax(self._expectation.scores((), stop.expected)),
+                    mixed_softmax(self._expectation.scores((), stop.expected), self.model.sharpness),
                     self._chooser.probabilities(stop),
                     pair_probabilities(features, self.model.pair),
                     next_mention,

@@ -20,11 +20,10 @@ from wordcost.core.errors import InputError
 from wordcost.core.storage import digest
 
 WINDOW = 30
-# The fitted weights are too cautious about pronouns that have an antecedent. This factor gave the lowest calibration
-# error on them in cross-validation on GUM's training documents.
-SHARPNESS = 1.15
-NEURAL_SHARPNESS = 1.0
-_PRIOR = {GENDER_CLASH: -3.0} | constraints.ASSUMED | gathering.ASSUMED | constraints.FIXED
+# A plain logit is too cautious in close choices, and too sure in clear ones, where a chain may already be wrong. This
+# mixture calibrated the top choice on a quarter of the training documents, held out, in both languages.
+SHARPNESS = [(0.7, 1.8), (0.3, 0.6)]
+_PRIOR = {GENDER_CLASH: -3.0} | constraints.ASSUMED | gathering.ASSUMED
 # Mentions are several times as many as pronouns, and so many are enough to learn which comes next.
 _MOST_MENTIONS = 8000
 
@@ -53,19 +52,20 @@ def train(
     if len({label for _, label in pairs}) < 2:
         cause = f"There is too little to learn from: {n_pronouns} pronouns with an antecedent, and no choice to make."
         raise InputError(cause, remedy=f"Give more text with coreference, and check that it is in {lexicon.language}.")
+    fixed = constraints.FIXED[lexicon.language]
     language_model, attend = attention or (None, None)
     fitted = dict.fromkeys(MODES, Stages(before={}, after={}))
     for gold, incremental in _needed(modes):
         whole = fitted[mode_name(gold_chains=gold or not incremental, incremental=False)].after
-        choose = None if gold else Chooser(whole, fitted[mode_name(gold_chains=True, incremental=True)].after)
+        cut = fitted[mode_name(gold_chains=True, incremental=True)].after
+        choose = None if gold else Chooser(whole, cut, SHARPNESS)
         reader = Reader(lexicon, window, incremental, choose, training=True, attend=attend)
         stops = (stop for document in documents for stop in reader.stops(document))
-        fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without)
+        fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without, fixed)
     checksums = list(map(checksum, documents))
     training = Training(source=source, n_pronouns=n_pronouns, fingerprint=digest(*checksums), documents=checksums)
     has_all = set(modes) == set(MODES)
     next_mention, production = _fit_bayesian(documents, Reader(lexicon, window), without) if has_all else ({}, {})
-    sharpness = NEURAL_SHARPNESS if attention else SHARPNESS
     return Model(
         format=cast(Any, lexicon.format),
         language=cast(Any, lexicon.language),
@@ -73,18 +73,12 @@ def train(
         window=window,
         without=cast(Any, sorted(without)),
         pair=fit_pairs(pairs),
-        entity={mode: _sharpened(stages, sharpness) for mode, stages in fitted.items()},
+        entity=fitted,
         next_mention=next_mention,
         production=production,
         attention=language_model,
+        sharpness=SHARPNESS,
     )
-
-
-def _sharpened(stages: Stages, factor: float) -> Stages:
-    def scaled(weights: Mapping[str, float]) -> dict[str, float]:
-        return {name: one if name in constraints.FIXED else round(factor * one, 3) for name, one in weights.items()}
-
-    return Stages(before=scaled(stages.before), after=scaled(stages.after))
 
 
 def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:
@@ -98,14 +92,14 @@ def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:
     ]
 
 
-def _fit(stops: Iterable[Stop], without: Collection[str]) -> Stages:
+def _fit(stops: Iterable[Stop], without: Collection[str], fixed: Mapping[str, float]) -> Stages:
     before, after = [], []
     for stop in stops:
         if stop.anaphoric is not None:
             features = list(map(list.__add__, stop.before, stop.after))
             before.append(_expecting(stop))
             after.append(Choice(stop.contexts, features, stop.right, stop.attention))
-    return Stages(before=_fit_weights(before, without), after=_fit_weights(after, without))
+    return Stages(before=_fit_weights(before, without, fixed), after=_fit_weights(after, without, fixed))
 
 
 def _expecting(stop: Stop) -> Choice:
@@ -113,8 +107,8 @@ def _expecting(stop: Stop) -> Choice:
     return Choice((), stop.expected, [*right[: len(stop.mentioned)], right[-1]])
 
 
-def _fit_weights(choices: list[Choice], without: Collection[str]) -> dict[str, float]:
-    return fit_logit(choices, without=without, prior=_PRIOR, fixed=constraints.FIXED)
+def _fit_weights(choices: list[Choice], without: Collection[str], fixed: Mapping[str, float]) -> dict[str, float]:
+    return fit_logit(choices, without=without, prior={**_PRIOR, **fixed}, fixed=fixed)
 
 
 def _fit_bayesian(
@@ -128,4 +122,6 @@ def _fit_bayesian(
             entities.append(choice := _expecting(stop))
             features = choice.options[list(choice.right).index(True)]
             forms.append(Choice((), [[*features, ANY_MENTION], []], [is_pronoun, not is_pronoun]))
-    return _fit_weights(entities, without), fit_logit(forms, without=[*without, "coherence"])
+    return _fit_weights(entities, without, constraints.FIXED[reader.lexicon.language]), fit_logit(
+        forms, without=[*without, "coherence"]
+    )
