@@ -95,7 +95,8 @@ def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:
 def _fit(stops: Iterable[Stop], without: Collection[str], fixed: Mapping[str, float]) -> Stages:
     before, after = [], []
     for stop in stops:
-        if stop.anaphoric is not None:
+        # Where wrong chains have hidden the referent, "no antecedent" would be the only right answer, and is not true.
+        if stop.anaphoric is not None and not (stop.anaphoric and stop.right[-1]):
             features = list(map(list.__add__, stop.before, stop.after))
             before.append(_expecting(stop))
             after.append(Choice(stop.contexts, features, stop.right, stop.attention))
