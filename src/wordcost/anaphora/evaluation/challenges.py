@@ -71,6 +71,7 @@ def score_snippets(resolver: Resolver, snippets: list[Snippet]) -> dict[str, Any
     """`accuracy` is that of a forced choice between the two, where one is right; a tie is wrong.
 
     `precision`, `recall` and `f1` are GAP's: the resolver chooses freely, and each candidate is judged on its own.
+    `preceding` has the scores of the rows whose candidates both come before the pronoun, if some do not.
     """
     table = pd.DataFrame([_judge(resolver, snippet) for snippet in snippets])
     genders = {gender: _scores(own) for gender, own in table.groupby("gender")}
@@ -79,7 +80,9 @@ def score_snippets(resolver: Resolver, snippets: list[Snippet]) -> dict[str, Any
         {name: genders["masculine"][name] - genders["feminine"][name] for name in genders["masculine"]} if both else {}
     )
     gaps.pop("n_pronouns", None)
-    return _scores(table) | {"genders": genders, "gender_gap": gaps}
+    is_mixed = table["preceding"].nunique() > 1
+    preceding = {"preceding": _scores(table[table["preceding"]])} if is_mixed else {}
+    return _scores(table) | {"genders": genders, "gender_gap": gaps} | preceding
 
 
 def _judge(resolver: Resolver, snippet: Snippet) -> dict[str, Any]:
@@ -93,6 +96,7 @@ def _judge(resolver: Resolver, snippet: Snippet) -> dict[str, Any]:
             break
     return {
         "gender": _GENDERS.get(snippet.text[slice(*snippet.pronoun)].lower(), "neutral"),
+        "preceding": max(end for _, end in snippet.candidates) <= snippet.pronoun[0],
         "answerable": any(snippet.right),
         "forced": shares[0] != shares[1] and snippet.right[int(shares[1] > shares[0])],
         "first": shares[0] > shares[1],

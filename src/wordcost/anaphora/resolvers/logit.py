@@ -75,6 +75,7 @@ def fit_logit(
     without: Collection[str] = (),
     prior: Mapping[str, float] | None = None,
     fixed: Collection[str] = (),
+    penalties: tuple[float, float] = PENALTIES,
 ) -> dict[str, float]:
     """The weights of highest posterior probability. They are drawn towards `prior`, or else 0.
 
@@ -94,7 +95,7 @@ def fit_logit(
     names = np.array([[SEPARATOR.join(filter(None, [name, one])) for name in columns] for one in contexts])
     kept = np.array([group_of(name) not in without for name in columns])
     mean = np.vectorize(lambda name: prior.get(name, 0.0), otypes=[float])(names) * kept
-    by_kind = np.where(np.arange(len(columns))[:, None] < n_attention, ATTENTION_PENALTIES, PENALTIES)
+    by_kind = np.where(np.arange(len(columns))[:, None] < n_attention, ATTENTION_PENALTIES, penalties)
     penalty = by_kind.T[[0, *[1] * (len(contexts) - 1)]]
     rows = [[0, *map(contexts.index, own)] for own in by_contexts]
     # Common features curve the loss far more than rare ones; the search runs on a scale that evens that out.

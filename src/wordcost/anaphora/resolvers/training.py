@@ -10,7 +10,7 @@ from wordcost.anaphora.resolvers import constraints, gathering
 from wordcost.anaphora.resolvers.attending import Attend
 from wordcost.anaphora.resolvers.bayesian import ANY_MENTION
 from wordcost.anaphora.resolvers.features import GENDER_CLASH
-from wordcost.anaphora.resolvers.logit import Choice, fit_logit
+from wordcost.anaphora.resolvers.logit import PENALTIES, Choice, fit_logit
 from wordcost.anaphora.resolvers.model import MODES, LanguageModel, Model, Stages, Training, checksum, mode_name
 from wordcost.anaphora.resolvers.pairs import fit_pairs, training_pairs
 from wordcost.anaphora.resolvers.reading import Reader, Stop
@@ -24,6 +24,8 @@ WINDOW = 30
 # mixture calibrated the top choice on a quarter of the training documents, held out, in both languages.
 SHARPNESS = [(0.7, 1.8), (0.3, 0.6)]
 _PRIOR = {GENDER_CLASH: -3.0} | constraints.ASSUMED | gathering.ASSUMED
+# Beside attention the other features did best with tighter priors, on held-out English training documents.
+_BESIDE_ATTENTION = {"en": (15.0, 40.0)}
 # Mentions are several times as many as pronouns, and so many are enough to learn which comes next.
 _MOST_MENTIONS = 8000
 
@@ -53,6 +55,7 @@ def train(
         cause = f"There is too little to learn from: {n_pronouns} pronouns with an antecedent, and no choice to make."
         raise InputError(cause, remedy=f"Give more text with coreference, and check that it is in {lexicon.language}.")
     fixed = constraints.FIXED[lexicon.language]
+    penalties = _BESIDE_ATTENTION.get(lexicon.language, PENALTIES) if attention else PENALTIES
     language_model, attend = attention or (None, None)
     fitted = dict.fromkeys(MODES, Stages(before={}, after={}))
     for gold, incremental in _needed(modes):
@@ -61,7 +64,7 @@ def train(
         choose = None if gold else Chooser(whole, cut, SHARPNESS)
         reader = Reader(lexicon, window, incremental, choose, training=True, attend=attend)
         stops = (stop for document in documents for stop in reader.stops(document))
-        fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without, fixed)
+        fitted[mode_name(gold_chains=gold, incremental=incremental)] = _fit(stops, without, fixed, penalties)
     checksums = list(map(checksum, documents))
     training = Training(source=source, n_pronouns=n_pronouns, fingerprint=digest(*checksums), documents=checksums)
     has_all = set(modes) == set(MODES)
@@ -92,7 +95,9 @@ def _needed(modes: Collection[str]) -> list[tuple[bool, bool]]:
     ]
 
 
-def _fit(stops: Iterable[Stop], without: Collection[str], fixed: Mapping[str, float]) -> Stages:
+def _fit(
+    stops: Iterable[Stop], without: Collection[str], fixed: Mapping[str, float], penalties: tuple[float, float]
+) -> Stages:
     before, after = [], []
     for stop in stops:
         # Where wrong chains have hidden the referent, "no antecedent" would be the only right answer, and is not true.
@@ -100,7 +105,7 @@ def _fit(stops: Iterable[Stop], without: Collection[str], fixed: Mapping[str, fl
             features = list(map(list.__add__, stop.before, stop.after))
             before.append(_expecting(stop))
             after.append(Choice(stop.contexts, features, stop.right, stop.attention))
-    return Stages(before=_fit_weights(before, without, fixed), after=_fit_weights(after, without, fixed))
+    return Stages(before=_fit_weights(before, without, fixed), after=_fit_weights(after, without, fixed, penalties))
 
 
 def _expecting(stop: Stop) -> Choice:
@@ -108,8 +113,13 @@ def _expecting(stop: Stop) -> Choice:
     return Choice((), stop.expected, [*right[: len(stop.mentioned)], right[-1]])
 
 
-def _fit_weights(choices: list[Choice], without: Collection[str], fixed: Mapping[str, float]) -> dict[str, float]:
-    return fit_logit(choices, without=without, prior={**_PRIOR, **fixed}, fixed=fixed)
+def _fit_weights(
+    choices: list[Choice],
+    without: Collection[str],
+    fixed: Mapping[str, float],
+    penalties: tuple[float, float] = PENALTIES,
+) -> dict[str, float]:
+    return fit_logit(choices, without=without, prior={**_PRIOR, **fixed}, fixed=fixed, penalties=penalties)
 
 
 def _fit_bayesian(
