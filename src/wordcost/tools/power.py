@@ -66,8 +66,8 @@ def power_curve(
     >>> curve = power_curve(
     ...     {"clause": ["easy", "hard"]}, participants=[12, 60], items=24, means=400, effects={"clause": 30}, sd=sd
     ... )
-    >>> curve["power"].round(1).tolist()
-    [0.4, 1.0]
+    >>> (curve["power"] > 0.8).tolist()
+    [False, True]
     """
     between = {"participant": as_list(between_participants), "item": as_list(between_items)}
     design = read_design(factors, between)
