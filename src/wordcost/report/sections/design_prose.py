@@ -184,8 +184,8 @@ def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str
     statistic = f"F({test.df}, {decimals(test.df_denominator)})" if test.test == "F" else f"χ²({test.df})"
     corrected = f", corrected {_p(test.p_holm or 0)}" if _is_corrected(test) else ""
     evidence = f"{statistic} = {decimals(test.statistic, 2)}, {_p(test.p_value)}{corrected}"
-    for row in [row for row in BayesSection().rows(analysis) if (row.model, row.against) == (test.term, NO_EFFECT)]:
-        evidence += f", BF10 = {shown_factor(row.bayes_factor)}"
+    for bayes in [row for row in BayesSection().rows(analysis) if (row.model, row.against) == (test.term, NO_EFFECT)]:
+        evidence += f", BF10 = {shown_factor(bayes.bayes_factor)}"
     own = [row for row in factorial.differences if row.term == test.term]
     size = f" ({_difference(own[0], analysis)})" if len(own) == 1 else ""
     if not is_significant(test):
@@ -199,7 +199,7 @@ def _term(test: TermTest, analysis: AnalysisRecord, factorial: Factorial) -> str
         return f"the {name} was reliable, {evidence}{size}."
     parts = []
     for row in own:
-        within = listed(_level(*pair, analysis) for pair in row.within.items())
+        within = listed(_level(factor, level, analysis) for factor, level in row.within.items())
         parts.append(f"{f'for {within}, ' if within else ''}{_difference(row, analysis)}, {_test(row)}")
     what = "differences" if is_main else "simple effects"
     return f"the {name} was reliable, {evidence}{size}. The {what} were: {'; '.join(parts)}."
