@@ -7,6 +7,7 @@ from helpers import quiet
 from hypothesis import given
 from hypothesis import strategies as st
 from latin_square import CELLS, FACTORS, REGIONS, at_verb, by_term, study, times
+from scipy import stats
 
 import wordcost
 from wordcost.study.stages.condition_means import standard_errors
@@ -157,6 +158,18 @@ def test_a_prior_is_about_a_terms_difference(tmp_path):
         at_zero = np.exp(-((own["mean"] / own["sd"]) ** 2) / 2) / own["sd"]
         assert own["prior"] == "normal(0, 50)"
         assert rows[name]["bayes_factor"] == pytest.approx(1 / 50 / at_zero, rel=0.15)
+
+
+def test_yes_or_no_is_tested_with_the_freedom_of_the_smaller_sample(tmp_path):
+    table = times(at_verb=(30, 0, 30, 0), n_participants=20, n_items=12)
+    table["skipped"] = (table["reading_time"] > table.groupby("participant")["reading_time"].transform("mean")) * 1
+    settings = study(
+        tmp_path, table, critical_regions="verb", measures=["skipped"], factors={"clause": FACTORS["clause"]}
+    )
+    (analysis,) = wordcost.run(settings, report=False).analyses
+    (test,), wald = analysis.to_dict()["factorial"]["terms"], analysis.tested_fits["baseline"].terms["statistic"][0]
+    assert (test["test"], test["df_denominator"]) == ("F", pytest.approx(11))
+    assert test["p_value"] == pytest.approx(stats.f.sf(wald * 11 / 12, 1, 11))
 
 
 def test_a_factor_of_many_levels_has_pairs_and_no_bayes_factor(tmp_path):

@@ -59,6 +59,11 @@ def design_methods(results: StudyRecord) -> Iterator[Sentence]:
     over = FAMILIES_OF_TESTS[results.analyses[0].holm_family].replace("this", "each")
     yield Sentence("The random effects of a design were those that its rows could identify", "barr2013")
     yield Sentence(f"Each term had a type III {kinds} test, with Holm's correction over its tests {over}", "holm1979")
+    if any(one.factorial and not family_named(one.family).is_linear for one in results.analyses):
+        yield Sentence(
+            "In generalised models it was Wald's, with the degrees of freedom of the participants or the items, "
+            "whichever were fewer, and with its variance corrected for their number"
+        )
     if any(design.within for design in results.designs):
         yield Sentence("Intervals around the means of conditions were taken within participants", "morey2008")
 
