@@ -1,7 +1,7 @@
 """Rebuild reports/: python analyses/rebuild.py [NAME...]
 
-It needs the extras neural, parse and r, and spaCy's models. MECO, CopCo and the UD release of Sequoia are not in the
-catalogue: they are read from the folder that WORDCOST_DATA names. A report that fails does not stop the others.
+It needs the extras neural, parse and r, and spaCy's models. MECO, ZuCo, CopCo and the UD release of Sequoia are not in
+the catalogue: they are read from the folder that WORDCOST_DATA names. A report that fails does not stop the others.
 """
 
 import os
@@ -28,7 +28,7 @@ STEPS = {
     "syntax": [RUN],
     "ancor": [["replicate.py"]],
     "pronouns": [
-        ["reading_times.py", DATA / "reading/meco/l2_english_turkish_readers.csv.gz"],
+        ["report.py", DATA / "reading/zuco1-sentiment/words.csv.gz"],
         ["../../benchmarks/anaphora.py", "shipped"],
     ],
     "paraphrase": [["measure.py"], ["report.py"]],

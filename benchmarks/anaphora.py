@@ -1,24 +1,25 @@
 """The pronoun resolvers' accuracy and speed.
 
-    python benchmarks/anaphora.py [shipped] [folds] [raw] [speed]
+    python benchmarks/anaphora.py [shipped] [neural] [raw] [challenges] [speed] [neural_speed]
 
 `shipped` scores the files that ship on corpora that they were not trained on, and draws their reliability in
-reports/pronouns. `raw` needs spaCy.
+reports/pronouns. `raw` and `challenges` need spaCy, and all but `shipped` and `speed` the extra neural.
 """
 
 import resource
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from command import whole_command
 
+import wordcost
 from wordcost.anaphora.evaluation.scoring import outcomes, summarise
-from wordcost.anaphora.mentions.lexicon import load_lexicon
-from wordcost.anaphora.resolvers.resolver import Resolver
-from wordcost.anaphora.resolvers.training import train
+from wordcost.anaphora.mentions.lexicon import load_lexicon, spelling
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.files.archive import read_members
+from wordcost.predictors.anaphora import AnaphoraPredictor
 from wordcost.predictors.coreference import read_corpora
 from wordcost.report.pronouns import reliability_figure, save_figure
 from wordcost.tools.pronouns import evaluate_anaphora
@@ -59,27 +60,46 @@ def shipped():
     show("natural-stories-coreference", "own chains, incremental", incremental=True)
 
 
-def folds():
-    """As `evaluate --folds 10`, but with one training for all three ways of reading."""
-    lexicon = load_lexicon("fr")
-    documents, results = read_corpora(["democrat-dev"], lexicon), {label: [] for label in list(MODES)[:3]}
-    for fold in range(10):
-        others = [document for i, document in enumerate(documents) if i % 10 != fold]
-        model = train(others, lexicon, modes=["gold chains, incremental", "own chains, whole sentence"])
-        for label, own in results.items():
-            resolver = Resolver(model=model, lexicon=lexicon, **MODES[label])
-            own += [one for document in documents[fold::10] for one in outcomes(resolver, document, "entity")]
-    for label, own in results.items():
-        report("democrat-dev", f"{label}, ten folds", summarise(own))
+def neural():
+    for corpus in CORPORA:
+        for label in ("gold chains, incremental", "own chains", "own chains, incremental"):
+            show(corpus, f"{label}, neural", neural=True, **MODES[label])
+    resolver = AnaphoraPredictor(neural=True).resolver("fr", cached=True)
+    documents, first = read_corpora(["democrat-dev"], resolver.lexicon), load_lexicon("fr", format=1).pronouns
+    kept = [
+        outcome
+        for document in documents
+        for one, outcome in zip(resolver.resolve(document), outcomes(resolver, document, "entity"), strict=True)
+        if first[spelling(document.text[slice(*one.stop.pronoun.offsets)])].target
+    ]
+    report("democrat-dev", "the same, without possessives and leur", summarise(kept))
 
 
 def raw():
     for corpus in CORPORA:
-        for incremental in (False, True):
-            scores = show(corpus, "raw" + ", incremental" * incremental, raw=True, incremental=incremental)
+        for is_neural in (False, True):
+            scores = show(corpus, f"raw, incremental, neural {is_neural}", raw=True, incremental=True, neural=is_neural)
         print("    detection:", scores["detection"])
+
+
+def challenges():
     for corpus in ("gap", "winogender"):
-        print(corpus, evaluate_anaphora(corpus), flush=True)
+        print(corpus, evaluate_anaphora(corpus, incremental=True, neural=True), flush=True)
+
+
+def neural_speed():
+    """Three parsed documents with many pronouns. Both times include loading the model."""
+    documents = read_corpora(["gum-dev"], load_lexicon("en"))
+    texts = {one.name: one.text for one in documents if "fiction" in one.name or "bio_byron" in one.name}
+    words, seconds = wordcost.split_words(texts), {}
+    plain = {"kind": "anaphora", "annotation": "gum-dev"}
+    gpt2 = {"kind": "language-model", "model": "openai-community/gpt2"}
+    wordcost.score(wordcost.split_words("Importing takes time."), {"x": gpt2})
+    for name, keys in {"plain": plain, "neural": plain | {"neural": True}, "GPT-2": gpt2}.items():
+        started = time.process_time()
+        wordcost.score(words, {"x": keys}, lexical=False)
+        seconds[name] = time.process_time() - started
+    print(f"{len(words):,} words: {seconds}; ratio {(seconds['neural'] - seconds['plain']) / seconds['GPT-2']:.2f}")
 
 
 def speed():
@@ -99,6 +119,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in (speed, shipped, folds, raw):
+    for part in (speed, neural_speed, shipped, neural, raw, challenges):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

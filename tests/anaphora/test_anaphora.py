@@ -90,9 +90,9 @@ def test_the_measures_follow_from_the_probabilities():
     explanation = explain_pronoun(DEMO["en"], 41, chains="gold")
     entities = explanation.candidates.query("resolver == 'entity'")
     after, before = (-(entities[name] * np.log2(entities[name])).sum() for name in ("probability", "prior"))
-    assert entities[["probability", "prior"]].sum().tolist() == pytest.approx([1, 1])
+    assert entities[["probability", "prior", "next_mention", "bayesian"]].sum().tolist() == pytest.approx([1] * 4)
     assert entities.query("gold == 1")["referent"].tolist() == ["a letter in her pocket"]
-    assert explanation.costs == pytest.approx(
+    assert {name: cost for name, cost in explanation.costs.items() if name != "retrieval_time"} == pytest.approx(
         {
             "pair_cost": enumerated(explanation.candidates.query("resolver == 'pair'")["probability"].tolist()),
             "n_candidates": 10,
@@ -102,6 +102,9 @@ def test_the_measures_follow_from_the_probabilities():
             "entropy_reduction": max(before - after, 0),
             "surprisal": -np.log2(entities.query("gold == 1")["probability"].sum()),
             "n_entities": len(entities) - 1,
+            "next_mention_entropy": -(entities["next_mention"] * np.log2(entities["next_mention"])).sum(),
+            "bayesian_entropy": -(entities["bayesian"] * np.log2(entities["bayesian"])).sum(),
+            "expected_surprisal": -(entities["probability"] * np.log2(entities["next_mention"])).sum(),
         }
     )
 
@@ -115,14 +118,14 @@ def test_each_group_changes_the_entity_model_and_not_the_pair_model(language, gr
 
 
 @pytest.mark.parametrize("incremental", [True, False])
-def test_implicit_causality_shifts_the_odds_and_takes_the_users_norms(tmp_path, incremental):
+def test_implicit_causality_turns_the_choice_and_takes_the_users_norms(tmp_path, incremental):
     def choice(verb, lemma, **keys):
         """The odds of the object against the subject."""
         found = explain_pronoun(write(tmp_path, because(verb, lemma)), incremental=incremental, **keys).candidates
         shares = found.query("resolver == 'entity'").set_index("referent")["probability"]
         return shares["Peter"] / shares["John"]
 
-    assert choice("admired", "admire") > 1.1 * choice("amazed", "amaze")
+    assert choice("admired", "admire") > 1 > choice("amazed", "amaze")
     off = [choice(verb, verb[:-1], without="coherence") for verb in ("admired", "amazed")]
     assert off[0] == pytest.approx(off[1])
     norms = write(tmp_path, "verb,bias\nAmaze,-0.8\n", "norms.csv")
@@ -206,10 +209,10 @@ def test_train_evaluate_and_the_warning_about_training_data(tmp_path, cli):
     assert "syntax" not in cli("anaphora", "coefficients", *options).out
     outcome = cli("anaphora", "evaluate", DEMO["fr"], *options, "--json", "--figure", tmp_path / "a.png")
     assert "trained on 7 of these 8 documents" in outcome.err
-    assert json.loads(outcome.out)["n_pronouns"] == 23
+    assert json.loads(outcome.out)["n_pronouns"] == 29
     assert (tmp_path / "a.png").stat().st_size > 5000
     assert "The model is for fr" in cli("anaphora", "evaluate", DEMO["en"], "--model", model).err
-    model.write_text(model.read_text("utf-8").replace('"format": 1', '"format": 2'), "utf-8")
+    model.write_text(model.read_text("utf-8").replace('"format": 2', '"format": 3'), "utf-8")
     assert "not a pronoun model in format 1" in cli("anaphora", "cost", DEMO["fr"], *options).err
 
 
@@ -308,7 +311,7 @@ def test_new_entities_cost_more_and_add_to_syntactic_surprisal(tmp_path, chains)
 @quiet
 def test_a_study_of_pronouns_alone(tmp_path, no_figures):
     words = wordcost.read_words(MATERIAL / "texts-en.txt")
-    scored = wordcost.score(words, {"a": {"kind": "anaphora", "annotation": DEMO["en"]}})
+    scored = wordcost.score(words, {"a": {"kind": "anaphora", "annotation": DEMO["en"], "model_format": 1}})
     random, rows = np.random.default_rng(0), scored[["text_id", "position", "word"]]
     times = [
         rows.assign(participant=i, reading_time=random.normal(300 + 40 * scored["a_entropy"], 10)) for i in range(4)
@@ -339,7 +342,7 @@ def test_raw_text_without_spacy_names_the_extra(cli, monkeypatch):
 
 
 @pytest.mark.shared
-@pytest.mark.parametrize(("corpus", "language", "floor"), [("gum-dev", "en", 0.77), ("democrat-dev", "fr", 0.72)])
+@pytest.mark.parametrize(("corpus", "language", "floor"), [("gum-dev", "en", 0.78), ("democrat-dev", "fr", 0.78)])
 def test_the_models_that_ship_on_documents_that_they_never_saw(corpus, language, floor):
     scores = evaluate_anaphora(corpus, language=language)
     assert scores["n_training_documents"] == 0

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import quiet
-from test_neural import save_model, scored
+from tiny_models import save_model, scored
 
 import wordcost
 from wordcost.language.hub import resolve_model

@@ -27,7 +27,6 @@ from wordcost.core.text import word_spans
 from wordcost.corpora.words import complete_words, read_words
 from wordcost.files.header import check_output
 from wordcost.predictors.anaphora import AnaphoraPredictor
-from wordcost.predictors.attention import for_training
 from wordcost.predictors.coreference import (
     Corpus,
     check_text_language,
@@ -36,6 +35,7 @@ from wordcost.predictors.coreference import (
     warn_if_trained_on,
     word_rows,
 )
+from wordcost.predictors.knowledge.attention import for_training
 
 Name = str | os.PathLike[str]
 

@@ -8,7 +8,7 @@ from scipy import special
 from wordcost.anaphora.resolvers.constraints import BOUND
 from wordcost.anaphora.resolvers.features import AGREES
 from wordcost.anaphora.resolvers.logit import Scorer, softmax
-from wordcost.anaphora.resolvers.reading import Stop
+from wordcost.anaphora.resolvers.stop import Stop
 
 ANY_MENTION = "none: any mention"
 # The chance that a pronoun has this very form: for an entity that disagrees or is bound, and for a new one.

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 from scipy import special
 
 from wordcost.anaphora.mentions.phrases import UNKNOWN, Phrase
-from wordcost.anaphora.resolvers.reading import Stop
+from wordcost.anaphora.resolvers.stop import Stop
 from wordcost.core.text import plain_marks
 
 PAIR_WINDOW = 10

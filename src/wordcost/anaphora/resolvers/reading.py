@@ -1,15 +1,10 @@
 """Reading a document from left to right, stopping at each pronoun.
 
-In the incremental mode a pronoun is resolved from its sentence cut off there: raw text is parsed again up to the
-pronoun, and a given parse loses every arc that reaches it or beyond. Earlier sentences are known whole.
+In the incremental mode a pronoun is resolved from its sentence cut off there. Earlier sentences are known whole.
 """
 
-import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
-
-import numpy as np
 
 from wordcost.anaphora.mentions.detection import detect_mentions
 from wordcost.anaphora.mentions.lexicon import Lexicon
@@ -18,72 +13,16 @@ from wordcost.anaphora.mentions.phrases import NOUNS, Phrase, describe
 from wordcost.anaphora.mentions.repair import repaired
 from wordcost.anaphora.resolvers.attending import Attend, Attention
 from wordcost.anaphora.resolvers.constraints import object_chance
+from wordcost.anaphora.resolvers.cutting import up_to
 from wordcost.anaphora.resolvers.features import Site
 from wordcost.anaphora.resolvers.gathering import gathered
 from wordcost.anaphora.resolvers.memory import Entity, Memory
+from wordcost.anaphora.resolvers.stop import Alternative, Stop
 from wordcost.annotation.documents import Document, Mention, Token, Utterance
-from wordcost.annotation.tagging import parse_spans
-from wordcost.core.text import plain_marks
 
 # The earlier pronouns of a sentence that are resolved again for each later one; a bound keeps the time down.
 _REREAD = 8
-_CONJUNCTION = re.compile(r"\s(?:because|(?:parce\s+|puis|lors|tandis\s+|pendant\s+)qu[e'])$", re.IGNORECASE)
 _QUOTES = {"“": True, "«": True, "``": True, "”": False, "»": False, "''": False}
-
-
-class Alternative(NamedTuple):
-    """The less likely reading of a pronoun that may be an object or a possessive, and its `chance`."""
-
-    chance: float
-    contexts: tuple[str, ...]
-    after: list[list[str]]
-
-
-@dataclass
-class Stop:
-    """A pronoun, and what precedes it: entities and mentions, each from the latest back.
-
-    It is `complete` if the whole sentence was seen. `before` and `after` are the features of each entity, and then of
-    none, that do not and do depend on the pronoun. `anaphoric` tells whether gold chains give it an antecedent,
-    and is None where they are silent. `attention` has further features, from a language model.
-    """
-
-    pronoun: Phrase
-    complete: bool
-    entities: list[Entity]
-    mentions: list[Phrase]
-    contexts: tuple[str, ...]
-    before: list[list[str]]
-    after: list[list[str]]
-    role: str
-    alternative: Alternative | None = None
-    attention: np.ndarray | None = None
-    anaphoric: bool | None = None
-    probabilities: np.ndarray | None = None
-
-    @property
-    def is_target(self) -> bool:
-        """Whether the pronoun has a cost. The others are resolved only to keep chains whole."""
-        return bool(self.pronoun.pronoun and self.pronoun.pronoun.target)
-
-    @property
-    def right(self) -> list[bool]:
-        """For each entity, whether its latest mention is in the pronoun's gold chain; then whether none is.
-
-        No gold chain says which people a plural gathers, so that is as right as no antecedent.
-        """
-        right = [entity.last.chain == self.pronoun.chain is not None for entity in self.mentioned]
-        return right + [not any(right)] * (len(self.entities) - len(right) + 1)
-
-    @property
-    def mentioned(self) -> list[Entity]:
-        """The entities, less any that was gathered for this pronoun, which comes last."""
-        return [entity for entity in self.entities if not entity.is_only_gathered]
-
-    @property
-    def expected(self) -> list[list[str]]:
-        """`before`, for the options that are there before the pronoun is seen."""
-        return [*self.before[: len(self.mentioned)], self.before[-1]]
 
 
 @dataclass(frozen=True)
@@ -179,7 +118,7 @@ class Reader:
     def _early_stop(
         self, document: Document, pronoun: Phrase, memory: Memory, attention: Attention | None, chance: float | None
     ) -> Stop:
-        sentence = _up_to(document, pronoun, self.lexicon)
+        sentence = up_to(document, pronoun, self.lexicon)
         read = self._sound(Utterance(sentence.tokens[:-1]), document)
         sentence = replace(sentence, tokens=(*read.tokens, sentence.tokens[-1]))
         found = sentence.mentions if document.has_mentions else None
@@ -242,29 +181,3 @@ def _quotations(parse: Parse, inside: bool) -> list[bool]:
             inside = _QUOTES.get(token.form, inside)
         found.append(inside)
     return found or [inside]
-
-
-def _conjunction(words: re.Match[str], offset: int) -> Iterator[Token]:
-    for word in re.finditer(r"\S+", words[0]):
-        start = offset + words.start() + word.start()
-        yield Token(word[0], start, start + len(word[0]), word[0].lower(), "SCONJ")
-
-
-def _up_to(document: Document, pronoun: Phrase, lexicon: Lexicon) -> Utterance:
-    """The sentence before a pronoun, and then the pronoun with nothing but its spelling."""
-    sentence = document.sentences[pronoun.sentence]
-    token, before = sentence.tokens[pronoun.start], sentence.part(0, pronoun.start).tokens
-    form = plain_marks(token.form).rpartition("-")[2]
-    if document.is_raw:
-        start = sentence.tokens[0].start
-        # How dit-il and a-t-il are divided depends on what follows them, so their hyphens are left out.
-        read = plain_marks(document.text[start : token.end - len(form)])
-        end = start + len(read.removesuffix("-").removesuffix("-t").rstrip())
-        # A parser hangs a conjunction that opens nothing on the noun before it, so it does not get to see one.
-        dangling = _CONJUNCTION.search(plain_marks(document.text[start:end])) if lexicon.format > 1 else None
-        spans = [(start, start + dangling.start() if dangling else end)]
-        before = next((part.tokens for part in parse_spans(document.text, spans, lexicon.language)[::-1]), ())
-        if dangling:
-            before = (*before, *_conjunction(dangling, start))
-    bare = Token(form, token.end - len(form), token.end, form)
-    return Utterance((*before, bare), sentence.part(0, pronoun.end).mentions)

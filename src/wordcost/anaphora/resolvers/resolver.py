@@ -15,8 +15,9 @@ from wordcost.anaphora.resolvers.logit import Scorer, Sharpness, mixed_softmax
 from wordcost.anaphora.resolvers.memory import Entity
 from wordcost.anaphora.resolvers.model import Model, mode_name
 from wordcost.anaphora.resolvers.pairs import PAIR_WINDOW, pair_cost, pair_features, pair_probabilities
-from wordcost.anaphora.resolvers.reading import Reader, Stop
+from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.anaphora.resolvers.retrieval import retrieval_time
+from wordcost.anaphora.resolvers.stop import Stop
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
 from wordcost.core.text import word_spans

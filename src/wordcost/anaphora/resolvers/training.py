@@ -13,8 +13,9 @@ from wordcost.anaphora.resolvers.features import GENDER_CLASH
 from wordcost.anaphora.resolvers.logit import PENALTIES, Choice, fit_logit
 from wordcost.anaphora.resolvers.model import MODES, LanguageModel, Model, Stages, Training, checksum, mode_name
 from wordcost.anaphora.resolvers.pairs import fit_pairs, training_pairs
-from wordcost.anaphora.resolvers.reading import Reader, Stop
+from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.anaphora.resolvers.resolver import Chooser
+from wordcost.anaphora.resolvers.stop import Stop
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import InputError
 from wordcost.core.storage import digest
