@@ -16,7 +16,7 @@ from command import whole_command
 
 import wordcost
 from wordcost.anaphora.evaluation.scoring import outcomes, summarise
-from wordcost.anaphora.mentions.lexicon import load_lexicon, spelling
+from wordcost.anaphora.mentions.lexicon import load_lexicon
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.files.archive import read_members
 from wordcost.predictors.anaphora import AnaphoraPredictor
@@ -65,12 +65,12 @@ def neural():
         for label in ("gold chains, incremental", "own chains", "own chains, incremental"):
             show(corpus, f"{label}, neural", neural=True, **MODES[label])
     resolver = AnaphoraPredictor(neural=True).resolver("fr", cached=True)
-    documents, first = read_corpora(["democrat-dev"], resolver.lexicon), load_lexicon("fr", format=1).pronouns
+    documents = read_corpora(["democrat-dev"], resolver.lexicon)
     kept = [
         outcome
         for document in documents
         for one, outcome in zip(resolver.resolve(document), outcomes(resolver, document, "entity"), strict=True)
-        if first[spelling(document.text[slice(*one.stop.pronoun.offsets)])].target
+        if one.stop.pronoun.pronoun.case != "possessive"
     ]
     report("democrat-dev", "the same, without possessives and leur", summarise(kept))
 

@@ -22,7 +22,7 @@ ALPHA, POWER = 0.05, 0.8
 def run(zuco):
     study = tomllib.loads((HERE / "study.toml").read_text("utf-8"))
     study["corpora"]["zuco"]["path"] = Path(zuco).resolve()
-    return wordcost.run(study, out=REPORT / "study")
+    return wordcost.run(study, out=HERE / study["output"])
 
 
 def tests_of(analysis):

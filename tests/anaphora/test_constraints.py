@@ -41,7 +41,7 @@ def test_her_is_an_object_and_a_possessive_until_the_text_tells(tmp_path):
 
     as_object, as_possessive = "her/PRON/2/obj", "her/PRON/4/nmod:poss knee/NOUN/2/obj"
     assert 0.1 < susan(as_object) == susan(as_possessive) < 0.5 < susan(as_possessive, "raise")
-    assert susan(as_object, incremental=False) < 0.1 < 0.8 < susan(as_possessive, incremental=False)
+    assert susan(as_object, incremental=False) < 0.05 < 0.8 < susan(as_possessive, incremental=False)
 
 
 def test_a_plural_gathers_two_people_and_the_next_takes_them_up(tmp_path):

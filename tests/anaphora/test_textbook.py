@@ -24,6 +24,8 @@ _spec.loader.exec_module(textbook)
         ("fr", "Nicole arrive. Jeanne la regarde.", ["Nicole"]),
         ("en", "John handed a book to Bob. He thanked him.", ["John", "Bob"]),
         ("en", "Susan hurt her.", [""]),
+        ("en", "Lucy washed the plates. They were dirty.", ["the plates"]),
+        ("fr", "Les voisins sont partis. Il leur a écrit.", ["", "Les voisins"]),
         ("en", "Ann worried about Sue because she was ill.", ["Sue"]),
         ("en", "Ann worried Sue because she was ill.", ["Ann"]),
     ],

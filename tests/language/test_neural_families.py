@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import quiet
-from tiny_models import save_model, scored
+from test_neural import scored
+from tiny_models import save_model
 
 import wordcost
 from wordcost.language.hub import resolve_model

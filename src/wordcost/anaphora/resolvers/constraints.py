@@ -16,13 +16,15 @@ PERHAPS_BOUND = "syntax: binding, perhaps subject of its own clause"
 NO_OTHER = "syntax: binding leaves nothing that agrees"
 PARALLEL = "syntax: object in a parallel clause"
 KNOWN_CLASH = "agreement: gender is known, and differs"
+NUMBER_CLASH = "agreement: number is known, and differs"
 ONLY_ONE = "agreement: the only one that agrees"
 CAUSE = "coherence: a tenth of the verb's bias, before because"
 OBJECT_BEFORE_CAUSE = "coherence: object of a biased verb, before because"
 # CAUSE is fitted to Ferstl et al.'s (2011) norms by benchmarks/textbook.py. The other sizes are assumptions.
 # OBJECT_BEFORE_CAUSE takes back enough of each corpus's preference for subjects to leave about two to one.
 FIXED = {
-    language: {BOUND: -7.0, CAUSE: 0.21, OBJECT_BEFORE_CAUSE: offset} for language, offset in (("en", 1.5), ("fr", 0.3))
+    language: {BOUND: -10.0, NUMBER_CLASH: -4.0, CAUSE: 0.21, OBJECT_BEFORE_CAUSE: offset}
+    for language, offset in (("en", 1.5), ("fr", 0.8))
 }
 ASSUMED = {PERHAPS_BOUND: -2.5, NO_OTHER: 1.0, PARALLEL: 3.0, KNOWN_CLASH: -3.0, ONLY_ONE: 1.5}
 
@@ -100,6 +102,7 @@ class Constraints:
                 BOUND if is_certain else PERHAPS_BOUND: entity.key in self.bound,
                 PARALLEL: entity.key == parallel,
                 KNOWN_CLASH: self._clashes(entity),
+                NUMBER_CLASH: self._differs_in_number(entity),
                 ONLY_ONE: len(free) == 1 and entity is free[0] and entity.last.sentence >= self.phrase.sentence - 1,
             }
             rows.append([name for name, held in holds.items() if held])
@@ -110,6 +113,15 @@ class Constraints:
         genders = {self.phrase.gender, entity.gender}
         is_open = self.phrase.number == "plural" and self.phrase.gender == "masculine"
         return entity.kind == "person" and UNKNOWN not in genders and len(genders) > 1 and not is_open
+
+    def _differs_in_number(self, entity: Entity) -> bool:
+        """*They* may be a group or a person of unknown gender, and a name that looks plural may be one thing."""
+        noun, number = entity.noun, self.phrase.number
+        if noun is None or entity.number in (UNKNOWN, number) or (entity.pronoun and entity.pronoun.number == number):
+            return False
+        if number == "plural":
+            return entity.gender != UNKNOWN and entity.kind != "group" and noun.form != "quantified"
+        return self.phrase.gender != "neuter" and noun.form not in ("name", "coordination", "quantified", "bare")
 
     def _own_subject(self) -> _Subject | None:
         parse, i = self.parse, self.phrase.head
