@@ -83,9 +83,11 @@ def test_retrieval_has_the_worked_values_and_slows_with_a_distractor(tmp_path):
         wordcost.pronoun_costs(write(tmp_path, conllu(MET.format(name).rpartition(" ")[0], he)))["retrieval_time"][0]
         for name in ("Mary", "Bob")
     )
-    # John came three words before. Of his three cues he shares number with Mary, and gender too with Bob.
+    # John came three words before. Of his three cues he shares number with Mary.
     assert one == pytest.approx(140 * math.exp(0.5 * math.log(0.75) - 1.5 + math.log(2) / 3))
-    assert two == pytest.approx(one * 2 ** (1 / 3))
+    # Bob shares gender too, and is then more active, being only one word back.
+    assert two == pytest.approx(140 * math.exp(0.5 * math.log(0.25) - 2 * (1.5 - math.log(2)) / 3))
+    assert two > one
 
 
 @given(st.lists(st.integers(-40, 40), min_size=1, max_size=9, unique=True))
