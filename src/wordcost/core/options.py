@@ -42,7 +42,7 @@ ExistingPath = Annotated[Path, AfterValidator(_existing)]
 class Options(BaseModel):
     """A frozen group of settings that refuses unknown keys."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, protected_namespaces=())
 
 
 T = TypeVar("T", bound=Options)
