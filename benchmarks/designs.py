@@ -108,6 +108,35 @@ def corpus(
     return rows[["participant", *KEY, "group"]], words, read
 
 
+def drifting(materials, *, n_readers=20, n_texts=4, n_sentences=8, length=8):
+    """Self-paced reading in which each reader's speed drifts, and `x` acts through `kernel` in proportion to `effect`.
+
+    Each time is drawn after those before it, since they decide how long ago the earlier words were.
+    """
+    words = _words(materials, n_texts, n_sentences, length)
+    words["x"] = materials.normal(size=len(words))
+    rows = pd.DataFrame({"participant": np.arange(n_readers)}).merge(words, how="cross")
+    by, shape = _normal_by(rows), (n_readers * n_texts, n_sentences * length)
+    x = rows["x"].to_numpy().reshape(shape)
+
+    def read(random, effect):
+        level = (400 + by(random, 30, "participant") + by(random, 10, *KEY) + by(random, 12, "word")).reshape(shape)
+        size = (effect + by(random, 3, "participant")).reshape(shape)[:, 0]
+        times, onsets, drift = np.zeros(shape), np.zeros(shape), random.normal(0, 40, shape[0])
+        for i in range(shape[1]):
+            onsets[:, i], drift = times.sum(axis=1) / 1000, 0.98 * drift + random.normal(0, 8, shape[0])
+            felt = (x[:, : i + 1] * kernel(onsets[:, [i]] - onsets[:, : i + 1])).sum(axis=1)
+            times[:, i] = random.normal(level[:, i] + drift + size * felt, 50).clip(50)
+        return times.ravel()
+
+    return rows[["participant", *KEY]], words, read
+
+
+def kernel(delay):
+    """It rises to 1 at 0.3 s, and has all but gone at 2 s."""
+    return (delay + 0.1) / 0.4 * np.exp(1 - (delay + 0.1) / 0.4)
+
+
 def rivals(materials, *, level="token"):
     """Two correlated predictors, `x` and `z`. The slope of x is greater by `effect`."""
     rows, words, with_x = corpus(materials, level=level)

@@ -1,10 +1,12 @@
 """Do whole studies hold their error rates? Everything runs through `wordcost.run`, with the defaults of format 2.
 
     python benchmarks/truth.py simulated [--n 400] [--first 0] [--only PATTERN] [--jobs 2]
+    python benchmarks/truth.py curves [--n 400] [--only PATTERN] [--jobs 2]
     python benchmarks/truth.py placebos [--n 400] [--jobs 2]     # needs the UCL corpus
 
 `simulated` runs each design of designs.py with no effect, and counts the uncorrected tests with p < 0.05; and with a
-planted effect, and counts the 95% intervals that cover it. `placebos` runs the placebo check on real first-pass times.
+planted effect, and counts the 95% intervals that cover it. `curves` does the same for kernels, shapes and pooled
+effects, with the planted effect in a quarter of the runs. `placebos` runs the placebo check on real first-pass times.
 The exit status is 1 if a rate is out of bounds. With fewer than 400 runs the bounds are widened to allow for chance.
 """
 
@@ -17,6 +19,7 @@ import warnings
 import zlib
 
 import numpy as np
+from curves import CURVES
 from designs import DESIGNS, OTHER_TESTS, SCALES
 from joblib import Parallel, delayed
 from scipy import stats
@@ -33,7 +36,7 @@ def run(study, jobs=1):
     """One study, in a folder and a cache that are thrown away."""
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         os.environ["WORDCOST_CACHE"] = folder
-        return wordcost.run({"format": 2, "show_text": False} | study, out=folder, jobs=jobs, report=False).analyses
+        return wordcost.run({"format": 2, "show_text": False} | study, out=folder, jobs=jobs, report=False)
 
 
 def trials(name, seeds):
@@ -55,7 +58,7 @@ def trials(name, seeds):
         "measures": dict.fromkeys(measures, design.measure),
         "analysis": design.study["analysis"] | {"measures": list(measures)},
     }
-    analyses = run(design.study | keys)
+    analyses = run(design.study | keys).analyses
     assert len(analyses) == len(measures), f"An analysis of {name} failed."
     return [outcome(name, null, planted) for null, planted in zip(analyses[::2], analyses[1::2], strict=True)]
 
@@ -93,7 +96,7 @@ def placebo_study(level, n, seed, jobs):
         "predictors": {"random": {"kind": "drawn"}},
         "analysis": {"measures": "first_pass", "models": {"random": "+ random_value"}, "placebo": n},
     }
-    return run(study, jobs)[0].to_dict()["placebo"][0]
+    return run(study, jobs).analyses[0].to_dict()["placebo"][0]
 
 
 def within(rate, n, least, most):
@@ -125,6 +128,18 @@ def simulated_rows(options):
         yield judged("the corpora and experiments together", np.concatenate(together))
 
 
+def curve_rows(options):
+    yield "| design | runs | null rejected | planted runs | found | covered |\n|" + " --- |" * 6, True
+    seeds = range(options.first, options.first + options.n)
+    for name, trial in [(name, trial) for name, trial in CURVES.items() if re.search(options.only, name)]:
+        nulls = Parallel(options.jobs)(delayed(trial)(run, seed, False) for seed in seeds)
+        planted = Parallel(options.jobs)(delayed(trial)(run, seed, True) for seed in seeds[::4])
+        rejected, (found, covered) = np.mean(nulls, axis=0)[0], np.mean(planted, axis=0)
+        holds = within(rejected, len(nulls), 0, REJECTED[1]) and within(found, len(planted), 0.8, 1)
+        line = f"| {name} | {len(nulls)} | {rejected:.2%} | {len(planted)} | {found:.0%} | {covered:.1%} |"
+        yield line, holds and within(covered, len(planted), COVERED, 1)
+
+
 def placebo_rows(options):
     yield "| one random number for each | shuffled by | placebos | significant |\n|" + " --- |" * 4, True
     for level in [level for level in LEVELS if re.search(options.only, level)]:
@@ -134,16 +149,16 @@ def placebo_rows(options):
 
 
 def main():
+    parts = {"simulated": simulated_rows, "curves": curve_rows, "placebos": placebo_rows}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=["simulated", "placebos"])
+    parser.add_argument("part", choices=list(parts))
     parser.add_argument("--n", type=int, default=FULL_SIZE, help="Runs of each design.")
     parser.add_argument("--first", type=int, default=0, help="The first seed.")
     parser.add_argument("--only", default="", help="Only the rows whose names match this regular expression.")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    rows = simulated_rows if options.part == "simulated" else placebo_rows
     failed = False
-    for line, holds in rows(options):
+    for line, holds in parts[options.part](options):
         print(line if holds else f"{line} OUT OF BOUNDS", flush=True)
         failed |= not holds
     return int(failed)

@@ -15,6 +15,7 @@ from .models.inference.contributions import linearity, unique_contributions
 from .models.inference.held_out import held_out_gain
 from .models.inference.profile import profile
 from .models.inference.simulation import bootstrap, bootstrap_test, power
+from .models.pooling.pooled import Pooled, pool
 from .predictors.registry import register_predictor, score
 from .report.scanpaths import draw_lines
 from .study.pipeline import run
@@ -35,6 +36,7 @@ __all__ = [
     "Fit",
     "InputError",
     "ModelError",
+    "Pooled",
     "Results",
     "StudyError",
     "UnavailableError",
@@ -57,6 +59,7 @@ __all__ = [
     "load_corpus",
     "match_items",
     "measures",
+    "pool",
     "posterior",
     "power",
     "power_curve",

@@ -148,7 +148,7 @@ def published(resources, copies):
     for resource in resources:
         address, copy = unquote(urlsplit(resource.url).path), copies[resource.name]
         if resource.members:
-            inside = {path.as_posix(): data for path, data in read_members(copy, ("",))}
+            inside = {path.as_posix().removesuffix(".gz"): data for path, data in read_members(copy, ("",))}
             for member in resource.members:
                 (files[f"{address}/{member}"],) = [data for name, data in inside.items() if name.endswith(f"/{member}")]
         elif resource.gather:

@@ -34,10 +34,27 @@ class FileSection(Options):
     gather: str = ""
 
 
+class ColumnSection(Options):
+    """What one of a corpus's own columns means."""
+
+    label: str = ""
+    unit: str = ""
+    description: str = ""
+    incremental: bool = False
+
+
+class NormsSection(Options):
+    """`[norms]`: how the entry's only file is read as a table of values for each word."""
+
+    encoding: str | None = None
+    columns: dict[str, str] = {}
+
+
 class CorpusSection(Options):
     """`[corpora.NAME]`: a study's section of that name, with the corpus's conventions and default exclusions.
 
     `headers` are like `columns`, but each is used only where the file has it, and there may be several to try.
+    `measures` are defaults for a study's, and `declared` gives the keys of a `Column` for the corpus's own predictors.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -46,6 +63,9 @@ class CorpusSection(Options):
     conventions: str | None = None
     exclude: dict[str, Any] = {}
     headers: dict[str, Annotated[tuple[str, ...], BeforeValidator(as_list)]] = {}
+    about: dict[str, str | float] = {}
+    measures: dict[str, dict[str, Any]] = {}
+    declared: dict[str, ColumnSection] = {}
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -64,6 +84,7 @@ class Definition(Options):
     folder: FolderName | None = None
     files: tuple[FileSection, ...] = ()
     corpora: dict[str, CorpusSection] = {}
+    norms: NormsSection | None = None
 
     @model_validator(mode="after")
     def _one_name_each(self) -> "Definition":
@@ -121,7 +142,7 @@ def study_names(name: str) -> tuple[str, ...]:
     entry, kind = definition(name), entries()[name].parent.name
     if kind == "treebanks":
         return entry.aliases or (name,)
-    if kind == "coreference":
+    if kind == "coreference" or entry.norms:
         return (name,)
     return tuple(corpus for corpus, section in entry.corpora.items() if section.format != "ucl")
 

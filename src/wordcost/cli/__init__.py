@@ -26,6 +26,7 @@ _ANALYSING = (
     studies.run,
     studies.report,
     models.fit,
+    models.pool,
     words.score,
     words.explain,
     gaze.measures,

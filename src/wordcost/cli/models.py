@@ -1,4 +1,4 @@
-"""`fit`."""
+"""`fit` and `pool`."""
 
 import json
 from pathlib import Path
@@ -12,7 +12,7 @@ _FAMILIES = "gaussian, lognormal, gamma, binomial, poisson, negative_binomial or
 
 
 def fit(
-    table: Annotated[Path, Argument(help="A CSV, TSV, Excel or Parquet file.")],
+    table: Annotated[Path, Argument(help="A CSV, TSV, Excel, Parquet or R file.")],
     formulas: Annotated[list[str], Argument(metavar="FORMULA...", help='Such as "rt ~ x + (1 + x | participant)".')],
     engine: Annotated[str, Option(help="native, statsmodels or pymer4.")] = "native",
     reml: Annotated[bool, Option("--reml", help="Use restricted maximum likelihood.")] = False,
@@ -62,3 +62,25 @@ def fit(
         formats = dict.fromkeys(["p_value", "p_holm"], "{:.2g}".format) | {"df": "{:.0f}".format}
         shown = comparison.drop(columns="formula").astype({"df": float})
         print("\n" + shown.to_string(index=False, na_rep="", float_format="{:.2f}".format, formatters=formats))
+
+
+def pool(
+    table: Annotated[Path, Argument(help="A table with the columns estimate and std_error, all in one unit.")],
+    moderator: Annotated[list[str] | None, Option(metavar="COLUMN", help="What may explain their spread.")] = None,
+    shared: Annotated[str | None, Option(metavar="COLUMN", help="Marks the rows that share texts or readers.")] = None,
+    correlation: Annotated[float, Option(help="That of the errors of such rows.")] = 1.0,
+    knapp_hartung: Annotated[bool, Option(help="Use t and the spread that was seen, or else z.")] = True,
+    floor: Annotated[bool, Option("--floor", help="Never let Knapp-Hartung lower the standard error.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+) -> None:
+    """Pool the estimates of several corpora or studies in a random-effects model."""
+    from wordcost.files.source import read_source
+    from wordcost.models.pooling import pooled
+
+    source = read_source(table, ["estimate", "std_error"], encoding=encoding, decimal=decimal, sheet=sheet)
+    options = {"shared": shared, "correlation": correlation, "knapp_hartung": knapp_hartung, "floor": floor}
+    result = pooled.pool(source, moderators=moderator or (), **cast(Any, options))
+    print(json.dumps(result.to_dict(), indent=1, allow_nan=False) if as_json else result)

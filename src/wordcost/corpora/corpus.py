@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordcost.core.columns import Column
 from wordcost.core.errors import InputError
 from wordcost.core.keys import TRIAL_KEY, WORD_KEY, check_key, locate, match_rows, row_error
 from wordcost.core.measures import DURATIONS, EVENTS, FIRST_PASS
@@ -24,6 +25,9 @@ from wordcost.corpora.fixations import COLUMNS, check_fixations, unnamed_words
 from wordcost.corpora.plausibility import check_readings, check_scanpaths
 from wordcost.corpora.positions import SAME_NUMBER, check_reading_keys, without_gaps
 from wordcost.corpora.words import check_layout, complete_words, is_wordless, texts_of
+
+# The participant of every row of word means.
+MEAN_READER = "(mean)"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -46,6 +50,10 @@ class Corpus:
         notes: Sentences for the report.
         faults: Mistakes in a few rows, which stop a study only if it would analyse those rows.
         flaws: Readings that every study leaves out and counts, such as a maze's wrong choices.
+        word_means: Whether each reading is a mean over readers, who are not known.
+        about: What is true of the whole corpus, such as its `task`.
+        measures: The keys of a study's `[measures.NAME]`, for measures of its own.
+        columns: What its own predictors mean.
 
     >>> import pandas as pd
     >>> times = pd.DataFrame({"position": [1, 2], "word": ["Dogs", "bark."], "reading_time": [310, 420]})
@@ -68,6 +76,10 @@ class Corpus:
     notes: tuple[str, ...] = ()
     faults: tuple[Fault, ...] = ()
     flaws: tuple[Flaw, ...] = ()
+    word_means: bool = False
+    about: Mapping[str, str | float] = field(default_factory=dict)
+    measures: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    columns: tuple[Column, ...] = ()
 
     @classmethod
     def from_tables(
@@ -91,7 +103,8 @@ class Corpus:
 
         Args:
             readings: One row for each `participant`, `text_id`, `position` and, if texts were read twice, `trial`,
-                with the measures in ms. Without `words` it needs a `word` column.
+                with the measures in ms. Without `words` it needs a `word` column. With no `participant`, the rows are
+                word means.
             fixations: One row for each fixation, with `participant`, `text_id`, `duration` and `position`.
             words: The whole texts, with `text_id`, `position` and `word`.
             participants: One row for each `participant`. Its other columns reach formulas.
@@ -149,9 +162,9 @@ class Corpus:
 
     @property
     def n_participants(self) -> int:
-        """How many people read."""
+        """How many people read; 0 for word means."""
         tables = [table for table in (self.readings, self.fixations) if table is not None]
-        return int(tables[0]["participant"].nunique())
+        return 0 if self.word_means else int(tables[0]["participant"].nunique())
 
     @property
     def has_words(self) -> bool:
@@ -170,7 +183,8 @@ class Corpus:
             if (table := getattr(self, name)) is not None
         ]
         kind = "Corpus (simulated)" if self.simulated else "Corpus"
-        return f"<{kind}: {self.n_participants:,} participants, {', '.join(sizes)}>"
+        readers = "word means" if self.word_means else f"{self.n_participants:,} participants"
+        return f"<{kind}: {readers}, {', '.join(sizes)}>"
 
 
 def _checked_trials(trials: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
@@ -268,6 +282,8 @@ def assemble(
     **details: Any,
 ) -> Corpus:
     """Check the tables and make the corpus. If `where` is a file, the readings are indexed by its lines."""
+    if are_means := "participant" not in readings and not readings.filter(WORD_KEY).duplicated().any():
+        readings = readings.assign(participant=MEAN_READER)
     readings = readings if "trial" in readings else readings.assign(trial="1")
     readings = readings.astype({name: "str" for name in TRIAL_KEY if name in readings})
     check_reading_keys(readings, where)
@@ -284,8 +300,9 @@ def assemble(
     faults = misspellings(disputed_words(readings, words, where, expected_from), readings) if "word" in readings else []
     participants = _checked_participants(participants, readings, where)
     readings, words = _move_layout(readings, words)
-    readings = _with_measures(readings.drop(columns=["word", "sentence"], errors="ignore"), where)
+    readings = _with_measures(readings.drop(columns=["word", "sentence"], errors="ignore"), where, are_means=are_means)
     check_readings(readings)
+    details["word_means"] = are_means
     details["faults"] = (*faults, *negative_times(readings, where))
     readings = readings.astype(dict.fromkeys(TRIAL_KEY, "category")).reset_index(drop=True)
     return Corpus(texts=texts_of(words), words=words, readings=readings, participants=participants, **details)
@@ -322,14 +339,15 @@ def _move_layout(readings: pd.DataFrame, words: pd.DataFrame) -> tuple[pd.DataFr
     return readings, words
 
 
-def _with_measures(readings: pd.DataFrame, where: Path | str) -> pd.DataFrame:
+def _with_measures(readings: pd.DataFrame, where: Path | str, *, are_means: bool) -> pd.DataFrame:
     """A duration of 0 did not happen, and is missing. So is what a first pass did, where there was none."""
     for name in readings.columns.intersection([*DURATIONS, *EVENTS]):
         try:
             values = readings[name].astype(float)
         except ValueError:
             raise InputError(f"{name} holds text.", remedy="Give numbers.", path=where) from None
-        if name in EVENTS and (bad := values.notna() & ~values.isin([0, 1])).any():
+        is_allowed = values.between(0, 1) if are_means else values.isin([0, 1])
+        if name in EVENTS and (bad := values.notna() & ~is_allowed).any():
             row = int(np.argmax(bad))
             raise row_error(readings, row, where, f"{name} cannot be {values.iloc[row]:g}.", "Give 0 or 1.")
         readings[name] = values
@@ -337,7 +355,7 @@ def _with_measures(readings: pd.DataFrame, where: Path | str) -> pd.DataFrame:
     readings[events] = readings[events].mask(_no_first_pass(readings), axis=0)
     for name in readings.columns.intersection(DURATIONS):
         readings[name] = readings[name].mask(readings[name] == 0)
-    if "first_pass" in readings and "skipped" not in readings:
+    if "first_pass" in readings and "skipped" not in readings and not are_means:
         readings["skipped"] = readings["first_pass"].isna().astype(float)
     return readings
 

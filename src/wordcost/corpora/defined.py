@@ -6,13 +6,18 @@ from typing import Any, ClassVar
 
 from pydantic import Field, create_model
 
-from wordcost.catalogue.definitions import CorpusSection, Definition
+from wordcost.catalogue.definitions import ColumnSection, CorpusSection, Definition
+from wordcost.core.columns import Column
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.options import as_list
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.reader import Reader
 
 _FILE_KEYS = ("path", "texts", "participants", "areas", "treebank")
+
+
+def _column(name: str, section: ColumnSection) -> Column:
+    return Column(name=name, combine="anchor", **dict(section))
 
 
 def defined_reader(base: type[Reader], definition: Definition, section: CorpusSection, path: Path) -> type[Reader]:
@@ -49,6 +54,9 @@ def defined_reader(base: type[Reader], definition: Definition, section: CorpusSe
                 corpus,
                 conventions=section.conventions or corpus.conventions,
                 exclude=dict(corpus.exclude) | section.exclude,
+                about=dict(corpus.about) | section.about,
+                measures=dict(corpus.measures) | section.measures,
+                columns=(*corpus.columns, *(_column(name, own) for name, own in section.declared.items())),
                 citation=given.get("citation") or definition.citation or corpus.citation,
                 licence=definition.licence or corpus.licence,
             )

@@ -34,6 +34,14 @@ _FORMATS = {
         "copco": "eyelink:CopCo",
         "grodner-gibson-2005": "grodner_gibson:GrodnerGibson",
         "dundee": "dundee:Dundee",
+        "potsdam": "published:Potsdam",
+        "hindi": "published:Hindi",
+        "geco": "published:Geco",
+        "meco": "published:Meco",
+        "meco-means": "word_means:MecoMeans",
+        "ucl-means": "word_means:UclMeans",
+        "pymovements": "from_pymovements:Readings",
+        "pymovements-fixations": "from_pymovements:Fixations",
     }.items()
 }
 RAW_FORMATS = {

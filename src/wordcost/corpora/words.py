@@ -23,7 +23,7 @@ MAX_WORD_LENGTH = 500
 _WIDEST_GAP = 4
 # Signs that a text in a language without spaces has not been divided into words.
 _LONGEST_UNSPACED, _INNER_STOP = 8, "[\u3001\u3002\uff0c][\u3040-\u9fff]"
-_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".parquet"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".rda", ".rdata", ".rds"}
 _WORD_COLUMNS = [*WORD_KEY, "word"]
 _COMPUTED = ("start", "end", "language", "sentence_position")
 

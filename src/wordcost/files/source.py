@@ -16,6 +16,7 @@ from wordcost.files.disk import decode, read_bytes
 from wordcost.files.grid import assemble
 from wordcost.files.header_names import header_key
 from wordcost.files.parquet import parquet_cells
+from wordcost.files.r_data import is_r_data, r_cells
 from wordcost.files.recognition import naming_raw
 from wordcost.files.workbook import Stored, workbook_cells
 
@@ -38,7 +39,7 @@ _GROUPS = " '\xa0\u202f"
 class Source:
     """A table as it was saved: text cells, indexed by the line that each row came from.
 
-    `stored` says how a workbook held each cell, and `orders` how Parquet ordered each category's levels.
+    `stored` says how a workbook held each cell, and `orders` how Parquet or R ordered each category's levels.
     With `bare_na`, the file quotes its text as R does, and every `NA` in it is unquoted, and so missing.
     """
 
@@ -57,6 +58,10 @@ class Source:
     def without(self, headers: list[str]) -> "Source":
         """The same table less some columns."""
         return replace(self, cells=self.cells.drop(columns=headers))
+
+    def only(self, rows: pd.Series) -> "Source":
+        """The same table with just the marked rows."""
+        return replace(self, cells=self.cells[rows], stored=None if self.stored is None else self.stored[rows])
 
     def find(self, name: str) -> str | None:
         """The header that `name` stands for: itself, or the only one that differs in case or spaces alone."""
@@ -291,7 +296,7 @@ def read_source(
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> Source:
-    """Read a delimited, Excel or Parquet table. The `expected` column names help to find its header."""
+    """Read a delimited, Excel, Parquet or R table. The `expected` column names help to find its header."""
     if decimal not in (None, ".", ","):
         raise InputError(f"{decimal!r} is not a decimal mark.", remedy='Give "." or ",".', path=path)
     try:
@@ -306,6 +311,9 @@ def _read(
     data = read_bytes(path)
     if data.startswith(b"PAR1"):
         cells, orders = parquet_cells(data, path)
+        return Source(path, cells, ".", orders=orders)
+    if is_r_data(data):
+        cells, orders = r_cells(data, path, sheet, encoding)
         return Source(path, cells, ".", orders=orders)
     if data.startswith(b"PK\x03\x04"):
         cells, stored = workbook_cells(data, path, expected, sheet, decimal or ".")

@@ -1,18 +1,21 @@
 """The user's own values: columns and cloze counts by position, and norms by spelling."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal, Self, cast
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from wordcost.catalogue.definitions import NormsSection, dataset, definition, entries
 from wordcost.core.columns import Column, Combine
-from wordcost.core.errors import warn
+from wordcost.core.errors import suggest, warn
 from wordcost.core.keys import WORD_KEY, check_key, match_rows
 from wordcost.core.options import ExistingPath, as_list, check_roles
 from wordcost.core.text import bare, fold
 from wordcost.files.options import TableOptions
-from wordcost.files.source import Source
+from wordcost.files.source import Source, read_source
+from wordcost.predictors.knowledge.placing import Placing
 from wordcost.predictors.predictor import Predictor
 
 _RULES: dict[str | None, Combine] = {"length": "sum", "log_frequency": "mean"}
@@ -30,31 +33,70 @@ class _FromFile(Predictor, TableOptions):
     def _spelt_right(cls, columns: dict[str, str]) -> dict[str, str]:
         return check_roles(columns, cls.roles)
 
+    @property
+    def file_name(self) -> str:
+        return self.path.name
+
     def header(self, role: str) -> str:
         return self.columns.get(role, role)
 
+
+class _ByPosition(_FromFile):
+    """A row for each word of some texts: in the file `path`, or in the public table `name`."""
+
+    path: ExistingPath | None = None  # type: ignore[assignment]
+    name: str | None = None
+    match_texts: Literal["text_id", "words"] = "text_id"
+
+    @model_validator(mode="after")
+    def _one_table(self) -> Self:
+        public = [name for name in entries("reading") if definition(name).norms] if self.name else []
+        if self.name and self.name not in public:
+            raise ValueError(f"There are no public norms {self.name!r}. {suggest(self.name, public)}")
+        if not (self.path or self.name):
+            raise ValueError("The key 'path' is missing. Add it, or the name of public norms.")
+        return self
+
+    @property
+    def file_name(self) -> str:
+        return self.name or super().file_name
+
+    def header(self, role: str) -> str:
+        norms = definition(self.name).norms if self.name else None
+        return ((norms.columns if norms else {}) | self.columns).get(role, role)
+
     def open(self) -> Source:
-        return self.read(self.path, [self.header(role) for role in self.roles])
+        expected = [self.header(role) for role in self.roles]
+        if not self.name:
+            return self.read(cast(Path, self.path), expected)
+        entry = definition(self.name)
+        path = self.path or dataset(self.name).get(entry.files[0].name)
+        return read_source(path, expected, encoding=self.encoding or cast(NormsSection, entry.norms).encoding)
 
     def by_position(self, source: Source, words: pd.DataFrame, values: dict[str, pd.Series]) -> pd.DataFrame:
-        """The file's rows for this corpus's texts, checked word by word."""
-        table = pd.DataFrame(
-            {
-                "text_id": source.keys(self.header("text_id")),
-                "position": source.integers(self.header("position")),
-            }
-        )
-        check_key(table, WORD_KEY, self.path)
-        if "word" in self.columns or source.find("word"):
-            table["word"] = source.labels(self.header("word"))
+        """The file's values on this corpus's words. A row that repeats another in all that is read counts once."""
+        keys = {"text_id": source.keys(self.header("text_id")), "position": source.integers(self.header("position"))}
+        is_by_words = bool(self.name) or self.match_texts == "words"
+        if is_by_words or "word" in self.columns or source.find("word"):
+            keys["word"] = source.labels(self.header("word"))
+        rows, found = pd.DataFrame(keys), pd.DataFrame(values)
+        rows = rows[~pd.concat([rows, found], axis=1, ignore_index=True).duplicated()]
+        check_key(rows, list(keys), source.path)
+        ours = rows["text_id"].isin(words["text_id"]) | is_by_words
+        rows = rows[ours] if ours.any() else rows
+        if "word" in rows and "word" in words:
+            placing = Placing(rows, words, source.path)
+            lines = placing.by_words() if is_by_words else placing.by_name()
         else:
-            warn(f"{self.path.name} has no word column, so its positions cannot be checked against the text.")
-        ours = table["text_id"].isin(words["text_id"])
-        table = table[ours] if ours.any() else table
-        match_rows(table, words, WORD_KEY, self.path, "the corpus")
-        if len(table) < len(words):
-            warn(f"{self.path.name} has rows for {len(table):,} of {len(words):,} words; the rest are missing.")
-        return table[WORD_KEY].assign(**values)
+            if "word" not in rows:
+                warn(f"{source.path.name} has no word column, so its positions cannot be checked against the text.")
+            check_key(rows, WORD_KEY, source.path)
+            lines = pd.Series(rows.index, words.index[match_rows(rows, words, WORD_KEY, source.path, "the corpus")])
+        if lines.empty:
+            raise source.error("None of its texts is in the corpus.", "Use norms for these texts.")
+        if len(lines) < len(words):
+            warn(f"{self.file_name} has rows for {len(lines):,} of {len(words):,} words; the rest are missing.")
+        return words.loc[lines.index, WORD_KEY].join(found.loc[lines].set_axis(lines.index))
 
 
 class _Values(_FromFile):
@@ -93,7 +135,7 @@ class _Values(_FromFile):
         return Column(
             name=name,
             unit=self.unit,
-            description=self.description or f"{name} from {self.path.name}.",
+            description=self.description or f"{name} from {self.file_name}.",
             combine=self.combine if "combine" in self.model_fields_set else usual,
             incremental=incremental,
             label=self.label,
@@ -107,7 +149,7 @@ class _Values(_FromFile):
         return {name: source.numbers(name) for name in self.values}
 
 
-class TablePredictor(_Values):
+class TablePredictor(_ByPosition, _Values):
     """Values computed elsewhere, with one row for each `text_id` and `position`."""
 
     method_phrase: ClassVar[str] = "a table of values for each word"
@@ -173,11 +215,11 @@ class NormsPredictor(_Values):
         return words[WORD_KEY].join(values if self.default is None else values.fillna(self.default))
 
 
-class ClozePredictor(_FromFile):
-    """For each word, how many people guessed it (`count`) of how many who tried (`total`)."""
+class ClozePredictor(_ByPosition):
+    """For each word, how many people guessed it (`count`, or a `proportion`) of how many who tried (`total`)."""
 
     method_phrase: ClassVar[str] = "cloze responses"
-    roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word", "count", "total")
+    roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word", "count", "proportion", "total")
     smoothing: float = Field(0.5, gt=0)
 
     def declare(self) -> list[Column]:
@@ -202,14 +244,18 @@ class ClozePredictor(_FromFile):
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Smooth the counts, so that a word that nobody guessed has a finite surprisal."""
         source = self.open()
-        count, total = source.numbers(self.header("count")), source.numbers(self.header("total"))
-        impossible = (count < 0) | (count > total) | (count % 1 > 0)
-        source.refuse(
-            self.header("count"),
-            impossible,
-            "is not a whole number from 0 to the total",
-            "Give counts, not proportions.",
-        )
+        total = source.numbers(self.header("total"))
+        if source.find(self.header("proportion")) and not source.find(self.header("count")):
+            share = source.numbers(self.header("proportion"))
+            source.refuse(self.header("proportion"), (share < 0) | (share > 1), "is no proportion", "Give 0 to 1.")
+            count = (share * total).round()
+        else:
+            count = source.numbers(self.header("count"))
+            impossible, remedy = (
+                (count < 0) | (count > total) | (count % 1 > 0),
+                "Give counts, or name it as proportion.",
+            )
+            source.refuse(self.header("count"), impossible, "is not a whole number from 0 to the total", remedy)
         p = ((count + self.smoothing) / (total + 2 * self.smoothing)).where(total > 0)
         return self.by_position(
             source, words, {"probability": p, "surprisal": -np.log2(p), "logit": np.log(p / (1 - p))}

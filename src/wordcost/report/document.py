@@ -38,7 +38,8 @@ def write_report(results: StudyRecord, formats: Formats, folder: Path, execution
     """The page, the figures and tables in these formats, and the methods."""
     parts, paragraphs = results.parts(), methods(results)
     by_part = {part.id: tables(part) for part in parts}
-    images = write_figures(parts, folder / "figures", formats.figures, execution)
+    drawn: list[Part] = parts if formats.corpus_figures else [*results.syntheses]
+    images = write_figures(drawn, folder / "figures", formats.figures, execution)
     _write_tables(
         [(part, *named) for part in parts for named in by_part[part.id].items()], folder / "tables", formats.tables
     )

@@ -7,7 +7,7 @@ from pydantic import SerializeAsAny, SerializerFunctionWrapHandler, ValidationIn
 from wordcost.core.measures import KNOWN_MEASURES, Kind, OverWords
 from wordcost.results.design import Factorial
 from wordcost.results.effects import Difference, LagSlope, PartialBin, ParticipantSlope, Slope, TermEffect
-from wordcost.results.fits import BASELINE, FitRecord, HolmFamily, PairedFit, Ranked, Rival, Test
+from wordcost.results.fits import BASELINE, Ceiling, FitRecord, HolmFamily, PairedFit, Ranked, Rival, Test
 from wordcost.results.ledger import ConditionLedger, Excluded
 from wordcost.results.record import Identifier, Number, Record, Settings
 
@@ -72,6 +72,7 @@ class AnalysisRecord(Record):
     units: dict[str, str]
     labels: dict[str, str] = {}
     codings: dict[str, dict[str, float]] = {}
+    word_means: bool = False
     n_participants: int
     simulated: bool
     n_rows_read: int
@@ -81,6 +82,7 @@ class AnalysisRecord(Record):
     exclusions: Settings
     chosen: str
     comparison: list[Ranked]
+    ceiling: Ceiling | None = None
     models: list[FitRecord]
     paired_models: list[PairedFit]
     reml_models: list[PairedFit] = []

@@ -146,8 +146,19 @@ class Rival(Comparison):
     units: list[str]
 
 
+class Ceiling(Record):
+    """The `reliability` of the means of `n_regions` regions: the share of their variance that is not noise."""
+
+    reliability: float
+    n_regions: int
+    n_splits: int
+
+
 class Ranked(Tested, Flagged):
-    """A model's place by AIC, with its test `against` its reference if it contains that."""
+    """A model's place by AIC, with its test `against` its reference if it contains that.
+
+    `r2_of_means` is the share of the variance of the regions' means that its fixed effects explain.
+    """
 
     name: str
     formula: str
@@ -157,6 +168,7 @@ class Ranked(Tested, Flagged):
     delta_aic: float
     akaike_weight: float
     bic: float
+    r2_of_means: Number = None
     against: str | None = None
     chi_square: Number = None
     df: int | None = None

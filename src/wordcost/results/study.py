@@ -14,10 +14,11 @@ from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
 from wordcost.results.design import Design
 from wordcost.results.record import Record
+from wordcost.results.synthesis import Synthesis
 
 FORMAT = 1
 FILE_NAME = "results.json"
-Part = AnalysisRecord | Curve | Design
+Part = AnalysisRecord | Curve | Design | Synthesis
 
 
 class StudyFile(Record):
@@ -33,6 +34,7 @@ class Formats(Record):
     figures: list[Literal["pdf", "svg", "png"]]
     tables: list[Literal["csv", "tex", "docx", "md"]]
     rows: bool
+    corpus_figures: bool = True
 
 
 class Failure(Record):
@@ -56,6 +58,7 @@ class StudyRecord(Record):
     robustness: list[Curve]
     analyses: list[AnalysisRecord]
     designs: list[Design] = []
+    syntheses: list[Synthesis] = []
     failures: list[Failure] = []
     formats: Formats | None = None
     files: list[str] = []
@@ -83,7 +86,7 @@ class StudyRecord(Record):
 
     def parts(self) -> list[Part]:
         """All that has tables and figures of its own."""
-        return [*self.designs, *self.analyses, *self.robustness]
+        return [*self.syntheses, *self.designs, *self.analyses, *self.robustness]
 
     def analyses_of(self, corpus: CorpusRecord) -> list[AnalysisRecord]:
         """Those of one corpus."""

@@ -19,6 +19,8 @@ from wordcost.study.spec.file import Study, load_study
 from wordcost.study.stages.analyses import run_analyses
 from wordcost.study.stages.condition_means import describe_designs
 from wordcost.study.stages.corpus_run import CorpusRun
+from wordcost.study.synthesis.moderators import check_moderators
+from wordcost.study.synthesis.pooling import synthesise
 
 log = logging.getLogger("wordcost")
 
@@ -74,9 +76,14 @@ def _run(
     check_folder(folder)
     runs = [CorpusRun(section, study) for section in study.sections]
     ids = [planned.id.casefold() for one in runs for planned in one.analyses]
+    if len(runs) > 1 and study.options.synthesis and "synthesis" in map(str.casefold, study.options.corpora):
+        ids += [name for name in ids if name.startswith("synthesis-")]  # The pooled results are filed there.
     if len(set(ids)) < len(ids):
         cause = f"Two analyses would both be filed as {max(ids, key=ids.count)}."
         raise StudyError(cause, remedy="Rename a corpus, a region set or a label.", path=study.origin.path)
+    if study.options.synthesis:
+        with study.origin.pointing():
+            check_moderators(runs, study.options.synthesis.moderators)
     with local.on(scheduler) as execution:
         for one in runs:
             one.score()
@@ -107,8 +114,14 @@ def _analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execu
         robustness=curves,
         analyses=[one.record for one in finished],
         designs=[design for one in runs for design in describe_designs(one, {one.record.id for one in finished})],
+        syntheses=synthesise(runs, finished, options.synthesis) if options.synthesis and len(runs) > 1 else [],
         failures=failures,
-        formats=Formats(figures=options.figure_formats, tables=options.table_formats, rows=options.show_text),
+        formats=Formats(
+            figures=options.figure_formats,
+            tables=options.table_formats,
+            rows=options.show_text,
+            corpus_figures=options.corpus_figures,
+        ),
     )
     contents = [FreshContents(one.fitted.rows, one.words, one.fitted.fits, one.fitted.reported) for one in finished]
     return Results(list(map(Analysis, record.analyses, contents)), folder, record)

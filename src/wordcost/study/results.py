@@ -12,6 +12,8 @@ import pandas as pd
 from wordcost.core.errors import StudyError, suggest
 from wordcost.core.execution import Execution
 from wordcost.models.fit.result import Fit
+from wordcost.report.style.wording import heading
+from wordcost.report.synthesis.prose import findings
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import frame
 from wordcost.results.study import FILE_NAME, StudyRecord
@@ -237,6 +239,13 @@ class Results:
         return replace_outputs(self.folder, self._record, write)
 
     @property
+    def synthesis(self) -> pd.DataFrame:
+        """One row for each estimate that is pooled over corpora."""
+        from wordcost.report.synthesis.tables import flat
+
+        return pd.DataFrame([{"id": one.id} | vars(flat(row)) for one in self._record.syntheses for row in one.rows])
+
+    @property
     def robustness(self) -> pd.DataFrame:
         """One row for each specification of each curve."""
         labels = {"id", "corpus", "model", "against", "column"}
@@ -266,4 +275,5 @@ class Results:
         failures = [f"{failure.id} could not be analysed. {failure.error}" for failure in self._record.failures]
         page = self.folder / "report.html"
         place = f"Report: {page}" if page.exists() else f"Results: {self.folder / FILE_NAME}"
-        return "\n\n".join([*map(repr, self.analyses), *failures, place])
+        pooled = ["\n".join([heading(one), *findings(one)]) for one in self._record.syntheses]
+        return "\n\n".join([*map(repr, self.analyses), *failures, *pooled, place])

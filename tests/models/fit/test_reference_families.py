@@ -13,7 +13,7 @@ import wordcost
 pytestmark = [quiet, pytest.mark.shared]
 REFERENCE = SHARED / "reference" / "model-families"
 EVERY = json.loads((REFERENCE / "expected.json").read_text("utf-8")) if REFERENCE.is_dir() else []
-CASES = [case for case in EVERY if not case["name"].startswith(("pooling", "deconvolution"))]
+CASES = [case for case in EVERY if not case["name"].startswith("pooling")]
 
 
 def cases(chosen):

@@ -14,7 +14,7 @@ from wordcost.corpora.words import texts_of
 from wordcost.files.source import Source
 
 
-def _strict_first_pass(readings: pd.DataFrame, source: Source, header: str) -> pd.DataFrame:
+def strict_first_pass(readings: pd.DataFrame, source: Source, header: str) -> pd.DataFrame:
     """These programs fill in first-pass measures for a word that was first reached by a regression."""
     if "skipped" not in readings:
         raise source.error(
@@ -55,7 +55,7 @@ class PopEye(TableReader):
         )
         if source.find("firstrun.nfix") and "first_fixation" in readings:
             readings["single_fixation"] = readings["first_fixation"].where(source.numbers("firstrun.nfix") == 1)
-        return _strict_first_pass(readings, source, "firstrun.skip")
+        return strict_first_pass(readings, source, "firstrun.skip")
 
     def load(self) -> Corpus:
         """An area that ends in a hyphen is the first half of a word, with no space after it."""
@@ -104,4 +104,4 @@ class AreaReport(TableReader):
             remedy = 'Read the fixation report, with format = "eyelink", area_unit = "character" and the texts.'
             raise source.error("These areas are characters, whose first passes do not add up to a word's.", remedy)
         readings["position"] += readings["position"].min() == 0
-        return _strict_first_pass(readings, source, "IA_SKIP")
+        return strict_first_pass(readings, source, "IA_SKIP")

@@ -1,14 +1,15 @@
 """Tables of word measures or of fixations, whose columns the user names."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator
 
-from wordcost.core.errors import InputError
-from wordcost.core.keys import check_key
+from wordcost.core.errors import InputError, warn
+from wordcost.core.keys import WORD_KEY, check_key
 from wordcost.core.measures import EVENTS, MEASURES, OCULOMOTOR
 from wordcost.core.options import ExistingPath, as_list, check_roles
 from wordcost.corpora.corpus import Corpus, assemble, assemble_fixations
@@ -16,6 +17,7 @@ from wordcost.corpora.reader import Reader
 from wordcost.corpora.words import read_words
 from wordcost.files.options import TableOptions
 from wordcost.files.source import Source
+from wordcost.files.stacking import read_folder
 
 Read = Callable[[Source, str], pd.Series]
 Header = str | Annotated[list[str], Field(min_length=1)]
@@ -27,6 +29,11 @@ _TRIAL_NUMBERS: dict[str, Read] = {
     "accuracy": Source.flags,
     "blink": Source.blinks,
 }
+
+
+def _place(path: Path) -> Path | str:
+    """What an error points to. The rows of a folder have no one line."""
+    return str(path) if path.is_dir() else path
 
 
 class NamedColumns(Reader, TableOptions):
@@ -56,10 +63,10 @@ class NamedColumns(Reader, TableOptions):
         return [header for headers in self.columns.values() for header in as_list(headers)]
 
     def open(self, path: Path) -> Source:
-        """One of the corpus's files."""
-        return self.read(
-            path, [*self.roles, *self.given_headers, *(h for known in self.headers.values() for h in known)]
-        )
+        """One of the corpus's files, or a folder of them."""
+        expected = [*self.roles, *self.given_headers, *(header for known in self.headers.values() for header in known)]
+        read = partial(self.read, expected=expected)
+        return read_folder(path, read) if path.is_dir() else read(path)
 
     def named(
         self, source: Source, required: tuple[str, ...], columns: dict[str, Header] | None = None
@@ -122,7 +129,7 @@ class NamedColumns(Reader, TableOptions):
 
 
 class TableReader(NamedColumns):
-    """One row for each participant and word."""
+    """One row for each participant and word; or, with `word_means`, for each word."""
 
     roles: ClassVar[dict[str, Read]] = (
         _LABELS
@@ -134,16 +141,47 @@ class TableReader(NamedColumns):
     )
     path: ExistingPath
     first_position: int = 1
+    word_means: bool | None = None
 
     def load(self) -> Corpus:
         """Read and check the table."""
-        source = self.open(self.path)
-        keys = ("participant", "text_id", "position")
-        readings = self.named(source, keys if self.texts else (*keys, "word"))
+        source, left_out = self.chosen(self.open(self.path))
+        readings = self.named(source, (*WORD_KEY, *(() if self.texts else ["word"])))
+        self._check_readers(readings, source)
         readings["position"] += 1 - self.first_position
+        readings, lost = self.repaired(self.adjust(readings, source))
         return assemble(
-            self.adjust(readings, source), self.path, words=self.read_texts(), language=self.language, **self.details()
+            readings,
+            _place(self.path),
+            words=self.read_texts(),
+            language=self.language,
+            dropped=tuple((reason, rows) for reason, rows in (left_out | lost).items() if rows),
+            **self.details(),
         )
+
+    def _check_readers(self, readings: pd.DataFrame, source: Source) -> None:
+        if "participant" in readings and self.word_means:
+            remedy = "Remove word_means. To analyse their means, set average = true under [analysis]."
+            raise source.error("These rows are participants' own, and not word means.", remedy)
+        if "participant" in readings:
+            return
+        if self.word_means:
+            check_key(readings, WORD_KEY, _place(self.path), "Word means have one row for each word.")
+        elif self.word_means is False or readings.duplicated(WORD_KEY).any():
+            self.named(source, ("participant",))
+        else:
+            warn(
+                f"{self.path.name} has no participants and one row for each word, so it is read as word means. Say so "
+                "with word_means = true, or name its column of participants."
+            )
+
+    def chosen(self, source: Source) -> tuple[Source, dict[str, int]]:
+        """The rows that belong to the corpus, and for each reason how many do not."""
+        return source, {}
+
+    def repaired(self, readings: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
+        """The readings without a published file's known mistakes, and for each reason how many rows that cost."""
+        return readings, {}
 
     def adjust(self, readings: pd.DataFrame, source: Source) -> pd.DataFrame:
         """Where a format's columns do not quite mean what wordcost's do, make them."""
@@ -167,5 +205,5 @@ class FixationReader(NamedColumns):
         parts = []
         for path in self.path:
             fixations = self.named(self.open(path), ("participant", "text_id", "duration", "position"))
-            parts.append((fixations.assign(position=fixations["position"] + 1 - self.first_position), path))
+            parts.append((fixations.assign(position=fixations["position"] + 1 - self.first_position), _place(path)))
         return assemble_fixations(parts, self.read_texts(), single_spaced=True, **self.details())

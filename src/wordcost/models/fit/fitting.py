@@ -18,7 +18,7 @@ from wordcost.models.fit import diagnostics
 from wordcost.models.fit.fitted import Fitted
 from wordcost.models.fit.model import Model, nuisance_of, one_thread
 from wordcost.models.fit.result import Fit
-from wordcost.models.fit.rows import Table, complete_rows
+from wordcost.models.fit.rows import Table, complete_rows, opened
 from wordcost.models.fit.signature import Signature
 from wordcost.models.fit.simplify import next_step
 from wordcost.models.fit.tables import Labels, nuisance_rows, random_tables
@@ -180,7 +180,8 @@ def fit_all(
     if df == "kenward-roger" and not reml:
         raise ModelError("Kenward-Roger's adjustment is of a REML fit.", remedy="Add --reml, or reml=True.")
     fitter = Fitter(engine, load_engine(engine), family_named(family), reml, df)
-    fits = fitter.fit_all(complete_rows(table, list(parsed.values())), parsed, simplify=simplify)
+    table, bound = opened(table, list(parsed.values()))
+    fits = fitter.fit_all(complete_rows(table, bound), dict(zip(named, bound, strict=True)), simplify=simplify)
     for name, one in fits.items():
         for note in one.notes:
             warn(f"{name}: {note}" if len(fits) > 1 else note)

@@ -5,7 +5,7 @@ emmeans, a number with just two values, such as a contrast, counts as a factor.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import prod
 
@@ -78,6 +78,12 @@ class Grid:
             return self._effect(term, "curve", at, weights)
         slopes = (along[:, -1] - along[:, 0]) / (np.ptp(points) or np.nan)
         return self._effect(term, "slope", at.iloc[::CURVE_POINTS, :-1].reset_index(drop=True), slopes)
+
+    def rise(self, column: str, points: np.ndarray) -> Effect:
+        """The prediction at each of a column's points, less that at the first."""
+        at, weights = self._weights([self._steps(column, points)], [column])
+        effect = self._effect((Node("name", column),), "curve", at, weights - weights[0])
+        return replace(effect, _shift=np.zeros(len(at)))
 
     def means(self, names: Sequence[str], *, proportional: bool = False) -> Effect:
         """The mean of each cell of these factors. With `proportional`, the other factors' cells count by their rows."""

@@ -19,6 +19,14 @@ def needed_columns(formulas: Sequence[Formula]) -> list[str]:
     return list(dict.fromkeys(name for formula in formulas for name in formula.columns))
 
 
+def opened(table: Table, formulas: Sequence[Formula]) -> tuple[pd.DataFrame | Source, list[Formula]]:
+    """The table, read if it is a file, and the formulas over its columns."""
+    if not isinstance(table, pd.DataFrame | Source):
+        table = read_source(Path(table), needed_columns(formulas))
+    columns = set((table.cells if isinstance(table, Source) else table).columns)
+    return table, [formula.with_matrices(columns) for formula in formulas]
+
+
 def complete_rows(table: Table, formulas: Sequence[Formula], also: Sequence[str] = ()) -> pd.DataFrame:
     """The rows that have a value in every column of every formula, and of `also`."""
     names = list(dict.fromkeys([*needed_columns(formulas), *also]))

@@ -28,10 +28,11 @@ _SIGN_BINDING = 8
 class Node:
     """One piece of an expression. A `keyword` is the `df = 3` of a call; a `group` is a pair of brackets.
 
-    A `lag` is its child's column so many words earlier, and is written `prev1_x` or `next1_x`.
+    A `lag` is its child's column so many words earlier, and is written `prev1_x` or `next1_x`. A `matrix` is
+    the columns `x_0`, `x_1`, ... side by side, and is written `x`.
     """
 
-    kind: Literal["name", "lag", "number", "text", "symbol", "call", "keyword", "operator", "sign", "group"]
+    kind: Literal["name", "lag", "number", "text", "symbol", "call", "keyword", "operator", "sign", "group", "matrix"]
     value: str = ""
     children: tuple["Node", ...] = ()
 
@@ -54,6 +55,8 @@ class Node:
             return quote(self.variable.name)
         parts = [str(child) for child in self.children]
         match self.kind:
+            case "matrix":
+                return quote(self.value)
             case "text":
                 return f"'{self.value}'" if '"' in self.value else f'"{self.value}"'
             case "call" | "group":

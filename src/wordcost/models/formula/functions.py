@@ -94,7 +94,22 @@ def _ns(state: State, x: Value, df: Value = 1.0) -> Value:
 
 
 def _smooth(state: State, x: Value, *, k: Value = 10.0, bs: Value = "tp", by: Value | None = None) -> Value:
+    if isinstance(x, np.ndarray) and x.ndim == 2:
+        return _summed(state, x, k, bs, by)
     return _curves(state, [x], k, "tp" if isinstance(bs, str) and bs == "fs" else bs, by)
+
+
+def _summed(state: State, x: np.ndarray, k: Value, bs: Value, by: Value | None) -> Curves:
+    """mgcv's linear functional term: the sum, over a row, of one curve at each `x` times its `by`."""
+    weights = np.ones(x.shape) if by is None else numeric(by)
+    if weights.shape != x.shape:
+        raise ModelError(
+            "its by needs as many columns as it has.", remedy="Give delay_0, delay_1, ... and x_0, x_1, ..."
+        )
+    if not state:  # Where every row's weights have the same sum, the curve's level is the intercept's.
+        _curves(state, [x.ravel()], k, bs, weights.sum(axis=1).round(12).repeat(x.shape[1]))
+    columns = sum(state["basis"]([_column(at)]) * weight[:, None] for at, weight in zip(x.T, weights.T, strict=True))
+    return Curves(state["basis"], np.asarray(columns), [""], np.ones((len(x), 1)))
 
 
 def _tensor(
@@ -249,6 +264,8 @@ def evaluate(node: Node, table: pd.DataFrame, states: dict[str, State]) -> Value
     if node.kind in ("text", "symbol"):
         return node.value
     values = [evaluate(child, table, states) for child in node.children]
+    if node.kind == "matrix":
+        return np.column_stack(list(map(numeric, values)))
     if node.kind == "call":
         pairs = list(zip(node.children, values, strict=True))
         plain = [value for child, value in pairs if child.kind != "keyword"]

@@ -1,8 +1,9 @@
 """lme4's formulas as trees: a response, fixed terms, and random terms such as `(1 + x | g)`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
+from itertools import count, takewhile
 
 from wordcost.core.errors import ModelError
 from wordcost.models.formula.algebra import Summand, Term, Terms, expand, is_smooth
@@ -169,6 +170,19 @@ class Formula:
         """With those of these fixed terms that it lacks."""
         new = [_added(term) for term in dict.fromkeys(terms) if term not in self.fixed]
         return self._rewritten([*self.written, *new])
+
+    def with_matrices(self, columns: Collection[str]) -> "Formula":
+        """Within `s()`, a name that is no column stands for the columns `NAME_0`, `NAME_1`, ... if there are such."""
+
+        def widened(node: Node) -> Node:
+            if node.kind != "name":
+                return replace(node, children=tuple(map(widened, node.children)))
+            names = list(takewhile(columns.__contains__, (f"{node.value}_{i}" for i in count())))
+            parts = tuple(Node("name", name) for name in names)
+            return Node("matrix", node.value, parts) if parts and node.value not in columns else node
+
+        written = [(sign, widened(node) if node.is_call("s") else node) for sign, node in self.written]
+        return self if tuple(written) == self.written else replace(self._rewritten(written), source=self.source)
 
     def _rewritten(self, written: list[Summand]) -> "Formula":
         formula = Formula.of(self.response, written).with_random(self.random)

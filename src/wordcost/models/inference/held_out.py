@@ -14,7 +14,7 @@ from wordcost.models.families import FamilyName, family_named
 from wordcost.models.fit.fitted import linear_predictor
 from wordcost.models.fit.fitting import Fitter
 from wordcost.models.fit.model import row_scale
-from wordcost.models.fit.rows import Table, complete_rows
+from wordcost.models.fit.rows import Table, complete_rows, opened
 from wordcost.models.formula.algebra import Term, Terms, is_smooth, term_text
 from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.models.inference.comparison import check_formulas
@@ -185,6 +185,7 @@ def held_out_gain(
     """
     formulas = [parse_formula(text).given(weights, dispersion) for text in (baseline, model)]
     check_formulas(formulas)
+    table, formulas = opened(table, formulas)
     tested = Terms(False, tuple(formulas[1].beyond(formulas[0])))
     if traces := [slope for term in formulas[0].random for slope in term.effects.terms if is_trace_of(slope, tested)]:
         warn(

@@ -37,6 +37,13 @@ class HeldOutRow(Tested):
     n_folds: int
     converged: bool
     unit: str = "unit"
+    in_order: bool = False
+    reml: bool = False
+
+    @property
+    def margin(self) -> float:
+        """1.96 times the larger of its standard errors."""
+        return 1.96 * max(self.std_error, self.participant_std_error or 0)
 
 
 class HeldOutSection(Section[HeldOutRow]):
@@ -56,8 +63,9 @@ class HeldOutSection(Section[HeldOutRow]):
         return make_table("Held-out gain", rows, PAIR | units, numbers | CORRECTED, note)
 
     def method(self, rows: list[HeldOutRow]) -> Sentence:
+        folds = f"{'contiguous ' if rows[0].in_order else ''}folds{', each fitted by REML,' if rows[0].reml else ''}"
         return Sentence(
-            f"Gain in held-out log-likelihood was measured over {rows[0].n_folds} folds and tested by a one-sided "
+            f"Gain in held-out log-likelihood was measured over {rows[0].n_folds} {folds} and tested by a one-sided "
             f"paired permutation of whole {listed(dict.fromkeys(f'{row.unit}s' for row in rows), 'or')}"
         )
 
@@ -78,7 +86,7 @@ class HeldOutSection(Section[HeldOutRow]):
 
         def line(row: HeldOutRow) -> tuple[str, float, float, float, bool]:
             label = row.model if row.against == "baseline" else f"{row.model} against {row.against}"
-            gain, margin = 1000 * row.gain, 1960 * max(row.std_error, row.participant_std_error or 0)
+            gain, margin = 1000 * row.gain, 1000 * row.margin
             return flagged(label, row), gain, gain - margin, gain + margin, is_significant(row)
 
         return forest(

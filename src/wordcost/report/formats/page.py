@@ -11,6 +11,7 @@ from wordcost.report.sections import answer, cautions, design_prose, tables
 from wordcost.report.style import references, wording
 from wordcost.report.style.prose import Paragraph, cited, prose
 from wordcost.report.style.table import Table
+from wordcost.report.synthesis import prose as together
 from wordcost.results.analysis import AnalysisRecord, Sample
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
@@ -47,6 +48,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals |= {"answer": answer, "cautions": cautions, "tables": tables, "wording": wording}
     environment.globals |= {"shades": _shades, "design_prose": design_prose, "sections_of": sections_of}
+    environment.globals["together"] = together
     return environment
 
 

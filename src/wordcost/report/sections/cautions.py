@@ -63,7 +63,9 @@ def _data(analysis: AnalysisRecord) -> Iterator[str]:
             f"Only {analysis.n_rows / analysis.n_rows_read:.1%} of the rows were used. "
             f"The largest exclusion is “{largest.reason}”, with {counted(largest.rows, 'row')}."
         )
-    if analysis.n_participants < _FEW_PARTICIPANTS:
+    if analysis.word_means:
+        yield "The rows are word means, so the tests speak of other words, and not of other readers."
+    elif analysis.n_participants < _FEW_PARTICIPANTS:
         risk = "the tests have little power" if analysis.reml_models else "p-values may be too small"
         yield f"With only {counted(analysis.n_participants, 'participant')}, {risk}."
 

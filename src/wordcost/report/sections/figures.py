@@ -13,6 +13,7 @@ from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.curves import Curve
 from wordcost.results.design import Design
 from wordcost.results.study import Part
+from wordcost.results.synthesis import Synthesis
 
 if TYPE_CHECKING:
     from wordcost.report.style.figure import Figure
@@ -35,16 +36,18 @@ _MAKERS = {
         "curve": "curve_figure:specification_curve",
     }.items()
 }
-_OF_OTHER_PARTS = {Curve: "curve", Design: "means_by_region"}
+_FORESTS = ["forest", "forest_of_gains", "forest_of_rivals"]
+_MAKERS |= {name: f"wordcost.report.synthesis.forests:{name}" for name in _FORESTS}
+_OF_OTHER_PARTS = {Curve: ["curve"], Design: ["means_by_region"], Synthesis: _FORESTS}
 _TIMINGS = {key: {"__all__": {"seconds"}} for key in ("models", "paired_models", "reml_models")}
 
 
 def figure_names(part: Part) -> list[str]:
-    """What may be drawn of an analysis, a design or a specification curve."""
+    """What may be drawn of it."""
     if not isinstance(part, AnalysisRecord):
-        return [_OF_OTHER_PARTS[type(part)]]
+        return _OF_OTHER_PARTS[type(part)]
     return [
-        *(name for name in _MAKERS if name not in _OF_OTHER_PARTS.values()),
+        *(name for name in _MAKERS if not any(name in own for own in _OF_OTHER_PARTS.values())),
         *(section.name for section, _ in sections_of(part)),
     ]
 

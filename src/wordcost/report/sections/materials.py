@@ -39,9 +39,11 @@ def describe_corpus(corpus: CorpusRecord) -> Iterator[Sentence]:
     source = f" ({corpus.citation.rstrip('.')})" if corpus.citation else ""
     yield Sentence(f"We analysed {title}{f', here called “{corpus.name}”' if keys else source}", *keys)
     languages = listed(language_of(code).name for code in corpus.languages)
+    kind = "simulated participant" if corpus.simulated else "participant"
+    readers = f"{counted(corpus.n_participants, kind)} and" if corpus.n_participants else f"means over {kind}s for"
     yield Sentence(
-        f"It has {counted(corpus.n_participants, 'simulated participant' if corpus.simulated else 'participant')} and "
-        f"{counted(corpus.n_texts, 'text')} in {languages}, with {counted(corpus.n_words, 'word')} in all"
+        f"It has {readers} {counted(corpus.n_texts, 'text')} in {languages}, "
+        f"with {counted(corpus.n_words, 'word')} in all"
     )
     if corpus.fixations:
         yield Sentence(f"Reading measures were computed from the fixations{_settings(corpus.fixations)}")

@@ -11,6 +11,7 @@ from wordcost.report.sections.design_prose import coding, design_methods
 from wordcost.report.sections.materials import describe_corpus, describe_predictors
 from wordcost.report.style.prose import Paragraph, Sentence
 from wordcost.report.style.wording import CHOICES, FAMILIES_OF_TESTS, capital, counted, listed, named
+from wordcost.report.synthesis import prose as pooled
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.curves import Curve
 from wordcost.results.fits import FitRecord
@@ -71,11 +72,18 @@ def _rows(analysis: AnalysisRecord) -> Sentence:
     )
     return Sentence(
         f"For {analysis.measure_label}{regions} there were {counted(analysis.n_rows_read, 'observation')}. "
-        f"{kept} {analysis.n_rows:,} from {counted(analysis.n_participants, 'participant')}. "
+        f"{kept} {analysis.n_rows:,}{_whose(analysis)}. "
         f"The response was {parse_formula(analysis.models[0].formula).response}{combined}"
         f"{'' if family is GAUSSIAN else f', in a {family.adjective} model{link}'}"
         f"{_CORRECTIONS[analysis.transform] if analysis.residual_times else ''}"
     )
+
+
+def _whose(analysis: AnalysisRecord) -> str:
+    if not analysis.n_participants:
+        return " word means"
+    means = f", which were averaged into {analysis.models[0].n_rows:,} word means" if analysis.word_means else ""
+    return f" from {counted(analysis.n_participants, 'participant')}{means}"
 
 
 def _terms(fit: FitRecord) -> list[str]:
@@ -191,7 +199,13 @@ def _statistics(results: StudyRecord) -> Iterator[Sentence]:
             "vuong1989",
             "cameron2011",
         )
+    if ceilings := [analysis.ceiling for analysis in analyses if analysis.ceiling]:
+        yield Sentence(
+            "The noise ceiling was the correlation between the regions' means in two random halves of the "
+            f"participants, averaged over {ceilings[0].n_splits} splits and raised by the Spearman-Brown formula"
+        )
     yield from design_methods(results)
+    yield from pooled.methods(results.syntheses)
     yield from (section.method(rows) for analysis in analyses for section, rows in sections_of(analysis))
     versions = listed(f"{name} {version}" for name, version in results.versions.items())
     yield Sentence(f"The software installed was {versions}, and the seed was {results.seed}")

@@ -36,19 +36,23 @@ from wordcost.report.style.wording import (
     number,
     response_unit,
 )
+from wordcost.report.synthesis.tables import synthesis_tables
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
 from wordcost.results.design import Design
 from wordcost.results.fits import FitRecord
 from wordcost.results.study import Part
+from wordcost.results.synthesis import Synthesis
 
 # Of a curve's points, the table shows every so many.
 _CURVE_STEP = 10
 
 
 def tables(part: Part) -> dict[str, Table]:
-    """The tables of an analysis, a design or a specification curve that have rows, by the end of their files' names."""
+    """Those of its tables that have rows, by the end of their files' names."""
+    if isinstance(part, Synthesis):
+        return synthesis_tables(part)
     if isinstance(part, Curve):
         return {"specifications": _specifications(part)}
     if isinstance(part, Design):
@@ -98,7 +102,14 @@ def _comparison(analysis: AnalysisRecord) -> Table:
     }
     ranking |= {"ΔAIC": rounded("delta_aic"), "Weight": rounded("akaike_weight", 3), "BIC": rounded("bic")}
     slopes = ", without the slopes that each test adds" if analysis.paired_models else ""
-    note = f"Fitted by maximum likelihood to the same {analysis.n_rows:,} rows{slopes}. Weight is the Akaike weight."
+    rows = f"{analysis.models[0].n_rows:,} {'word means' if analysis.word_means else 'rows'}"
+    note = f"Fitted by maximum likelihood to the same {rows}{slopes}. Weight is the Akaike weight."
+    if ceiling := analysis.ceiling:
+        ranking |= {"R² of means": rounded("r2_of_means", 3), "Ceiling": lambda _: decimals(ceiling.reliability, 3)}
+        note += (
+            f" R² is the share of the variance of the {ceiling.n_regions:,} regions' means that the fixed effects "
+            "explain. The ceiling is the share that is not noise, from split halves of the readers."
+        )
     return make_table("Model comparison", analysis.comparison, {"Model": with_flags("name")}, ranking, note)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import plotnine as p9
 from mizani.breaks import breaks_extended
 
-from wordcost.report.style.theme import BLUE, GREY, rows
+from wordcost.report.style.theme import BLUE, DOUBLE, GREY, SINGLE, SKY, literal, rows, theme
 
 # More rows than this would not fit on a page.
 MAX_ROWS = 45
@@ -52,3 +52,17 @@ def forest(table: pd.DataFrame, axis: str, caption: str, *, zero: bool = True) -
         + rows(table["label"].tolist())
     )
     return Figure(plot, caption)
+
+
+def banded(table: pd.DataFrame, x: str, y: str) -> Any:
+    """A panel for each `panel`, with the `estimate` over `x` in a band from `lower` to `upper`."""
+    names = list(dict.fromkeys(table["panel"]))
+    columns, titles = min(len(names), 3), {f"{i:03}": literal(name, 32) for i, name in enumerate(names)}
+    return (
+        p9.ggplot(table.assign(panel=[f"{names.index(name):03}" for name in table["panel"]]), p9.aes("x", "estimate"))
+        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=SKY, alpha=0.35)
+        + p9.geom_line(color=BLUE, size=0.7)
+        + p9.facet_wrap("panel", scales="free", ncol=columns, labeller=titles.get)
+        + [few_breaks(4), p9.labs(x=x, y=literal(y, 34))]
+        + theme(0.6 + 1.8 * -(-len(names) // columns), DOUBLE if columns > 1 else SINGLE)
+    )

@@ -12,6 +12,7 @@ from wordcost.results.design import Design
 from wordcost.results.fits import BASELINE, Test
 from wordcost.results.record import Tested
 from wordcost.results.study import Part
+from wordcost.results.synthesis import Synthesis
 
 ALPHA = 0.05
 FAMILIES_OF_TESTS = {"study": "in the study", "corpus": "on this corpus", "analysis": "of this analysis"}
@@ -147,7 +148,10 @@ def at_words(at: Mapping[str, str | float]) -> str:
 
 
 def heading(part: Part) -> str:
-    """The title of an analysis, a design or a specification curve."""
+    """The title of an analysis, a design, a specification curve or a synthesis."""
+    if isinstance(part, Synthesis):
+        measures = listed(dict.fromkeys(part.measures.values())) + (f" on {part.region_set}" if part.region_set else "")
+        return f"{len(part.analyses)} corpora together: {measures}{' (simulated data)' if part.simulated else ''}"
     if isinstance(part, Curve):
         what = f"robustness of {part.column} in " if part.column else "robustness of "
         what += f"{named(part.model)} against {named(part.against)}"

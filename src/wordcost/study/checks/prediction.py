@@ -15,6 +15,7 @@ from wordcost.study.checks.check import Check
 from wordcost.study.data.conditions import check_conditions
 from wordcost.study.data.join import Join
 from wordcost.study.data.response import response
+from wordcost.study.plan.plan import Plan
 from wordcost.study.prediction.choosing import every_word, filler_flags
 from wordcost.study.prediction.differences import Conditions, Uncertain
 from wordcost.study.prediction.fillers import FillerModel
@@ -31,6 +32,11 @@ class Prediction(Check):
 
     def is_wanted(self) -> bool:
         return bool(self.prediction)
+
+    def prepare(self, plan: Plan) -> None:
+        if self.prediction and plan.word_means:
+            cause = "A prediction needs each participant's own rows."
+            raise OptionError(cause, remedy="Give those, and do not average.", keys=("analysis", "prediction"))
 
     def check_corpus(self, join: Join) -> None:
         keys = ("analysis", "fillers" if self.fillers else "prediction")

@@ -66,7 +66,7 @@ class Placebos:
         if self._are_of_words:
             self._values = pd.DataFrame({name: self._join.by_word(name) for name in columns})
             self.rows, self._deal = pd.factorize(table[REGION_ID])[0], self._deal_words(columns)
-            self._examples = np.flatnonzero(selection.used)[np.unique(self.rows, return_index=True)[1]]
+            self._examples = selection.examples[np.unique(self.rows, return_index=True)[1]]
         else:
             self._values = table[self._names]
             self.rows, self._deal = np.arange(len(table)), self._deal_rows(table)

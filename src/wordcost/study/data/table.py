@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from wordcost.core.errors import InputError, ModelError, muted
 from wordcost.core.keys import READING_KEY, describe_key, locate
 from wordcost.core.ledger import Ledger
 from wordcost.core.measures import Measure
+from wordcost.gaze.readings import REGION_ROW
+from wordcost.study.data.averaging import averaged
 from wordcost.study.data.contrasts import check_weighted
 from wordcost.study.data.exclusions import NO_VALUE, exclude
 from wordcost.study.data.join import Join
@@ -27,13 +30,30 @@ class Selection:
     values: pd.Series
     reasons: pd.Categorical
     ledger: Ledger
+    # If the readings are averaged, the columns that must then have a mean.
+    averaging: tuple[str, ...] | None = None
 
     @property
     def used(self) -> np.ndarray:
         """A flag for each reading."""
         return self.reasons.codes < 0
 
+    @cached_property
+    def _regions(self) -> np.ndarray:
+        return pd.factorize(self.join.readings[REGION_ROW].to_numpy()[self.used])[0]
+
+    @property
+    def examples(self) -> np.ndarray:
+        """For each of the `rows`, its reading, or the first of those that it is the mean of."""
+        used = np.flatnonzero(self.used)
+        return used if self.averaging is None else used[np.unique(self._regions, return_index=True)[1]]
+
     def rows(self, columns: Iterable[str]) -> pd.DataFrame:
+        """These columns, on the rows that are analysed."""
+        rows = self.readings(columns)
+        return rows if self.averaging is None else averaged(rows, self._regions, self.averaging)
+
+    def readings(self, columns: Iterable[str]) -> pd.DataFrame:
         """These columns, on the readings that are used."""
         used = self.used
         values = {name: self.values if name == self.measure.name else self.join.column(name) for name in columns}

@@ -18,7 +18,7 @@ class Plan:
     `tested` holds the terms that each adds to its reference, lags included. `indicators` are the terms that were added
     for predictors that apply to some words only. `of_words` are the columns that describe each word, and `units` those
     of the corpus by which readings can be grouped. `strict` is true from format 2 on. `design` holds the
-    terms of a factorial design, which every model has.
+    terms of a factorial design, which every model has. With `word_means`, each row is a region's mean over readers.
 
     A plan is made from the corpus, and then settled on its rows. Only then does it have its further random effects,
     and in `pairs` the two formulas of each test that has slopes of its own.
@@ -36,6 +36,7 @@ class Plan:
     of_words: frozenset[str]
     units: tuple[str, ...]
     strict: bool
+    word_means: bool = False
     design: list[Term] = field(default_factory=list)
     pairs: dict[tuple[str, str], dict[str, Formula]] = field(default_factory=dict)
 

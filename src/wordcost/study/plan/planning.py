@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from wordcost.core.columns import Column, Variable
 from wordcost.core.errors import ModelError, warn
 from wordcost.core.measures import KNOWN_MEASURES, MEASURES, Measure
-from wordcost.core.options import OptionError, choose
+from wordcost.core.options import OptionError, choose, parse_options
 from wordcost.models.families import GAUSSIAN, Family, family_named
 from wordcost.models.fit.model import check_family
 from wordcost.models.formula.algebra import Summand, Term, Terms, variables_of
@@ -14,6 +14,7 @@ from wordcost.models.formula.expression import Node, formula_error, parse_change
 from wordcost.models.formula.terms import INTERCEPT_ONLY, Formula, RandomTerm, summands
 from wordcost.predictors.lexical import LEXICAL
 from wordcost.results.fits import BASELINE
+from wordcost.study.data.averaging import as_mean
 from wordcost.study.data.join import REGION_ID, SENTENCE_ID, WORD_FORM, Join
 from wordcost.study.data.residuals import residual_measure
 from wordcost.study.data.response import settle_measure
@@ -37,7 +38,8 @@ class Planner:
     def plans(self, join: Join) -> list[Plan]:
         """One for each measure, with every formula checked against the corpus's columns."""
         names = (
-            self.options.measures or [name for name in ("first_pass", "reading_time", *MEASURES) if join.has(name)][:1]
+            self.options.measures
+            or [name for name in ("first_pass", "reading_time", *MEASURES, *join.corpus.measures) if join.has(name)][:1]
         )
         if not names:
             remedy = 'Name a column in the corpus\'s section, as in columns = { reading_time = "RT" }.'
@@ -45,8 +47,13 @@ class Planner:
         return [self._plan(name, join) for name in dict.fromkeys(names)]
 
     def _plan(self, name: str, join: Join) -> Plan:
-        options, declared = self.options, self.measures.get(name, MeasureOptions())
-        measure = settle_measure(name, declared, join)
+        options, own = self.options, self.measures.get(name, MeasureOptions()).model_dump(exclude_unset=True)
+        declared = parse_options(MeasureOptions, {**join.corpus.measures.get(name, {}), **own}, keys=("measures", name))
+        measure, are_means = settle_measure(name, declared, join), options.average or join.corpus.word_means
+        if are_means and (options.factors or (options.residual_times and join.corpus.word_means)):
+            cause = "A factorial design, and residual times, need each participant's own rows."
+            raise OptionError(cause, remedy="Give those, and do not average.", keys=("analysis", "average"))
+        measure = as_mean(measure) if are_means else measure
         family = self._family(measure, declared)
         transform = options.transform if family is GAUSSIAN else "none"
         measure = residual_measure(measure, family, transform, join) if options.residual_times else measure
@@ -74,6 +81,7 @@ class Planner:
             of_words=of_words,
             units=_units(join, [term for terms in tested.values() for term in terms]),
             strict=self.strict,
+            word_means=are_means,
             design=design_terms(options.factors),
         )
 

@@ -42,6 +42,7 @@ def settle(plan: Plan, rows: pd.DataFrame) -> Plan:
     formulas = {}
     for name, formula in plan.formulas.items():
         formula = formula.with_terms([term for term in formula.fixed.terms if term not in idle]) if idle else formula
+        formula = needs.for_means(formula) if plan.word_means else formula
         formula = needs.maximal(formula) if plan.design else formula
         formulas[name] = needs.with_slopes(needs.with_intercepts(formula, intercepts), tested, every, True)
     if "per_comparison" not in needs.slopes.values():
@@ -89,7 +90,8 @@ class Needs:
     def intercepts(self, terms: list[Term], among: Terms) -> list[str]:
         """The groups that need an intercept, if these terms are tested among those."""
         nesting, columns = self.nesting, [variable.name for variable in variables_of(terms)]
-        groups = ["participant", "item"]
+        # Means have no readers to tell of, but texts were read by different ones, or at different times.
+        groups = ["participant", "item", *(["text_id", SENTENCE_ID] if self.plan.word_means else [])]
         for name in columns:
             if self.item == "item" and (nesting.is_constant(name, "item") or self._is_manipulated(name)):
                 continue
@@ -134,6 +136,11 @@ class Needs:
         )
         formula = self.with_slopes(self.with_intercepts(formula, intercepts), terms, formula.fixed, True)
         return self.with_slopes(formula, terms, formula.fixed, "per_comparison")
+
+    def for_means(self, formula: Formula) -> Formula:
+        """Without the random effects by participant or by word, which one row for each word cannot have."""
+        lost = {"participant", *(name for name in (REGION_ID, "item") if not self.nesting.groups_rows(name))}
+        return formula.with_random(term for term in formula.random if not lost & set(term.group))
 
     def maximal(self, formula: Formula) -> Formula:
         """With all the random effects that a factorial design allows. A trial with several rows gets an intercept."""

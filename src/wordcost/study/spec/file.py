@@ -24,10 +24,12 @@ from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import parse_predictor
 from wordcost.predictors.scoring import declared
 from wordcost.study.checks.check import Check, every_check
+from wordcost.study.spec.language_models import with_language_models
 from wordcost.study.spec.measures import MeasureOptions
 from wordcost.study.spec.settings import (
     FORMATS,
     STRICT_ANALYSIS,
+    About,
     AnalysisOptions,
     Exclusions,
     Robustness,
@@ -37,7 +39,7 @@ from wordcost.study.spec.settings import (
 
 log = logging.getLogger("wordcost")
 MAX_STUDY_BYTES = 2**20
-_OVERRIDES = ("predictors", "measures", "regions", "fixations", "analysis")
+_OVERRIDES = ("predictors", "measures", "regions", "fixations", "analysis", "about")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Section:
     analysis: AnalysisOptions
     checks: list[Check]
     robustness: Robustness | None
+    about: About
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,9 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
                 f"{FORMATS[-1]}."
             )
             raise OptionError(cause, remedy="Upgrade wordcost, or correct the number.", keys=("format",))
-        options = parse_options(StudyOptions, values)
+        options = with_language_models(parse_options(StudyOptions, values))
+        for name in [name for group in (options.synthesis.shared if options.synthesis else ()) for name in group]:
+            choose(name, options.corpora, "corpus", ("synthesis", "shared"))
     sections = []
     for name in options.corpora:
         with origin.pointing(name):
@@ -156,15 +161,18 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     }
     fixations = options.fixations | own["fixations"]
     settle_conventions(fixations, "ucl")
-    analysis, checks = _analysis(options, own["analysis"])
     left_out = [
         column
         for key, section in options.predictors.items()
         if key not in predictors
         for column in declared(key, parse_predictor(key, section, folder, ("predictors", key)))
     ]
-    analysis = _without_models_of(left_out, analysis, name)
-    return Section(name, reader, predictors, measures, regions, fixations, analysis, checks, _robustness(analysis))
+    analysis, checks = _analysis(options, own["analysis"], left_out)
+    analysis, about = _without_models_of(left_out, analysis, name), own["about"]
+    for key in [key for key, value in about.items() if type(value) not in (str, int, float) or value != value]:
+        raise OptionError(f"about.{key} is not allowed.", remedy="Give text or a number.", keys=(*keys, "about", key))
+    robustness = _robustness(analysis)
+    return Section(name, reader, predictors, measures, regions, fixations, analysis, checks, robustness, about)
 
 
 def _with_first_defaults(predictor: Predictor) -> Predictor:
@@ -172,11 +180,13 @@ def _with_first_defaults(predictor: Predictor) -> Predictor:
     return predictor.model_copy(update=kept) if kept else predictor
 
 
-def _analysis(options: StudyOptions, own: dict[str, Any]) -> tuple[AnalysisOptions, list[Check]]:
+def _analysis(options: StudyOptions, own: dict[str, Any], left_out: list[str]) -> tuple[AnalysisOptions, list[Check]]:
     """`[analysis]` with a corpus's own keys over it, and each further check with the keys that are its own."""
     keys = ("analysis",)
     excluded = (_subsection(part.get("exclude", {}), (*keys, "exclude")) for part in (options.analysis, own))
     given = options.analysis | own | {"exclude": overridden_exclusions(*excluded)}
+    if isinstance(given.get("perplexity"), list):
+        given["perplexity"] = [column for column in given["perplexity"] if column not in left_out]
     of_checks = [key for check in every_check() for key in check.model_fields]
     general = (STRICT_ANALYSIS if options.strict else {}) | {key: given[key] for key in given if key not in of_checks}
     analysis = parse_options(AnalysisOptions, general, keys=keys, also=of_checks)

@@ -27,6 +27,8 @@ Values = Annotated[
     list[bool | float | str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 ]
 Names = Annotated[list[str], BeforeValidator(as_list)]
+# What is true of a whole corpus.
+About = dict[str, str | float]
 Transform = Literal["none", "log", "reciprocal"]
 TableFormat = Literal["csv", "tex", "docx", "md"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -87,6 +89,7 @@ class AnalysisOptions(Options):
     factors: Factors = {}
     critical_regions: Annotated[list[str], BeforeValidator(level_names)] = []
     residual_times: bool = False
+    average: bool = False
     baseline: str | None = None
     models: dict[str, str] = {}
     against: dict[str, str] = {}
@@ -128,6 +131,13 @@ class AnalysisOptions(Options):
         return slopes
 
 
+class SynthesisOptions(Options):
+    """`[synthesis]`. Each list in `shared` names corpora that are not independent."""
+
+    moderators: Names = []
+    shared: list[Annotated[list[str], Field(min_length=2)]] = []
+
+
 class StudyOptions(Options):
     """The top of the file."""
 
@@ -138,14 +148,17 @@ class StudyOptions(Options):
     show_text: bool = True
     figure_formats: Annotated[list[Literal["pdf", "svg", "png"]], BeforeValidator(as_list)] = ["pdf", "svg", "png"]
     table_formats: Annotated[list[TableFormat], BeforeValidator(as_list)] = list(get_args(TableFormat))
+    corpus_figures: bool = True
     seed: int = Field(0, ge=0)
     holm_family: HolmFamily | None = None
     corpora: dict[str, dict[str, Any]] = Field(min_length=1)
     predictors: dict[str, dict[str, Any]] = {}
+    language_models: Names | dict[str, Any] = []
     measures: dict[str, dict[str, Any]] = {}
     regions: dict[str, dict[str, Any]] = {}
     fixations: dict[str, Any] = {}
     analysis: dict[str, Any] = {}
+    synthesis: Annotated[SynthesisOptions | None, Off] = SynthesisOptions()
 
     @property
     def strict(self) -> bool:

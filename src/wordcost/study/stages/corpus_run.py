@@ -61,6 +61,7 @@ class CorpusRun:
             self.scorer = Scorer(self.corpus.words, section.predictors, cached=True)
             built_in = [self.scorer.columns[name] for name in self.scorer.built_in]
             self.columns = {column.name: column for column in (*built_in, *POSITIONS)} | self.scorer.columns
+            self.columns |= {column.name: column for column in self.corpus.columns}
             self._planner = Planner(section.analysis, section.measures, self.columns, study.options.strict)
             self._source = measurer(self.corpus, section.fixations)
             self._every_word = WordRegions().build(_WORDS, self.corpus.words)

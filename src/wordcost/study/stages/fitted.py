@@ -29,7 +29,8 @@ _DESCRIBING = ("region", "label", "word", "sentence")
 def selected(plan: Plan, join: Join, exclusions: Exclusions) -> Selection:
     """The readings of one analysis. Exclusions look at times as they were recorded."""
     selection = select(join, plan.measure, plan.needed, exclusions)
-    return residualised(selection, exclusions, plan.transform) if plan.options.residual_times else selection
+    selection = residualised(selection, exclusions, plan.transform) if plan.options.residual_times else selection
+    return replace(selection, averaging=tuple(plan.needed)) if plan.options.average else selection
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from wordcost.study.checks.check import Check
 from wordcost.study.plan.plan import Plan
 from wordcost.study.stages import views
 from wordcost.study.stages.balance import ledger_by_condition, warn_of_lost_participants
+from wordcost.study.stages.ceiling import explained, noise_ceiling
 from wordcost.study.stages.effects import Effects
 from wordcost.study.stages.factorial import design_tests
 from wordcost.study.stages.fitted import FittedAnalysis
@@ -68,6 +69,7 @@ def describe(
     detailed = [(own, slope) for own, every in slopes for slope in every if first[slope.variable][0] is own]
     partials = {own.model: Partials(own.fit, rows) for own, _ in detailed} if plan.family.is_linear else {}
     linear = [(partials[slope.model], slope) for _, slope in detailed if partials]
+    ceiling = noise_ceiling(fitted)
     values, predictors = rows[measure.name].astype(float), views.numeric_predictors(plan, rows)
     return AnalysisRecord(
         id=name,
@@ -84,7 +86,8 @@ def describe(
         units={name: column.unit for name, column in plan.columns.items() if column.unit},
         labels={name: column.label for name, column in plan.columns.items() if column.label},
         codings={name: dict(own.weights) for name, own in join.shared.contrasts.items() if name in plan.needed},
-        n_participants=rows["participant"].nunique(),
+        word_means=plan.word_means,
+        n_participants=0 if join.corpus.word_means else join.readings["participant"][selection.used].nunique(),
         simulated=join.corpus.simulated,
         n_rows_read=selection.ledger.n_rows_read,
         n_rows=selection.ledger.n_rows,
@@ -92,7 +95,8 @@ def describe(
         ledger_by_condition=by_condition,
         exclusions=exclusions,
         chosen=fitted.chosen,
-        comparison=_comparison(fitted),
+        comparison=_comparison(fitted, beside_ceiling=ceiling is not None),
+        ceiling=ceiling,
         models=[FitRecord.of(fit, name=model) for model, fit in fitted.fits.items()],
         paired_models=[
             PairedFit.of(fit, name=model, test=pair.model, against=pair.against)
@@ -117,7 +121,9 @@ def describe(
         spillover=[row for own, slope in detailed for row in own.by_lag(slope)],
         partial_effects=[row for partial, slope in linear for row in partial.by_bin(slope)],
         participant_effects=[
-            row for partial, slope in linear for row in partial.by_participant(slope, named=show_text)
+            row
+            for partial, slope in ([] if plan.word_means else linear)
+            for row in partial.by_participant(slope, named=show_text)
         ],
         term_effects=[row for own, every in slopes for row in own.term_effects(every)],
         differences=[row for own, every in slopes for row in own.differences(every)],
@@ -133,7 +139,7 @@ def _typical(values: pd.Series, plan: Plan, fit: Fit) -> float:
     return float(np.exp(np.log(values).mean()) if plan.transform == "log" else values.mean())
 
 
-def _comparison(fitted: FittedAnalysis) -> list[Ranked]:
+def _comparison(fitted: FittedAnalysis, *, beside_ceiling: bool) -> list[Ranked]:
     """The ranking by AIC, each model with the test against its reference if it contains that."""
     references = fitted.plan.references
     own = {
@@ -142,6 +148,8 @@ def _comparison(fitted: FittedAnalysis) -> list[Ranked]:
         if test.against == references[test.model] and test.larger == test.model
     }
     ranking = Ranked.from_table(compare(fitted.fits, against=BASELINE).drop(columns=list(_TEST)))
+    if beside_ceiling:
+        ranking = [row.changed(r2_of_means=explained(fitted.fits[row.name], fitted.rows)) for row in ranking]
     return [
         row.changed(**{key: getattr(own[row.name], key) for key in (*_TEST, "statistic", "df_denominator")})
         if row.name in own

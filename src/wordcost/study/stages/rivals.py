@@ -1,6 +1,7 @@
 """The paired tests of models that are not nested: those that the study compares, and the best against its rivals."""
 
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -20,13 +21,31 @@ _FEW_SENTENCES = 8
 
 def compare_rivals(analysis: FittedAnalysis) -> list[Rival]:
     """One row for each pair, with the p-value not yet corrected."""
-    fits, best, nesting = analysis.fits, analysis.chosen, Nesting(analysis.rows)
+    fits, best = analysis.fits, analysis.chosen
     asked = [(test.model, test.against) for test in analysis.tests if test.larger is None]
     tested = [{test.model, test.against} for test in analysis.tests]
     others = [name for name in fits if name != best and {best, name} not in tested]
     pairs = asked + [
         (best, n) for n in others if not (is_nested(fits[n], fits[best]) or is_nested(fits[best], fits[n]))
     ]
+    return _compare(analysis, pairs)
+
+
+def every_rival(analysis: FittedAnalysis) -> list[Rival]:
+    """Every pair that is not nested and has one reference, or is tested. Corpora may differ in which model is best."""
+    fits, references = analysis.fits, analysis.plan.references
+    pairs = [
+        (one, other)
+        for one, other in combinations(references, 2)
+        if references[one] == references[other] or references[one] == other or references[other] == one
+    ]
+    return _compare(
+        analysis, [(a, b) for a, b in pairs if not (is_nested(fits[a], fits[b]) or is_nested(fits[b], fits[a]))]
+    )
+
+
+def _compare(analysis: FittedAnalysis, pairs: list[tuple[str, str]]) -> list[Rival]:
+    fits, nesting = analysis.fits, Nesting(analysis.rows)
 
     @cache
     def without_slopes(name: str) -> Fit:
@@ -47,7 +66,7 @@ def compare_rivals(analysis: FittedAnalysis) -> list[Rival]:
     for model, against in pairs:
         one, other = fits[model]._fitted.formula, fits[against]._fitted.formula
         columns = [variable.name for variable in variables_of(one.beyond(other) + other.beyond(one))]
-        if not columns or not (units := _units(columns, nesting, analysis.plan.units)):
+        if not columns or not (units := sampled_units(columns, nesting, analysis.plan.units)):
             continue
         known = () if any(nesting.is_constant(name, "participant") for name in columns) else ("participant",)
         try:
@@ -69,7 +88,7 @@ def compare_rivals(analysis: FittedAnalysis) -> list[Rival]:
     return rivals
 
 
-def _units(columns: list[str], nesting: Nesting, known: tuple[str, ...]) -> tuple[str, ...]:
+def sampled_units(columns: list[str], nesting: Nesting, known: tuple[str, ...]) -> tuple[str, ...]:
     """What the rows are a sample of, for a comparison of these columns."""
     if "item" in known:
         passage = "item"

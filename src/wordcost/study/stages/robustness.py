@@ -12,7 +12,9 @@ from wordcost.core.progress import track
 from wordcost.results.curves import Curve, SpecificationRecord
 from wordcost.results.effects import Slope
 from wordcost.results.fits import Test
+from wordcost.study.data.averaging import averaged
 from wordcost.study.data.exclusions import describe_exclusions
+from wordcost.study.data.join import REGION_ID
 from wordcost.study.data.privacy import number_forms
 from wordcost.study.plan.plan import Plan
 from wordcost.study.plan.random_effects import settle
@@ -84,6 +86,7 @@ def _fit(tables: dict[str, pd.DataFrame], show_text: bool, task: _Task) -> _Outc
     used = np.unpackbits(task.used, count=len(table)).astype(bool)
     rows = table.loc[used, list(dict.fromkeys([*plan.needed, *plan.units]))].reset_index(drop=True)
     rows = rows if task.residuals is None else rows.assign(**{plan.measure.name: task.residuals})
+    rows = averaged(rows, pd.factorize(rows[REGION_ID])[0], plan.needed) if plan.options.average else rows
     rows = rows if show_text else number_forms(rows, plan.formulas.values())
     try:
         plan = settle(plan, rows)

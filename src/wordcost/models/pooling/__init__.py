@@ -1,0 +1,1 @@
+"""One estimate from those of several corpora or studies."""

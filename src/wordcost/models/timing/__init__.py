@@ -1,0 +1,1 @@
+"""Effects that spread in time."""

@@ -1,0 +1,1 @@
+"""The report of what several corpora say together."""

@@ -1,0 +1,61 @@
+"""The forest plots of a synthesis."""
+
+import pandas as pd
+import plotnine as p9
+
+from wordcost.report.style.figure import Figure, few_breaks, zero_line
+from wordcost.report.style.theme import BLUE, DOUBLE, GREY, RED, SINGLE, literal, rows
+from wordcost.results.synthesis import PooledRow, Synthesis
+
+_MOST_PANELS, _COLUMNS = 15, 3
+_OWN, _GENERAL = "These corpora", "Corpora in general"
+
+
+def forest(synthesis: Synthesis) -> Figure | None:
+    """Slopes and differences."""
+    return _forest(synthesis, synthesis.of_kind("effect", "difference"), "Effect", "Each effect, with any spill-over,")
+
+
+def forest_of_gains(synthesis: Synthesis) -> Figure | None:
+    """Held-out gains."""
+    return _forest(synthesis, synthesis.of_kind("gain"), "Held-out gain", "Each model's held-out gain")
+
+
+def forest_of_rivals(synthesis: Synthesis) -> Figure | None:
+    """One model's lead over another."""
+    return _forest(synthesis, synthesis.of_kind("lead"), "Lead in fit", "The first model's lead over the second")
+
+
+def _forest(synthesis: Synthesis, pooled: list[PooledRow], axis: str, subject: str) -> Figure | None:
+    pooled = [row for row in pooled if row.common]
+    if not pooled:
+        return None
+    shown = sorted(sorted(pooled, key=lambda row: row.p_value or 1)[:_MOST_PANELS], key=pooled.index)
+    corpora, points = list(synthesis.analyses), []
+    for panel, row in enumerate(shown):
+        lines = [(-corpora.index(one.corpus), "corpus", one) for one in row.corpora]
+        for y, kind, one in [*lines, (-len(corpora), _OWN, row.common), (-len(corpora) - 1, _GENERAL, row)]:
+            if one and one.lower is not None:
+                points.append((f"{panel:02}", y, kind, one.estimate, one.lower, one.upper))
+    table = pd.DataFrame(points, columns=["panel", "y", "kind", "estimate", "lower", "upper"])
+    titles = {f"{i:02}": f"{literal(row.label, 34, 2)}\n({literal(row.unit)})" for i, row in enumerate(shown)}
+    columns, labels = min(len(shown), _COLUMNS), [*corpora, _OWN, _GENERAL]
+    height = 0.45 + (0.5 + 0.16 * len(labels)) * -(-len(shown) // columns)
+    plot = (
+        p9.ggplot(table, p9.aes("estimate", "y", color="kind", shape="kind"))
+        + zero_line()
+        + p9.geom_hline(yintercept=0.5 - len(corpora), color=GREY, size=0.3)
+        + p9.geom_segment(p9.aes(x="lower", xend="upper", yend="y"), size=0.6)
+        + p9.geom_point(size=1.6)
+        + p9.scale_color_manual(values={"corpus": "#222222", _OWN: BLUE, _GENERAL: RED}, guide=None)
+        + p9.scale_shape_manual(values={"corpus": "o", _OWN: "D", _GENERAL: "D"}, guide=None)
+        + p9.facet_wrap("panel", scales="free_x", ncol=columns, labeller=titles.get)
+        + [few_breaks(4), p9.labs(x=axis), *rows(labels)]
+        + p9.theme(figure_size=(DOUBLE if columns > 1 else SINGLE, height), panel_spacing_x=0.025)
+    )
+    some = f" Of {len(pooled)}, the {len(shown)} with the smallest p are shown." if len(shown) < len(pooled) else ""
+    caption = (
+        f"{subject} in each corpus, with 95% intervals. Blue is the average of these corpora. Red allows for how much "
+        f"corpora differ, and is the estimate for others like them.{some}"
+    )
+    return Figure(plot, caption)

@@ -1,0 +1,1 @@
+"""Pooling what a study found over its corpora."""
