@@ -1,6 +1,6 @@
 """Rebuild reports/: python analyses/rebuild.py [NAME...]
 
-It needs the extras neural, parse and r, and spaCy's models. MECO, ZuCo, CopCo and the UD release of Sequoia are not in
+It needs the extras neural, parse and r, and spaCy's models. ZuCo, CopCo and the UD release of Sequoia are not in
 the catalogue: they are read from the folder that WORDCOST_DATA names. A report that fails does not stop the others.
 """
 
@@ -21,6 +21,8 @@ STEPS = {
     "natural-stories": [RUN],
     "husain": [RUN],
     "grodner-gibson": [RUN],
+    "eleven-languages": [RUN],
+    "shape": [RUN],
     "ucl-regions": [["skipping.py"]],
     "copco": [["compare.py", DATA / "reading/copco"]],
     "engines": [["compare.py"]],

@@ -15,6 +15,7 @@ from pathlib import Path
 from command import whole_command
 
 import wordcost
+from wordcost.anaphora.evaluation.challenges import read_snippets, score_snippets
 from wordcost.anaphora.evaluation.scoring import outcomes, summarise
 from wordcost.anaphora.mentions.lexicon import load_lexicon
 from wordcost.catalogue.coreference import corpus_files
@@ -83,8 +84,10 @@ def raw():
 
 
 def challenges():
-    for corpus in ("gap", "winogender"):
-        print(corpus, evaluate_anaphora(corpus, incremental=True, neural=True), flush=True)
+    """Only those of GAP's rows are read whose candidates both precede the pronoun."""
+    (path,) = corpus_files("gap")
+    snippets = [one for one in read_snippets(path) if max(end for _, end in one.candidates) <= one.pronoun[0]]
+    print(score_snippets(AnaphoraPredictor(neural=True).resolver("en"), snippets))
 
 
 def neural_speed():

@@ -54,6 +54,16 @@ def markdown(tests):
     return "\n".join(lines)
 
 
+def pooled(results):
+    lines = ["| cost | unit | these corpora | corpora in general | corrected p | I² |", "|" + " --- |" * 6]
+    lines += [
+        f"| {row.model} | {row.unit} | {row.common_estimate:+.2f} ({row.common_lower:+.2f} to {row.common_upper:+.2f}) | "
+        f"{row.estimate:+.2f} ({row.lower:+.2f} to {row.upper:+.2f}) | {row.p_holm:.2g} | {row.i2:.0f}% |"
+        for row in results.synthesis.query("id == 'synthesis' and quantity == 'effect'").itertuples()
+    ]
+    return "\n".join(lines)
+
+
 def figure(tests):
     return (
         p9.ggplot(tests, p9.aes("estimate", "corpus"))
@@ -69,10 +79,13 @@ def figure(tests):
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    tests = pd.DataFrame(row for analysis in run(sys.argv[1]).analyses for row in tests_of(analysis))
+    results = run(sys.argv[1])
+    tests = pd.DataFrame(row for analysis in results.analyses for row in tests_of(analysis))
     save(figure(tests), REPORT / "effects", ["png"])
     reliable = "; ".join(f"{row.cost} in {row.corpus}" for row in tests[tests["p"] < ALPHA].itertuples())
     counts = {"n_for": (tests["bayes_factor"] > 3).sum(), "n_against": (tests["bayes_factor"] < 1 / 3).sum()}
     text = (HERE / "report.md").read_text("utf-8")
-    told = text.format(n_tests=len(tests), reliable=reliable or "none", results=markdown(tests), **counts)
+    told = text.format(
+        n_tests=len(tests), reliable=reliable or "none", results=markdown(tests), pooled=pooled(results), **counts
+    )
     (REPORT / "pronouns.md").write_text(told, "utf-8")

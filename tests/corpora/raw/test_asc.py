@@ -241,6 +241,9 @@ def test_another_encoding_stops_only_a_message_that_is_used(write):
     assert totals(write("MSG\t1 café\n" + builder(), encoding="cp1252")) == [200, 210, 220]
     with pytest.raises(InputError, match=r"p1.asc: A message is not UTF-8 text: \?t\?. Give its encoding"):
         load(write(builder(condition="été"), encoding="cp1252"))
+    for message in ("ENDBUTTON", "QUESTION_ANSWER"):
+        with pytest.raises(InputError, match="A message is not UTF-8 text"):
+            load(write(builder() + f"MSG\t9000 {message} é\n", encoding="cp1252"))
 
 
 def test_files_of_one_name_are_different_participants(write, tmp_path):

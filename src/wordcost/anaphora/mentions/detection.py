@@ -26,6 +26,8 @@ _OUTSIDE = (
 _ARTICLES = ("le", "la", "les", "l'")
 # After these, an article cannot come.
 _BEFORE_CLITIC = ("je", "tu", "il", "ils", "on", "ne", "me", "te", "se")
+_VERBS_ONLY = ("a", "ait", "aient", "ât", "èrent", "irent", "it", "ez")
+_NOUNS_TOO = ("fait", "lit", "produit", "écrit", "dit", "conduit", "réduit", "trait", "extrait", "interdit", "bruit")
 _CLITICS = ("ne", "n'", "y", "en", "se", "s'", "me", "m'", "te", "t'", "nous", "vous", "lui", "leur")
 
 
@@ -46,6 +48,8 @@ def detect_mentions(parse: Parse) -> tuple[Mention, ...]:
 
 def _heads_phrase(parse: Parse, i: int) -> bool:
     if parse.relations[i] in (*_INSIDE_NAMES, "expl", "det") or parse.tokens[i].relation == "nmod:desc":
+        return False
+    if parse.continues_name(i):
         return False
     if parse.tags[i] == "PRON":
         return parse.words[i] not in ("se", "s'", "t") and (parse.lexicon.language == "fr" or not parse.is_relative(i))
@@ -88,8 +92,22 @@ def _is_clitic(parse: Parse, i: int) -> bool:
         return False
     if i and parse.words[i - 1] in _BEFORE_CLITIC and not parse.tokens[i - 1].form.startswith("-"):
         return i < 2 or parse.words[i - 2] not in ("t", "-")
+    if parse.lexicon.format > 1 and i + 1 < len(parse.words) and _can_follow_no_article(parse, i + 1):
+        return True
     before_verb = parse.tags[i + 1 : i + 2] in (["VERB"], ["AUX"])
     return parse.tags[i] == "PRON" or parse.relations[i] == "obj" or (before_verb and parse.relations[i] != "det")
+
+
+def _can_follow_no_article(parse: Parse, i: int) -> bool:
+    """Another clitic, or a form that only a verb has, whatever the tagger took it for."""
+    word, lemma, before = parse.words[i], parse.dictionary_lemma(i), parse.words[max(i - 2, 0)]
+    if word in ("lui", "y", "en"):
+        return True
+    if not (parse.tokens[i].form.islower() and lemma.endswith(("er", "ir", "re"))) or word in _NOUNS_TOO:
+        return False
+    if lemma == word:
+        return word.endswith(("er", "ir")) and parse.words[i - 1] == "les"
+    return word.endswith(_VERBS_ONLY) or (word.endswith("ant") and before == "en")
 
 
 def _has_clause(parse: Parse, predicate: int) -> bool:

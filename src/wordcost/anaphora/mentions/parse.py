@@ -10,6 +10,8 @@ from wordcost.core.text import fold
 
 NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 CLAUSES = ("advcl", "acl", "ccomp", "csubj", "parataxis")
+_TITLES = ("m", "mm", "mme", "mlle", "monsieur", "madame", "mademoiselle", "mgr", "monseigneur")
+_TITLES += ("duc", "duchesse", "comte", "comtesse", "marquis", "marquise", "baron", "baronne", "chevalier", "vicomte")
 
 
 class Parse:
@@ -56,6 +58,24 @@ class Parse:
         head = self.heads[i]
         opens = self.words[i] == "that" and head > i and self.tokens[head].relation == "acl:relcl"
         return opens or self.lexicon.other_pronouns.get(self.words[i]) == "relative"
+
+    def continues_name(self, i: int) -> bool:
+        """Whether a French parser has split this word off a name: Mlle de *Hautefort*, la reine *Anne*, celle-*ci*."""
+        head, lexicon = self.heads[i], self.lexicon
+        if lexicon.language != "fr" or lexicon.format < 2 or not 0 <= head < i:
+            return False
+        between, before = self.words[head + 1 : i], self.words[head].rstrip(".")
+        if self.words[i].lstrip("-") in ("ci", "là"):
+            return True
+        if not self.tokens[i].form.istitle() or self.relations[i] not in ("nmod", "appos"):
+            return False
+        if not between:
+            return lexicon.kinds.get(before) == "person" or before in lexicon.genders
+        return (
+            between[0] in ("de", "d'", "du")
+            and len(between) < 3
+            and (before in _TITLES or before in lexicon.first_names)
+        )
 
     def dictionary_lemma(self, i: int) -> str:
         """The lemma from the spelling alone, for when a wrong tag may have led to a wrong one."""

@@ -171,6 +171,7 @@ def _as_name(parse: Parse, phrase: Phrase, inside: list[int], has_article: bool)
     lexicon = parse.lexicon
     parts = [child for child in inside if parse.relations[child] in ("flat", "compound")]
     parts += [child for child in inside if parse.tokens[child].relation == "nmod:desc"]
+    parts += filter(parse.continues_name, inside)
     words = [parse.words[i] for i in sorted([phrase.head, *parts])]
     first_part, last_part = min([phrase.head, *parts]), max([phrase.head, *parts])
     phrase.form, phrase.core = "name", (parse.tokens[first_part].start, parse.tokens[last_part].end)

@@ -12,6 +12,8 @@ MAX_WINDOW = 200
 _KEPT_HEADS = 12
 # In sentences.
 _FAR = 10
+# In entities.
+_NEAR = 30
 _PROMINENCE = {"subject": 0, "open": 0, "topic": 0, "possessor": 1, "object": 2, "indirect object": 3}
 
 
@@ -156,6 +158,18 @@ class Memory:
         for word in _words(phrase):
             entity = self.entities.get(self.by_word.get(word))
             if entity and _may_repeat(phrase, entity) and not (is_wary and _is_probably_another(phrase, entity)):
+                return entity.key
+        return self._named_at_last(phrase) if is_wary and parse.lexicon.language == "en" else None
+
+    def _named_at_last(self, phrase: Phrase) -> Hashable:
+        """An excerpt may call someone *he* before it names him. A surname alone takes him for known."""
+        is_surname = len(phrase.names) == 1 and phrase.kind in ("person", UNKNOWN) and phrase.number != "plural"
+        if not (is_surname and phrase.role == "subject"):
+            return None
+        for entity in self.candidates(_NEAR):
+            gender = entity.pronoun.gender if entity.pronoun and entity.number == "singular" else ""
+            is_earlier = entity.noun is None and entity.last.sentence < phrase.sentence
+            if is_earlier and gender in ("masculine", "feminine") and phrase.gender in (gender, UNKNOWN):
                 return entity.key
         return None
 

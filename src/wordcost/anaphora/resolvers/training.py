@@ -24,6 +24,8 @@ WINDOW = 30
 # A plain logit is too cautious in close choices, and too sure in clear ones, where a chain may already be wrong. This
 # mixture calibrated the top choice on a quarter of the training documents, held out, in both languages.
 SHARPNESS = [(0.7, 1.8), (0.3, 0.6)]
+# The English neural model is right more often than that allows. This was the best of four on six texts of LitBank.
+_SHARPNESS_BESIDE_ATTENTION = {"en": [(0.8, 1.8), (0.2, 0.6)]}
 _PRIOR = {GENDER_CLASH: -3.0} | constraints.ASSUMED | gathering.ASSUMED
 # Beside attention the other features did best with tighter priors, on held-out English training documents.
 _BESIDE_ATTENTION = {"en": (15.0, 40.0)}
@@ -81,7 +83,7 @@ def train(
         next_mention=next_mention,
         production=production,
         attention=language_model,
-        sharpness=SHARPNESS,
+        sharpness=_SHARPNESS_BESIDE_ATTENTION.get(lexicon.language, SHARPNESS) if attention else SHARPNESS,
     )
 
 

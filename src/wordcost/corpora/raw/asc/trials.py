@@ -178,4 +178,4 @@ def _first(messages: list[tuple[float, str]], names: tuple[str, ...]) -> float:
 
 
 def _value(messages: list[tuple[float, str]], name: str) -> str | None:
-    return next((text.removeprefix(name).strip() for _, text in messages if text.startswith(f"{name} ")), None)
+    return next((mended(text.removeprefix(name)).strip() for _, text in messages if text.startswith(f"{name} ")), None)
