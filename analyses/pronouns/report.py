@@ -57,7 +57,8 @@ def markdown(tests):
 def pooled(results):
     lines = ["| cost | unit | these corpora | corpora in general | corrected p | I² |", "|" + " --- |" * 6]
     lines += [
-        f"| {row.model} | {row.unit} | {row.common_estimate:+.2f} ({row.common_lower:+.2f} to {row.common_upper:+.2f}) | "
+        f"| {row.model} | {row.unit} | {row.common_estimate:+.2f} "
+        f"({row.common_lower:+.2f} to {row.common_upper:+.2f}) | "
         f"{row.estimate:+.2f} ({row.lower:+.2f} to {row.upper:+.2f}) | {row.p_holm:.2g} | {row.i2:.0f}% |"
         for row in results.synthesis.query("id == 'synthesis' and quantity == 'effect'").itertuples()
     ]
