@@ -44,10 +44,11 @@ def test_a_controls_bend_does_not_pass_for_the_predictors(tmp_path):
     assert only(study(tmp_path, table, **keys, **PLAIN))["shape"][0]["p_value"] > 0.05
 
 
-def paced(n_participants=12):
+def paced(n_participants=12, drift=0):
     """x acts through 20 exp(-2 d), and z not at all. Each time depends on when the earlier words began."""
     table = sentences(n_participants=n_participants, n_texts=12, n_words=30)
     x, times = (table[name].to_numpy().reshape(-1, 30).copy() for name in ("x", "reading_time"))
+    times += np.random.default_rng(0).uniform(0, drift, (len(times), 1))
     for i in range(30):
         delays = np.cumsum(times[:, :i][:, ::-1], axis=1)[:, ::-1] / 1000
         times[:, i] += 20 * x[:, i] + (20 * x[:, :i] * np.exp(-2 * delays)).sum(axis=1)
@@ -73,6 +74,11 @@ def test_a_planted_kernel_is_recovered_though_words_are_excluded_and_rows_out_of
     assert (kernels["x"]["n_responses"], kernels["x"]["n_cuts"]) == (len(table) / 2, 0)
     assert kernels["x"]["area"]["estimate"] == pytest.approx(10, abs=1.5)
     assert run(settings).analyses[0].figures["kernels"].draw()
+
+
+def test_changes_in_a_readers_speed_do_not_take_up_the_kernels_tail(tmp_path):
+    found = kernels_of(study(tmp_path, paced(60, drift=150), models={"x": "+ x"}, kernels=True, **PLAIN))["x"]
+    assert found["area"]["lower"] < 10 * (1 - np.exp(-2 * found["seconds"])) < found["area"]["upper"] < 15
 
 
 def test_fixations_are_events_in_the_order_in_which_they_happened(tmp_path):

@@ -91,7 +91,8 @@ class KernelsSection(Section[KernelRow]):
             f"The durations of {row.events} were deconvolved in continuous time. Each numeric predictor of words, and "
             f"the rate of events, acted through a natural cubic spline with five knots over {row.seconds:g} s. Onsets "
             "were sums of the earlier durations, excluded ones too. The fit was by least squares with an intercept for "
-            f"each participant, and standard errors were clustered by {listed(row.units)}",
+            f"each participant, and standard errors were clustered by {listed(row.units)}. Each kernel was tested "
+            "beside rate, and drawn from a fit without it",
             "shain2021",
             "cameron2011",
         )

@@ -86,7 +86,11 @@ def _timed(analysis: FittedAnalysis, model: str) -> list[str]:
 def _fit(
     analysis: FittedAnalysis, model: str, events: Events, controls: list[str], tested: list[str], seconds: float
 ) -> Iterator[KernelRow]:
-    """Exclusions remove responses, and never events. Rate is the kernel of an event as such."""
+    """Exclusions remove responses, and never events. Rate is the kernel of an event as such.
+
+    The test has rate in its baseline, and the curve does not. Rate is made of the earlier durations, which hold the
+    predictor's effect, so with drift it would take up much of the kernel's tail.
+    """
     selection, formula, basis = analysis.selection, analysis.fits[model]._fitted.formula, kernel_basis(seconds)
     at = np.flatnonzero((events.readings >= 0) & selection.used[events.readings])
     places = (np.cumsum(selection.used) - 1)[events.readings[at]]
@@ -106,13 +110,15 @@ def _fit(
     units = sampled_units(tested, nesting, analysis.plan.units)
     y = analysis.plan.family.linear(Coder(formula).response(pd.DataFrame({measure: events.durations[at]})))
     y = y if analysis.plan.family.is_linear else np.log(y)
-    width, size = X.shape[1], len(basis.knots)
+    width, size, rate = X.shape[1], len(basis.knots), plain.shape[1] + 1
     clusters = Clusters([nesting.codes(unit)[places] for unit in units])
-    fit = ClusteredFit.of(X, y, nesting.codes("participant")[places], clusters)
+    readers = nesting.codes("participant")[places]
+    whole = ClusteredFit.of(np.delete(X, slice(rate, rate + size), axis=1), y, readers, clusters)
+    given_rate = ClusteredFit.of(X, y, readers, clusters)
     delays = np.linspace(0, seconds, CURVE_POINTS)
     for i, name in enumerate(tested, -len(tested)):
-        own = fit.part(range(width + i * size, width + (i + 1) * size))
-        statistic, denominator, p_value = own.test()
+        statistic, denominator, p_value = given_rate.part(range(width + i * size, width + (i + 1) * size)).test()
+        own = whole.part(range(width + (i - 1) * size, width + i * size))
         *points, area = _intervals(own, np.vstack([basis(delays), np.trapezoid(basis(delays), delays, axis=0)]))
         yield KernelRow(
             model=model,
