@@ -10,8 +10,8 @@ from wordcost.core.text import fold
 
 NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 CLAUSES = ("advcl", "acl", "ccomp", "csubj", "parataxis")
-_TITLES = ("m", "mm", "mme", "mlle", "monsieur", "madame", "mademoiselle", "mgr", "monseigneur")
-_TITLES += ("duc", "duchesse", "comte", "comtesse", "marquis", "marquise", "baron", "baronne", "chevalier", "vicomte")
+_TITLES = {"m", "mm", "mme", "mlle", "monsieur", "madame", "mademoiselle", "mgr", "monseigneur"}
+_TITLES |= {"duc", "duchesse", "comte", "comtesse", "marquis", "marquise", "baron", "baronne", "chevalier", "vicomte"}
 
 
 class Parse:

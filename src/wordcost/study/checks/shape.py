@@ -81,7 +81,7 @@ class Shape(HoldingOut):
             for shape, own in scores.items()
             if shape != LINE
         ]
-        smooth, points = gains[0], np.linspace(*np.quantile(x, [0.01, 0.99]), CURVE_POINTS)
+        smooth, points = gains[0], np.linspace(np.quantile(x, 0.01), np.quantile(x, 0.99), CURVE_POINTS)
         reml = replace(shapes.fitter, reml=analysis.plan.options.reml and shapes.fitter.family.is_linear)
         tested = Needs(analysis.plan, nesting).for_testing(
             shapes.formula(_SHAPES[SMOOTH]), shapes.terms(_SHAPES[SMOOTH])

@@ -20,7 +20,7 @@ def with_language_models(options: StudyOptions) -> StudyOptions:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise OptionError("The language models are not listed.", remedy='Write models = ["gpt2", "..."].', keys=_KEYS)
     own = options.analysis.get("models", {})
-    predictors, models = {}, dict(own) if isinstance(own, Mapping) else {}
+    predictors, models = dict[str, object](), dict(own) if isinstance(own, Mapping) else {}
     for name in names:
         short = re.split(r"[/\\]", name.rstrip("/\\"))[-1]
         key = re.sub(r"^(?=\d)|\W", "_", short.lower())

@@ -105,8 +105,7 @@ class _Pooler:
         table = frame(estimates)
         table["group"] = pd.factorize(table["corpus"].map(self.groups))[0]
         row = PooledRow(
-            **estimand._asdict(),
-            **dict.fromkeys(_INFERRED),
+            **estimand._asdict() | dict.fromkeys(_INFERRED),
             label=label,
             corpora=estimates,
             n_independent=table["group"].nunique(),
