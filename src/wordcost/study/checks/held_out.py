@@ -85,8 +85,8 @@ class HeldOut(HoldingOut):
             reference, model = (scores(formula, unit) for formula in _formulas(pair))
             gain = judge_gain(reference, model, folds(unit), analysis.seed, nesting.codes("participant"))
             name = "passage" if isinstance(unit, int) else "item" if unit == "text" and "item" in rows else unit
-            about = vars(gain) | {"unit": name, "in_order": self.folds_in_order, "reml": self.held_out_reml}
-            found.append(HeldOutRow(model=pair.model, against=pair.against, **about))
+            about = {"model": pair.model, "against": pair.against, "unit": name, "reml": self.held_out_reml}
+            found.append(HeldOutRow.model_validate(about | vars(gain) | {"in_order": self.folds_in_order}))
         return found
 
     def _unit(self, pair: Pair, nesting: Nesting) -> Unit:

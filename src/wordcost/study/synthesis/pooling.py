@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -105,7 +106,8 @@ class _Pooler:
         table = frame(estimates)
         table["group"] = pd.factorize(table["corpus"].map(self.groups))[0]
         row = PooledRow(
-            **estimand._asdict() | dict.fromkeys(_INFERRED),
+            **estimand._asdict(),
+            **dict[str, Any].fromkeys(_INFERRED),
             label=label,
             corpora=estimates,
             n_independent=table["group"].nunique(),
