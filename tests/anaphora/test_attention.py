@@ -104,6 +104,6 @@ def test_attention_gains_five_points_on_documents_that_it_never_saw(on_gum):
 
 @pytest.mark.hub
 @pytest.mark.shared
-@pytest.mark.xfail(strict=True, reason="accuracy is 0.834, and the calibration error 0.056")
+@pytest.mark.xfail(strict=True, reason="accuracy is 0.837, and the calibration error 0.047")
 def test_the_english_model_is_as_good_as_was_aimed_for(on_gum):
     assert (on_gum["accuracy"] >= 0.84, on_gum["calibration_error"] < 0.04) == (True, True)

@@ -64,6 +64,31 @@ def test_french_possessives_and_leur_have_costs_and_the_older_forms_keep_their_n
     assert scored.query("old_pronoun == 1").eval("new_form == old_form").all()
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Mlle/NOUN/4/nsubj de/ADP/3/case Vauclair/PROPN/1/nmod dort/VERB/0/root",
+        "La/DET/2/det reine/NOUN/4/nsubj Anne/PROPN/2/nmod dort/VERB/0/root",
+    ],
+)
+def test_a_french_name_that_the_parser_split_is_one_candidate(tmp_path, name):
+    path = write(tmp_path, conllu(name, "Elle/PRON/2/nsubj rêve/VERB/0/root"))
+    assert wordcost.pronoun_costs(path, language="fr")["n_entities"].tolist() == [1]
+
+
+@pytest.mark.parametrize(("word", "n_pronouns"), [("regarda", 1), ("regard", 0), ("lit", 0)])
+def test_what_stands_before_a_form_that_only_a_verb_has_is_no_article(tmp_path, word, n_pronouns):
+    mistagged = f"Soudain/ADV/3/advmod le/DET/3/det {word}/NOUN/0/root"
+    path = write(tmp_path, conllu("Paul/PROPN/2/nsubj dort/VERB/0/root", mistagged, "Il/PRON/2/nsubj rit/VERB/0/root"))
+    assert len(wordcost.pronoun_costs(path, language="fr")) == 1 + n_pronouns
+
+
+def test_someone_who_is_first_called_he_takes_the_surname_that_follows(tmp_path):
+    said = "{}/2/nsubj waited/VERB/0/root ./PUNCT/2/punct"
+    path = write(tmp_path, conllu(*map(said.format, ["He/PRON", "Smith/PROPN", "He/PRON"])))
+    assert wordcost.pronoun_costs(path)["n_entities"].tolist()[-1] == 1
+
+
 def test_a_given_pronoun_leans_more_to_the_subject_than_the_next_mention_does(tmp_path):
     def odds(verb, column):
         found = shares(write(tmp_path, because(f"{verb}d", verb)), column=column)

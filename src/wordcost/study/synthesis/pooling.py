@@ -105,9 +105,10 @@ class _Pooler:
     def _row(self, estimand: Estimand, label: str, estimates: list[CorpusEstimate]) -> PooledRow:
         table = frame(estimates)
         table["group"] = pd.factorize(table["corpus"].map(self.groups))[0]
+        unknown: dict[str, Any] = dict.fromkeys(_INFERRED)
         row = PooledRow(
             **estimand._asdict(),
-            **dict[str, Any].fromkeys(_INFERRED),
+            **unknown,
             label=label,
             corpora=estimates,
             n_independent=table["group"].nunique(),
