@@ -17,11 +17,10 @@ from command import whole_command
 import wordcost
 from wordcost.anaphora.evaluation.challenges import read_snippets, score_snippets
 from wordcost.anaphora.evaluation.scoring import outcomes, summarise
-from wordcost.anaphora.mentions.lexicon import load_lexicon
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.files.archive import read_members
 from wordcost.predictors.anaphora import AnaphoraPredictor
-from wordcost.predictors.coreference import read_corpora
+from wordcost.predictors.knowledge.parsed import read_corpora
 from wordcost.report.pronouns import reliability_figure, save_figure
 from wordcost.tools.pronouns import evaluate_anaphora
 
@@ -66,7 +65,7 @@ def neural():
         for label in ("gold chains, incremental", "own chains", "own chains, incremental"):
             show(corpus, f"{label}, neural", neural=True, **MODES[label])
     resolver = AnaphoraPredictor(neural=True).resolver("fr", cached=True)
-    documents = read_corpora(["democrat-dev"], resolver.lexicon)
+    documents = read_corpora(["democrat-dev"], "fr")
     kept = [
         outcome
         for document in documents
@@ -92,7 +91,7 @@ def challenges():
 
 def neural_speed():
     """Three parsed documents with many pronouns. Both times include loading the model."""
-    documents = read_corpora(["gum-dev"], load_lexicon("en"))
+    documents = read_corpora(["gum-dev"], "en")
     texts = {one.name: one.text for one in documents if "fiction" in one.name or "bio_byron" in one.name}
     words, seconds = wordcost.split_words(texts), {}
     plain = {"kind": "anaphora", "annotation": "gum-dev"}

@@ -16,8 +16,8 @@ from wordsprobability import get_surprisal_per_word
 from wordsprobability.models import EnglishGpt2Small
 
 import wordcost
-from wordcost.language.hub import resolve_model
-from wordcost.language.neural import CausalModel
+from wordcost.language.networks.hub import resolve_model
+from wordcost.language.networks.neural import CausalModel
 
 MODEL = "openai-community/gpt2"
 ROUNDS, BATCH_SIZES = 3, (16, 32, 64)

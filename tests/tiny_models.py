@@ -8,18 +8,20 @@ TEXT = "The ferry left the harbour, as it did. Nora a dit : « L’été ! » �
 def save_model(folder, style, *, start=True, family="Llama", n_layers=1):
     import torch
     import transformers
-    from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
     raw = Tokenizer(models.BPE(unk_token=None if style == "bytes" else "<unk>"))
     raw.pre_tokenizer = (
         pre_tokenizers.ByteLevel(add_prefix_space=False) if style == "bytes" else pre_tokenizers.Metaspace()
     )
+    raw.decoder = decoders.ByteLevel() if style == "bytes" else decoders.Metaspace()
     alphabet = pre_tokenizers.ByteLevel.alphabet() if style == "bytes" else sorted(set(TEXT) - {" "})
     trainer = trainers.BpeTrainer(
         vocab_size=400, special_tokens=["<|end|>", "<unk>"], initial_alphabet=alphabet, show_progress=False
     )
     raw.train([str(MATERIAL / "training-en.txt")], trainer)
     special = {"eos_token": "<|end|>", "unk_token": "<unk>"} | ({"bos_token": "<|end|>"} if start else {})
+    special |= {"mask_token": "<unk>", "pad_token": "<|end|>"} if family == "Bert" else {}
     transformers.PreTrainedTokenizerFast(tokenizer_object=raw, **special).save_pretrained(folder)
     torch.manual_seed(0)
     size = {

@@ -13,7 +13,7 @@ from wordcost.anaphora.resolvers.pairs import INTERCEPT, PAIR_FEATURES, fit_pair
 from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.anaphora.resolvers.training import train
-from wordcost.predictors.coreference import read_corpora
+from wordcost.predictors.knowledge.parsed import read_corpora
 from wordcost.report.pronouns import context_figure, cost_figure, reliability_figure, save_figure
 from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
 
@@ -97,7 +97,7 @@ def draw(pair):
 
 if __name__ == "__main__":
     lexicon = load_lexicon("fr")
-    documents = read_corpora(["ancor"], lexicon)
+    documents = read_corpora(["ancor"], "fr")
     pair = evaluate_anaphora("ancor", language="fr", resolver="pair", folds=FOLDS)
     counts, weights = figure_5(documents, lexicon)
     shown = draw(pair)

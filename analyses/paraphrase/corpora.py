@@ -1,7 +1,7 @@
 """The public corpora that these scripts share. Each is downloaded on first use, or read from WORDCOST_DATA."""
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
-from wordcost.language.hub import resolve_model
+from wordcost.language.networks.hub import resolve_model
 from wordcost.paraphrase.resources.finding import CATALOGUED, find_resources
 from wordcost.paraphrase.systems.embeddings import Encoder
 

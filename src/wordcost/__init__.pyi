@@ -20,6 +20,7 @@ from .predictors.registry import register_predictor, score
 from .report.scanpaths import draw_lines
 from .study.pipeline import run
 from .study.results import Analysis, Results
+from .tools.continuations import next_words
 from .tools.grammar import explain_word, train_grammar
 from .tools.matching import match_items
 from .tools.ngram import train_ngram
@@ -59,6 +60,7 @@ __all__ = [
     "load_corpus",
     "match_items",
     "measures",
+    "next_words",
     "pool",
     "posterior",
     "power",

@@ -10,14 +10,14 @@ from tiny_models import save_model
 
 import wordcost
 from wordcost.anaphora.resolvers.resolver import MEASURES
-from wordcost.language.hub import resolve_model
+from wordcost.language.networks.hub import resolve_model
 
 pytestmark = [pytest.mark.neural, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
 STORY = (MATERIAL / "texts-en.txt").read_text("utf-8")[:900]
 
 
 def reading(folder):
-    from wordcost.language.attention import AttentionModel
+    from wordcost.language.networks.attention import AttentionModel
 
     return AttentionModel(resolve_model(folder))
 

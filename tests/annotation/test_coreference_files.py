@@ -17,7 +17,7 @@ from wordcost.annotation.documents import MAX_SENTENCE, Token
 from wordcost.annotation.formats import read_documents
 from wordcost.annotation.placing import place
 from wordcost.corpora.words import texts_of
-from wordcost.predictors.coreference import read_corpora
+from wordcost.predictors.knowledge.parsed import read_corpora
 
 
 def mentions(document):
@@ -180,7 +180,7 @@ def test_texts_are_found_whatever_their_order_spacing_and_punctuation(tmp_path):
     [("gum-dev", "en", 30, 28_119, 7_897, 782), ("democrat-dev", "fr", 46, 28_279, 7_032, None)],
 )
 def test_the_published_counts(name, language, n_documents, n_tokens, n_mentions, n_pronouns):
-    documents = read_corpora([name], lexicon := load_lexicon(language))
+    documents, lexicon = read_corpora([name], language), load_lexicon(language)
     sentences = [sentence for document in documents for sentence in document.sentences]
     counts = [sum(len(getattr(sentence, part)) for sentence in sentences) for part in ("tokens", "mentions")]
     assert [len(documents), *counts] == [n_documents, n_tokens, n_mentions]
@@ -192,7 +192,7 @@ def test_the_published_counts(name, language, n_documents, n_tokens, n_mentions,
 @pytest.mark.shared
 def test_natural_stories_coreference_fits_the_displayed_words():
     texts = texts_of(wordcost.load_corpus("natural-stories").words)
-    stories = read_corpora(["natural-stories-coreference"], load_lexicon("en"))
+    stories = read_corpora(["natural-stories-coreference"], "en")
     placed = place(dict(zip(texts["text_id"], texts["text"], strict=True)), stories, "the parses")
     assert sum(len(sentence.tokens) for story in placed.values() for sentence in story.sentences) == 11_729
     found = mentions(placed["1"])

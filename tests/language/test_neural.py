@@ -90,16 +90,16 @@ def test_a_long_text_is_read_in_windows_that_later_words_do_not_move(model):
 
 def test_tokenising_in_stretches_and_pools_changes_nothing(model, monkeypatch):
     whole = scored([TEXT, "It left."], model, context=3).filter(like="lm_"), scored(TEXT, model).filter(like="lm_")
-    monkeypatch.setattr("wordcost.language.neural._WORDS_AT_ONCE", 2)
-    monkeypatch.setattr("wordcost.language.packing._POOL", 3)
-    monkeypatch.setattr("wordcost.language.next_token._PROJECTED_ROWS", 5)
+    monkeypatch.setattr("wordcost.language.networks.encoder._WORDS_AT_ONCE", 2)
+    monkeypatch.setattr("wordcost.language.networks.packing._POOL", 3)
+    monkeypatch.setattr("wordcost.language.networks.next_token._PROJECTED_ROWS", 5)
     np.testing.assert_allclose(scored([TEXT, "It left."], model, context=3).filter(like="lm_"), whole[0], atol=1e-3)
     np.testing.assert_allclose(scored(TEXT, model).filter(like="lm_"), whole[1], atol=1e-3)
 
 
 def test_only_models_that_obey_a_mask_are_packed(model):
-    from wordcost.language.hub import resolve_model
-    from wordcost.language.neural import CausalModel
+    from wordcost.language.networks.hub import resolve_model
+    from wordcost.language.networks.neural import CausalModel
 
     network = CausalModel(resolve_model(model)).network
     assert network.packs == (network.model.config.model_type != "mistral")

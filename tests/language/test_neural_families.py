@@ -10,7 +10,7 @@ from test_neural import scored
 from tiny_models import save_model
 
 import wordcost
-from wordcost.language.hub import resolve_model
+from wordcost.language.networks.hub import resolve_model
 
 pytestmark = [pytest.mark.neural, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
 SMALL = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
@@ -60,7 +60,7 @@ def test_logits_are_made_a_few_rows_at_a_time_and_stay_the_models_own(tmp_path, 
 
     folder, text, sizes = of_family(tmp_path, family), "The ferry left the harbour at noon.", []
     expected = total_bits(text, folder)
-    monkeypatch.setattr("wordcost.language.next_token._MOST_LOGITS", 400 * 4)
+    monkeypatch.setattr("wordcost.language.networks.next_token._MOST_LOGITS", 400 * 4)
 
     def record(module, _, output):
         if isinstance(module, torch.nn.Linear) and module.out_features == 400:
@@ -71,17 +71,18 @@ def test_logits_are_made_a_few_rows_at_a_time_and_stay_the_models_own(tmp_path, 
     assert max(sizes) == 6  # The two probes of three tokens.
 
 
-def test_the_start_token_is_the_one_that_the_tokeniser_adds(tmp_path):
+@pytest.mark.parametrize(("added", "start"), [("<unk>", [1]), ("<unk> <|end|>", [1, 0])])
+def test_the_start_tokens_are_those_that_the_tokeniser_adds(tmp_path, added, start):
     from tokenizers import Tokenizer, processors
 
     folder = save_model(tmp_path, "bytes")
     raw = Tokenizer.from_file(f"{folder}/tokenizer.json")
     raw.post_processor = processors.TemplateProcessing(
-        "<unk> $A <|end|>", special_tokens=[("<unk>", 1), ("<|end|>", 0)]
+        f"{added} $A <|end|>", special_tokens=[("<unk>", 1), ("<|end|>", 0)]
     )
     raw.save(f"{folder}/tokenizer.json")
     bits = scored("It left.", folder, boundary_correction=False)["lm_surprisal"].sum()
-    assert bits == pytest.approx(total_bits("It left.", folder, start=[1]), 1e-5)
+    assert bits == pytest.approx(total_bits("It left.", folder, start), 1e-5)
 
 
 def test_a_token_outside_the_embeddings_is_named(tmp_path):

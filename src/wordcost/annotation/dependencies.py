@@ -24,6 +24,17 @@ _PENN = {
     }.items()
     for tag in tags.split()
 }
+_FEATURES = {
+    tag: features
+    for features, tags in {
+        "Number=Sing": "NN NNP",
+        "Number=Plur": "NNS NNPS",
+        "VerbForm=Fin": "VBD VBP VBZ MD",
+        "VerbForm=Inf": "VB",
+        "VerbForm=Part": "VBG VBN",
+    }.items()
+    for tag in tags.split()
+}
 _RELATIONS = {
     "ROOT": "root",
     "dobj": "obj",
@@ -58,10 +69,9 @@ def universal(sentence: Sequence[Token]) -> list[Token]:
 
 
 def _retag(token: Token) -> Token:
-    number = {"NN": "Sing", "NNP": "Sing", "NNS": "Plur", "NNPS": "Plur"}.get(token.tag)
     tag = "SCONJ" if token.tag == "IN" and token.relation == "mark" else _PENN[token.tag]
     tag = "AUX" if tag == "VERB" and token.relation in ("aux", "auxpass", "cop") else tag
-    return token._replace(tag=tag, features=token.features or (f"Number={number}" if number else ""))
+    return token._replace(tag=tag, features=token.features or _FEATURES.get(token.tag, ""))
 
 
 def _promote_content_words(tokens: list[Token]) -> None:

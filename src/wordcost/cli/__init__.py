@@ -34,6 +34,7 @@ _ANALYSING = (
 _EXPERIMENTS = (raw.read, gaze.lines, planning.match, planning.power)
 for command in (*_ANALYSING, *_EXPERIMENTS, training.grammar, training.ngram, training.vectors):
     app.command()(command)
+app.command("next")(words.next_words)
 app.add_typer(anaphora.app, name="anaphora")
 app.add_typer(paraphrase.app, name="paraphrase")
 app.add_typer(data.app, name="data")

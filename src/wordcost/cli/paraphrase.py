@@ -222,7 +222,7 @@ def _resources(language: str, given: list[str] | None, catalogue: bool, purpose:
 
 
 def _encoder(name: str | None) -> "Encoder | None":
-    from wordcost.language.hub import resolve_model
+    from wordcost.language.networks.hub import resolve_model
     from wordcost.paraphrase.systems.embeddings import Encoder
 
     return Encoder(**vars(resolve_model(name))) if name else None

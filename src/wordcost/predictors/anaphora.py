@@ -18,8 +18,9 @@ from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath, as_list
 from wordcost.core.storage import digest_file
-from wordcost.predictors.coreference import CoreferencePredictor, warn_if_trained_on, word_rows
+from wordcost.predictors.coreference import CoreferencePredictor, warn_if_trained_on
 from wordcost.predictors.knowledge.attention import attention_of, pinned
+from wordcost.predictors.knowledge.parsed import word_rows
 from wordcost.predictors.knowledge.plausibility import with_plausibility
 from wordcost.predictors.language_model import LanguageModelPredictor
 

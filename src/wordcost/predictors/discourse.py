@@ -11,7 +11,8 @@ from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.core.columns import Column
 from wordcost.core.errors import InputError
 from wordcost.core.keys import WORD_KEY
-from wordcost.predictors.coreference import CoreferencePredictor, word_rows
+from wordcost.predictors.coreference import CoreferencePredictor
+from wordcost.predictors.knowledge.parsed import word_rows
 from wordcost.predictors.pcfg import PcfgPredictor
 
 _COLUMNS = [

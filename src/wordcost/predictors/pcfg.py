@@ -38,6 +38,12 @@ _DEFINED_IN = dict.fromkeys(["entropy", "entropy_reduction", "entropy_change"], 
 )
 
 
+def sentence_places(words: pd.DataFrame) -> list[str]:
+    """Where each sentence is, for messages."""
+    firsts = words[words["sentence_position"] == 1]
+    return [f"sentence {n} of text {text}" for text, n in zip(firsts["text_id"], firsts["sentence"], strict=True)]
+
+
 class PcfgPredictor(Predictor, Estimation):
     """`grammar` is a file; or `treebank` names trees. `tags` is a column of the word table that holds terminals."""
 
@@ -92,10 +98,8 @@ class PcfgPredictor(Predictor, Estimation):
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Parse every sentence."""
-        firsts = words[words["sentence_position"] == 1]
-        places = [f"sentence {n} of text {text}" for text, n in zip(firsts["text_id"], firsts["sentence"], strict=True)]
         warn_if_seen(sentences_of(words), self.loaded.sentences, "grammar")
-        values = self.parser(words).score(sentences_of(words, self.tags or "word"), places)
+        values = self.parser(words).score(sentences_of(words, self.tags or "word"), sentence_places(words))
         return words[WORD_KEY].join(values.set_axis(words.index))
 
     def parser(self, words: pd.DataFrame) -> "WordParser":

@@ -21,6 +21,10 @@ KINDS = Registry[type[Predictor]](
     "predictors",
     {
         "language-model": "wordcost.predictors.language_model:LanguageModelPredictor",
+        "masked-model": "wordcost.predictors.masked:MaskedPredictor",
+        "attention": "wordcost.predictors.memory.attention:AttentionPredictor",
+        "locality": "wordcost.predictors.memory.locality:LocalityPredictor",
+        "nodes": "wordcost.predictors.memory.nodes:NodesPredictor",
         "pcfg": "wordcost.predictors.pcfg:PcfgPredictor",
         "ngram": "wordcost.predictors.ngram:NgramPredictor",
         "anaphora": "wordcost.predictors.anaphora:AnaphoraPredictor",

@@ -17,10 +17,10 @@ from wordcost.core.text import fold, warn_if_seen
 from wordcost.corpora.words import sentences_of
 from wordcost.language.composition import Space, spellings
 from wordcost.language.cooccurrence import MAX_DIMENSIONS, estimate_vectors
-from wordcost.language.hub import ModelName, resolve_model
+from wordcost.language.networks.hub import ModelName, resolve_model
 from wordcost.language.tokens import tokenise
 from wordcost.language.vectors import Vectors, check_vectors, read_vectors
-from wordcost.predictors.language_model import model_citations
+from wordcost.predictors.knowledge.network import model_citations
 from wordcost.predictors.lexical import commonest_words
 from wordcost.predictors.predictor import Method, Predictor, Versions
 from wordcost.predictors.training import TrainingText, check_language
@@ -101,7 +101,7 @@ class SemanticPredictor(Predictor, TrainingText):
         if not self.model:
             return estimate_vectors(self.training_sentences(language), language, self.dimensions)
         version = resolve_model(self.model, self.revision)  # It names the extra to install if torch is absent.
-        from wordcost.language.pretrained import input_embeddings
+        from wordcost.language.networks.pretrained import input_embeddings
 
         return input_embeddings(version, sorted(wanted))
 

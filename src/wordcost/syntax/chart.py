@@ -11,7 +11,7 @@ import numpy as np
 
 from wordcost.syntax.closures import Lists, Tables
 
-SURPRISAL, SYNTACTIC, ENTROPY, ENDING, TAG = range(5)
+SURPRISAL, SYNTACTIC, ENTROPY, ENDING, TAG, TOP_DOWN, BOTTOM_UP, LEFT_CORNER = range(8)
 MAX_WAITING = 70_000_000
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
@@ -24,14 +24,18 @@ def _add(into: np.ndarray, at: int, weights: np.ndarray, row: int, value: float,
 
 
 @_compiled
-def fill_chart(tables: Tables, bounds: np.ndarray, tags: np.ndarray, chances: np.ndarray, commit: bool) -> np.ndarray:
+def fill_chart(
+    tables: Tables, bounds: np.ndarray, tags: np.ndarray, chances: np.ndarray, commit: bool, counted: np.ndarray
+) -> np.ndarray:
     """A row for each token, in nats; NaN from the first that cannot be parsed. No rows if the chart is too large.
 
     Token i can be emitted by `tags[bounds[i]:bounds[i + 1]]`, with those `chances`. With `commit`, only the likeliest
     tag so far is kept, as the terminal. ENDING is the probability of the sentence ending instead of the token.
+    If symbols are `counted`, a row also has their expected node counts, given the tokens up to its own. Two of these
+    are only worked out on the way to the next token.
     """
     n, n_symbols, n_states, n_arcs = len(bounds) - 1, len(tables.states) - 1, len(tables.owner), len(tables.arc_child)
-    values = np.full((n, 5), np.nan)
+    values = np.full((n, 8), np.nan)
     # A state's weight from position j to the present is at j * n_states + the state.
     items = np.zeros((n * n_states, 2))
     predicted = np.zeros((n, n_symbols, 2))
@@ -55,6 +59,8 @@ def fill_chart(tables: Tables, bounds: np.ndarray, tags: np.ndarray, chances: np
         for j in range(i - 1, -1, -1):
             row = items[j * n_states : (j + 1) * n_states]
             _complete(tables, row, predicted[j], own, inside)
+            if len(counted):
+                _count_finished(tables, counted, inside, predicted[j], values[i - 1])
             _attach(tables, inside, predicted[j], waiting[j], row, items)
             for arc in touched[: _advance(tables, row, predicted[j], viable, merged, touched)]:
                 state, value, slope = tables.arc_target[arc], merged[arc, 0], merged[arc, 1]
@@ -78,7 +84,37 @@ def fill_chart(tables: Tables, bounds: np.ndarray, tags: np.ndarray, chances: np
         choices = slice(bounds[i], bounds[i + 1])
         if not _scan(tags[choices], chances[choices], commit, predicted[i], own, values[i]):
             break
+        if len(counted):
+            _count_opened(corners, counted, tags[choices], own, predicted[i], values[i])
     return values
+
+
+@_compiled
+def _count_opened(
+    corners: Lists, counted: np.ndarray, tags: np.ndarray, own: np.ndarray, predicted: np.ndarray, values: np.ndarray
+) -> None:
+    """The prefix weighs 1, so the weight of predicting a phrase that begins with the token is its expected count."""
+    values[TOP_DOWN:] = 0.0
+    for tag in tags:
+        for e in range(corners.bounds[tag], corners.bounds[tag + 1]):
+            if counted[corners.number[e]]:
+                values[TOP_DOWN] += predicted[corners.number[e], 0] * corners.weight[e, 0] * own[tag, 0]
+
+
+@_compiled
+def _count_finished(
+    tables: Tables, counted: np.ndarray, inside: np.ndarray, predicted: np.ndarray, values: np.ndarray
+) -> None:
+    """The phrases over one span, and those whose first child is."""
+    openings = tables.openings
+    for symbol in range(len(inside)):
+        if inside[symbol, 0] > 0:
+            values[BOTTOM_UP] += counted[symbol] * predicted[symbol, 0] * inside[symbol, 0]
+            for e in range(openings.bounds[symbol], openings.bounds[symbol + 1]):
+                parent = tables.owner[openings.number[e]]
+                values[LEFT_CORNER] += (
+                    counted[parent] * predicted[parent, 0] * openings.weight[e, 0] * inside[symbol, 0]
+                )
 
 
 @_compiled

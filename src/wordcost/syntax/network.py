@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordcost.annotation.cleaning import ROOT
 from wordcost.syntax.grammar import Rule, Terminal, symbol_entropies
 
 Choices = list[tuple[int, float]]
@@ -40,6 +41,11 @@ class Network:
     def owner(self) -> np.ndarray:
         """Each state's symbol."""
         return np.repeat(np.arange(len(self.names)), np.diff(self.states))
+
+    @property
+    def is_phrase(self) -> np.ndarray:
+        """Whether each symbol is a node of a tree: no tag, no ROOT, and none that Markovisation added."""
+        return (np.diff(self.states) > 0) & np.array([name != ROOT and name[:1] != "@" for name in self.names])
 
     @property
     def steps(self) -> np.ndarray:

@@ -37,15 +37,23 @@ class PrefixParser:
 
     def parse(self, tokens: Sequence[Choices], *, commit: bool = False) -> Prefixes:
         """Each token comes as the tags that can emit it. With `commit`, its likeliest tag so far is the terminal."""
-        bounds = np.cumsum([0, *map(len, tokens)], dtype=np.int64)
-        tags = np.array([tag for token in tokens for tag, _ in token], dtype=np.int64)
-        chances = np.array([chance for token in tokens for _, chance in token], dtype=float)
-        values = chart.fill_chart(self._tables, bounds, tags, chances, commit)
-        if len(values) < len(tokens):
-            cause = f"A sentence of {len(tokens)} tokens is too long for this grammar: its chart passes 1.4 GB."
-            raise InputError(cause, remedy="Split the sentence, or use a smaller grammar.")
+        values = self._chart(tokens, commit, np.zeros(0, dtype=bool))
         # Rounding leaves specks on either side of an exact zero.
         surprisal, syntactic, entropy = np.maximum(values[:, : chart.ENDING].T / math.log(2), 0)
         start = self.network.entropy[0] / math.log(2)
         chosen = [int(tag) for tag in values[:, chart.TAG] if not math.isnan(tag)]
         return Prefixes(surprisal, syntactic, np.r_[start, entropy], values[:, chart.ENDING], chosen)
+
+    def expected_counts(self, tokens: Sequence[Choices], *, commit: bool = False) -> np.ndarray:
+        """Each token's top-down, bottom-up and left-corner count, averaged over all trees that begin as far as it."""
+        return self._chart([*tokens, []], commit, self.network.is_phrase)[:-1, chart.TOP_DOWN :]
+
+    def _chart(self, tokens: Sequence[Choices], commit: bool, counted: np.ndarray) -> np.ndarray:
+        bounds = np.cumsum([0, *map(len, tokens)], dtype=np.int64)
+        tags = np.array([tag for token in tokens for tag, _ in token], dtype=np.int64)
+        chances = np.array([chance for token in tokens for _, chance in token], dtype=float)
+        values = chart.fill_chart(self._tables, bounds, tags, chances, commit, counted)
+        if len(values) < len(tokens):
+            cause = f"A sentence of {len(tokens)} tokens is too long for this grammar: its chart passes 1.4 GB."
+            raise InputError(cause, remedy="Split the sentence, or use a smaller grammar.")
+        return values

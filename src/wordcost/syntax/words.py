@@ -56,14 +56,18 @@ class WordParser:
         """A sentence's values, token by token."""
         return self.parser.parse(self.choices(words), commit=self.commits)
 
-    def score(self, sentences: Sequence[Sequence[str]], places: Sequence[str]) -> pd.DataFrame:
-        """`COLUMNS` for every word, in bits. `places` says where each sentence is, for messages."""
+    def check_lengths(self, sentences: Sequence[Sequence[str]], places: Sequence[str], limit: int) -> None:
+        """Stop at a sentence of more tokens than the limit."""
         for sentence, place in zip(sentences, places, strict=True):
-            if (n := sum(len(self.terminals(word)) for word in sentence)) > MAX_TOKENS:
-                cause = f"There are {n:,} tokens in {place}, and the parser's limit is {MAX_TOKENS}."
+            if (n := sum(len(self.terminals(word)) for word in sentence)) > limit:
+                cause = f"There are {n:,} tokens in {place}, and the parser's limit is {limit}."
                 raise InputError(
                     cause, remedy="Mark where sentences end, or put each on a line with --sentence-per-line."
                 )
+
+    def score(self, sentences: Sequence[Sequence[str]], places: Sequence[str]) -> pd.DataFrame:
+        """`COLUMNS` for every word, in bits. `places` says where each sentence is, for messages."""
+        self.check_lengths(sentences, places, MAX_TOKENS)
         parts, failures = [np.empty((0, len(COLUMNS)))], []
         for sentence, place in zip(sentences, places, strict=True):
             parts.append(self._word_values(sentence))

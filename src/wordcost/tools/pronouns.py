@@ -21,21 +21,21 @@ from wordcost.annotation.formats import is_annotated
 from wordcost.annotation.tagging import with_parse
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.core.errors import InputError, suggest
-from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import Options, as_list, parse_options
-from wordcost.core.text import word_spans
 from wordcost.corpora.words import complete_words, read_words
 from wordcost.files.header import check_output
 from wordcost.predictors.anaphora import AnaphoraPredictor
-from wordcost.predictors.coreference import (
+from wordcost.predictors.coreference import warn_if_trained_on
+from wordcost.predictors.knowledge.attention import for_training
+from wordcost.predictors.knowledge.parsed import (
     Corpus,
+    by_name,
     check_text_language,
     corpus_named,
     read_corpora,
-    warn_if_trained_on,
     word_rows,
+    words_of,
 )
-from wordcost.predictors.knowledge.attention import for_training
 
 Name = str | os.PathLike[str]
 
@@ -44,10 +44,7 @@ def _documents(
     corpora: Sequence[Corpus], language: str, encoding: str | None, skip: Sequence[str] = ()
 ) -> list[Document]:
     """Parsed, and each under a name of its own."""
-    named: dict[str, Document] = {}
-    for document in read_corpora(corpora, load_lexicon(language), encoding):
-        name = document.name if document.name not in named else f"{document.name} ({len(named) + 1})"
-        named[name] = replace(document, name=name)
+    named = by_name(read_corpora(corpora, language, encoding))
     for name in skip:
         if named.pop(name, None) is None:
             raise InputError(f"There is no document {name!r} to skip.", remedy=suggest(name, named))
@@ -68,12 +65,7 @@ def _texts(
         raise InputError("This is annotated already.", remedy="Give a second annotation only with text.", path=corpus)
     else:
         documents = {document.name: document for document in _documents([corpus], language, encoding)}
-        rows = [
-            (name, position, document.text[start:end], start, end, language)
-            for name, document in documents.items()
-            for position, (start, end) in enumerate(word_spans(document.text), 1)
-        ]
-        return pd.DataFrame(rows, columns=[*WORD_KEY, "word", "start", "end", "language"]), documents
+        return words_of(documents, language), documents
     return words, predictor.documents(words)
 
 

@@ -3,7 +3,7 @@
 from wordcost.anaphora.resolvers.attending import Attend
 from wordcost.anaphora.resolvers.model import LanguageModel
 from wordcost.core.errors import UnavailableError
-from wordcost.language.hub import ModelVersion, resolve_model
+from wordcost.language.networks.hub import ModelVersion, resolve_model
 
 # For each language, the model that training uses unless it is told otherwise, and how many of its layers.
 USUAL = {"en": ("openai-community/gpt2", 12), "fr": ("FacebookAI/xlm-roberta-base", 8)}
@@ -21,7 +21,7 @@ def pinned(model: LanguageModel) -> ModelVersion:
 def attention_of(model: LanguageModel, *, cached: bool) -> Attend:
     """What reads a text with it."""
     version = pinned(model)  # It names the extra to install if torch is absent.
-    from wordcost.language.attention import AttentionModel
+    from wordcost.language.networks.attention import AttentionModel
 
     return AttentionModel(version, model.layers, cached=cached).read
 
@@ -30,7 +30,7 @@ def for_training(language: str, name: str | None, layers: int | None) -> tuple[L
     """A model as it is now, with all its layers unless it is the usual one. Training reads each text several times."""
     name, layers = (name, layers) if name else (USUAL[language][0], layers or USUAL[language][1])
     version = resolve_model(name)
-    from wordcost.language.attention import AttentionModel
+    from wordcost.language.networks.attention import AttentionModel
 
     reader = AttentionModel(version, layers, cached=True)
     return LanguageModel(name=name, revision=version.revision, layers=reader.n_layers), reader.read

@@ -13,8 +13,8 @@ import transformers
 from wordcost.core.errors import UnavailableError
 from wordcost.core.storage import cache_folder, digest, writing
 from wordcost.core.text import plain_marks
-from wordcost.language.hub import ModelVersion
-from wordcost.language.pretrained import check_tokens, load_pretrained, start_tokens, window_of
+from wordcost.language.networks.hub import ModelVersion
+from wordcost.language.networks.pretrained import check_tokens, load_pretrained, start_tokens, window_of
 
 # The tokens before a chosen one whose weights are kept. Windows overlap by as many.
 REACH = 192
@@ -63,7 +63,7 @@ class AttentionModel:
 
     def __init__(self, version: ModelVersion, n_layers: int | None = None, *, cached: bool = False) -> None:
         self.version, self.cached = version, cached
-        self.tokenizer, self._network = load_pretrained(version, causal=False)
+        self.tokenizer, self._network = load_pretrained(version)
         self._network.set_attn_implementation(_IMPLEMENTATION)
         depth = self._network.config.get_text_config().num_hidden_layers
         self.n_layers = min(n_layers or depth, depth)

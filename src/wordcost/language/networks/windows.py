@@ -12,6 +12,25 @@ Context = Literal["text", "sentence"] | int
 
 
 @dataclass(frozen=True)
+class Readout:
+    """What is read from a pass beside surprisal and entropy: Rényi's entropy, and other surprisals."""
+
+    renyi: float | None = None
+    temperatures: Sequence[float] = ()
+    layers: Sequence[int] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the other surprisals.
+
+        >>> Readout(temperatures=[2.5], layers=[3]).columns
+        ['surprisal_t2_5', 'surprisal_layer3']
+        """
+        heated = [f"surprisal_t{temperature:g}".replace(".", "_") for temperature in self.temperatures]
+        return [*heated, *(f"surprisal_layer{layer}" for layer in self.layers)]
+
+
+@dataclass(frozen=True)
 class Passage:
     """Words `first` to `stop` of a text, read as if nothing came before. Those from `scored` on get values."""
 
@@ -61,7 +80,9 @@ def windows(whole: Window, capacity: int) -> Iterator[Window]:
         )
     while word < len(whole.rows):
         fits = edges[word + 1] <= capacity
-        start = 0 if fits else int(edges[np.searchsorted(edges, edges[word] - capacity // 2)])
+        start = 0 if fits else int(edges[word] - capacity // 2)
+        if start > edges[0]:
+            start = int(edges[np.searchsorted(edges, start)])
         stop = int(np.searchsorted(edges, start + capacity, side="right")) - 1
         kept = slice(word, stop + 1)
         tokens = whole.tokens[start : edges[stop]]

@@ -4,21 +4,21 @@ import sys
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from operator import itemgetter
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
 import transformers
 
 from wordcost.core.errors import UnavailableError
-from wordcost.language.hub import ModelVersion
+from wordcost.language.networks.hub import ModelVersion
 from wordcost.language.vectors import Vectors
 
 _WINDOW_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "max_target_positions")
 
 
-def load_pretrained(version: ModelVersion, *, causal: bool) -> tuple[Any, Any]:
-    """The tokeniser and the model: with the layer that predicts words if `causal`, or else without."""
+def load_pretrained(version: ModelVersion, kind: Literal["causal", "masked"] | None = None) -> tuple[Any, Any]:
+    """The tokeniser and the model, with the layer that predicts words if a `kind` is given."""
     options: dict[str, Any] = {"trust_remote_code": False} | (
         {} if version.is_local else {"revision": version.revision}
     )
@@ -26,8 +26,8 @@ def load_pretrained(version: ModelVersion, *, causal: bool) -> tuple[Any, Any]:
     # Only a download is worth a progress bar.
     if version.is_local or not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
-    loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModel
-    remedy = f"Use a {'causal ' if causal else ''}language model that transformers supports without code of its own."
+    loader = getattr(transformers, f"AutoModelFor{kind.title()}LM" if kind else "AutoModel")
+    remedy = f"Use a {kind or 'neural'} language model that transformers supports without code of its own."
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(version.name, **options)
         model, report = loader.from_pretrained(version.name, dtype=torch.float32, output_loading_info=True, **options)
@@ -35,11 +35,16 @@ def load_pretrained(version: ModelVersion, *, causal: bool) -> tuple[Any, Any]:
         raise UnavailableError(
             f"{version.name} cannot be loaded: {str(error).splitlines()[0][:300]}", remedy=remedy
         ) from None
-    if any(causal or "pooler" not in key for key in report["missing_keys"]):
+    if any(kind or "pooler" not in key for key in report["missing_keys"]):
         raise UnavailableError(f"{version.name} lacks some of the weights that are needed.", remedy=remedy)
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise UnavailableError(f"{version.name} has no tokeniser that gives character offsets.", remedy=remedy)
     return tokenizer, model
+
+
+def best_device() -> Any:
+    """A CUDA GPU if there is one."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def start_tokens(tokenizer: Any) -> list[int]:
@@ -74,7 +79,7 @@ def check_tokens(tokens: Iterable[int], size: int, tokenizer: Any, name: str) ->
 
 def input_embeddings(version: ModelVersion, words: Sequence[str]) -> Vectors:
     """Each word's vector is the mean of its sub-words' embeddings, as it is tokenised after another word."""
-    tokenizer, model = load_pretrained(version, causal=False)
+    tokenizer, model = load_pretrained(version)
     table = model.get_input_embeddings().weight.detach().numpy()
     unknown = None if tokenizer.unk_token_id == tokenizer.eos_token_id else tokenizer.unk_token_id
     found = {}

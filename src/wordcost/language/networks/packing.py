@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from wordcost.language.windows import Window
+from wordcost.language.networks.windows import Window
 
 # Windows are sorted within a pool of this many, so that memory does not depend on how many there are.
 _POOL = 512

@@ -2,13 +2,17 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 
 from wordcost.core.errors import UnavailableError
-from wordcost.language.packing import prefix_tree
+from wordcost.language.networks.layers import blocks_of, is_norm, state_of, watching
+from wordcost.language.networks.packing import prefix_tree
+from wordcost.language.networks.pretrained import best_device
+from wordcost.language.networks.windows import Readout
 
 log = logging.getLogger("wordcost")
 # These attend to just what a mask allows, and their logits are a plain projection. Others are read in padded rows.
@@ -25,8 +29,8 @@ class NextToken:
     """A model on the GPU if there is one, checked to read from left to right."""
 
     def __init__(self, name: str, model: Any) -> None:
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.model = model.to(self.device).eval()
+        self.device = best_device()
+        self.name, self.model = name, model.to(self.device).eval()
         self._head = model.get_output_embeddings()
         for module in list(model.modules()):
             for key, child in module.named_children():
@@ -74,15 +78,24 @@ class NextToken:
             return False
 
     @torch.inference_mode()
-    def read(self, inputs: Sequence[list[int]], sets: np.ndarray, renyi: float | None) -> list[np.ndarray]:
+    def read(self, inputs: Sequence[list[int]], sets: np.ndarray, readout: Readout) -> list[np.ndarray]:
         """For each input, a row for each prefix, in nats.
 
-        The columns are log P(the next token), log P(each of the `sets` of tokens), Shannon's entropy and Rényi's.
+        The columns are Shannon's entropy and Rényi's; then log P(the next token) and log P(each of the two `sets` of
+        tokens), plainly, at each of the readout's temperatures, and from each of its layers.
         """
-        states, paths = self._states(inputs)
+        with watching(blocks_of(self.model, self.name, readout.layers) if readout.layers else []) as calls:
+            states, paths = self._states(inputs)
         nodes = self._tensor([node for path in paths for node in path])
         following = self._tensor([token for tokens in inputs if tokens for token in [*tokens[1:], 0]])
         members = torch.as_tensor(sets, dtype=torch.float32, device=self.device)
+        parts = [self._summaries(states, nodes, following, members, readout)]
+        for call in calls:
+            inner = self._last_norm(state_of(call.returned)).flatten(0, 1)
+            parts.append(self._summaries(inner, nodes, following, members, Readout())[:, 2:])
+        return np.split(np.hstack(parts), np.cumsum([len(path) for path in paths])[:-1])
+
+    def _summaries(self, states: Any, nodes: Any, following: Any, members: Any, readout: Readout) -> np.ndarray:
         chosen, summaries = torch.empty(len(nodes), device=self.device), []
         step = max(1, min(_PROJECTED_ROWS, _MOST_LOGITS // self.size))
         for first in range(0, len(states), step):
@@ -90,10 +103,30 @@ class NextToken:
             here = (nodes >= first) & (nodes < first + step)
             chosen[here] = logits[nodes[here] - first, following[here]]
             at_once = _SUMMED_ROWS if self.device.type == "cpu" else _PROJECTED_ROWS
-            summaries += [_summary(rows, members, renyi) for rows in logits.split(at_once)]
+            summaries += [_summary(rows, members, readout) for rows in logits.split(at_once)]
         rows = torch.cat(summaries)[nodes].cpu().double().numpy()
-        rows[:, 0] = chosen.cpu().double().numpy() - rows[:, 0]
-        return np.split(rows, np.cumsum([len(path) for path in paths])[:-1])
+        rows[:, 2::3] = chosen.cpu().double().numpy()[:, None] / np.array([1, *readout.temperatures]) - rows[:, 2::3]
+        return np.asarray(rows)
+
+    @cached_property
+    def _last_norm(self) -> Any:
+        """The norm that turns the last layer's state into what is projected onto the vocabulary."""
+        depth = self.model.config.get_text_config().num_hidden_layers
+        with watching([*blocks_of(self.model, self.name, [depth]), *filter(is_norm, self.model.modules())]) as calls:
+            states = self._states(_PROBES)[0]
+        block = next(call for call in calls if not is_norm(call.module))
+        norm = calls[-1].module if is_norm(calls[-1].module) else torch.nn.Identity()
+        normed = norm(state_of(block.returned)).flatten(0, 1)
+        if normed.shape != states.shape or not _close(normed, states):
+            cause = f"The inner layers of {self.name} cannot be read as its last one is."
+            raise UnavailableError(cause, remedy="Leave the layers out, or use a model such as GPT-2.")
+        return norm
+
+    @torch.inference_mode()
+    def after(self, inputs: Sequence[list[int]]) -> np.ndarray:
+        """The log probability of every token, after each input."""
+        states, paths = self._states(inputs)
+        return np.asarray(self._project(states[[path[-1] for path in paths]]).cpu().double().log_softmax(dim=1))
 
     def _tensor(self, values: Any) -> Any:
         return torch.as_tensor(values, dtype=torch.long, device=self.device)
@@ -140,9 +173,9 @@ def _close(logits: Any, expected: Any) -> bool:
     return bool(torch.allclose(logits, expected, atol=1e-3, rtol=1e-5))
 
 
-def _summary(logits: Any, members: Any, renyi: float | None) -> Any:
-    """The log of the normaliser, each set's log probability, and the two entropies."""
-    top = logits.amax(dim=1, keepdim=True)
+def _summary(logits: Any, members: Any, readout: Readout) -> Any:
+    """The two entropies; then at each temperature, from 1, the log of the normaliser and each set's log probability."""
+    top, renyi = logits.amax(dim=1, keepdim=True), readout.renyi
     # The floor keeps a forbidden token's -inf, and slow denormal numbers, out of the sums.
     shifted = logits - top
     floored = shifted.clamp(min=-80)
@@ -156,4 +189,9 @@ def _summary(logits: Any, members: Any, renyi: float | None) -> Any:
         exact = (shifted.cpu() if shifted.device.type == "mps" else shifted).double()  # Apple's GPU has no doubles.
         other = ((renyi * exact).logsumexp(1, True) - renyi * exact.logsumexp(1, True)).float() / (1 - renyi)
         other = other.to(logits.device)
-    return torch.cat([top + total.log(), in_sets, shannon, other], dim=1)
+    columns = [shannon, other, top + total.log(), in_sets]
+    for temperature in readout.temperatures:
+        torch.div(shifted, temperature, out=weights).clamp_(min=-80).exp_()
+        total = weights.sum(dim=1, keepdim=True)
+        columns += [top / temperature + total.log(), (weights @ members / total).log()]
+    return torch.cat(columns, dim=1)

@@ -1,0 +1,1 @@
+"""Neural language models, and what is read from them."""

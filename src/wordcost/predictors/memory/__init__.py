@@ -1,0 +1,1 @@
+"""The costs of memory: locality, the parser's stack, and attention."""
