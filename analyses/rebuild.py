@@ -29,6 +29,7 @@ STEPS = {
     "hale": [["profiles.py"]],
     "syntax": [RUN],
     "ancor": [["replicate.py"]],
+    "memory": [[*WORDCOST, "run", "variants.toml"], RUN, ["relatives.py"]],
     "pronouns": [
         ["report.py", DATA / "reading/zuco1-sentiment/words.csv.gz"],
         ["../../benchmarks/anaphora.py", "shipped"],

@@ -23,6 +23,7 @@ from wordcost.study.spec.settings import FORMATS, STRICT_ANALYSIS, AnalysisOptio
 
 MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
+PREDICTOR_PAGES |= dict.fromkeys(("locality", "nodes", "attention", "masked-model"), "memory")
 READER_PAGES = dict.fromkeys(RAW_FORMATS, "raw-files") | dict.fromkeys(("asc", "da1"), "eye-trackers")
 # These pages refer to the keys that all raw formats share.
 SHARED_KEYS = dict.fromkeys(("eye-trackers", "husain-2014", "grodner-gibson-2005"), MANUAL["raw-files"])

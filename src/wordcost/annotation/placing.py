@@ -4,18 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from wordcost.annotation.documents import Document, Utterance
+from wordcost.annotation.documents import Document, Token, Utterance
 from wordcost.core.errors import InputError
 from wordcost.core.languages import Language
 from wordcost.core.text import plain_marks
 
-_LETTER = re.compile(rf"[^\W_{Language.apostrophes}]")
+_NO_LETTERS = re.compile(rf"[\W_{Language.apostrophes}]+")
 
 
 def letters(text: str) -> str:
@@ -24,7 +24,13 @@ def letters(text: str) -> str:
     >>> letters("« L’été ! »")
     'lété'
     """
-    return "".join(letter.lower()[0] for letter in _LETTER.findall(unicodedata.normalize("NFC", text)))
+    kept = _NO_LETTERS.sub("", unicodedata.normalize("NFC", text))
+    return kept.lower() if kept.isascii() else "".join(letter.lower()[0] for letter in kept)
+
+
+def _letter_offsets(text: str) -> np.ndarray:
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    return np.flatnonzero(np.isin(codes, [ord(character) for character in _NO_LETTERS.sub("", "".join(set(text)))]))
 
 
 def place(texts: Mapping[str, str], documents: Sequence[Document], where: Path | str) -> dict[str, Document]:
@@ -80,23 +86,14 @@ def _unlikeness(name: str, text: str, own: Sequence[tuple[Document, Utterance]])
 def _moved(document: Document, sentences: list[Utterance], name: str, text: str) -> Document:
     """The n-th letter of the sentences is the n-th of the text. A mark keeps its distance from the letter before."""
     low, high = sentences[0].tokens[0].start, sentences[-1].tokens[-1].end
-    theirs = np.array([match.start() + low for match in _LETTER.finditer(document.text[low:high])])
-    ours = np.array([match.start() for match in _LETTER.finditer(text)])
+    theirs, ours = _letter_offsets(document.text[low:high]) + low, _letter_offsets(text)
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    edges = np.array([(token.start, token.end - 1) for token in tokens])
+    forms, starts, ends, *others = zip(*tokens, strict=True)
+    edges = np.array([starts, np.subtract(ends, 1)])
     nearest = np.maximum(np.searchsorted(theirs, edges, side="right") - 1, 0)
     moved = np.clip(ours[nearest] + edges - theirs[nearest], 0, np.r_[ours[1:] - 1, len(text) - 1][nearest])
-    offsets = iter(moved.tolist())
-    own = [
-        replace(
-            sentence,
-            tokens=tuple(
-                token._replace(start=start, end=last + 1)
-                for token, (start, last) in zip(sentence.tokens, offsets, strict=False)
-            ),
-        )
-        for sentence in sentences
-    ]
+    placed = map(Token, forms, moved[0].tolist(), (moved[1] + 1).tolist(), *others)
+    own = [Utterance(tuple(islice(placed, len(sentence.tokens))), sentence.mentions) for sentence in sentences]
     return replace(document, name=name, text=text, sentences=tuple(own))
 
 
@@ -104,7 +101,7 @@ def _mismatch(name: str, text: str, whole: str, bounds: list[int], where: Path |
     wanted = letters(text)
     starts = [start for start in bounds if whole.startswith(wanted[:12], start)] or [0]
     shared, start = max((Prefix.similarity(whole[start : start + len(wanted)], wanted), start) for start in starts)
-    offset = [*(match.start() for match in _LETTER.finditer(text)), len(text)][shared]
+    offset = [*_letter_offsets(text).tolist(), len(text)][shared]
     offset = text.rfind(" ", 0, offset) + 1
     return InputError(
         f"The annotation does not have text {name}. They part at {text[offset : offset + 30]!r}, where the "

@@ -1,0 +1,92 @@
+"""The memory costs beside their references, and what they cost beside plain surprisal.
+
+    python benchmarks/memory.py [locality] [attention] [speed] [growth]
+
+All but `growth` need Natural Stories, and the first two its reference values in WORDCOST_DATA. All but `locality`
+need the extra neural.
+"""
+
+import os
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import pandas as pd
+from command import whole_command
+
+import wordcost
+from wordcost.predictors.registry import parse_predictor
+from wordcost.syntax.locality import VARIANTS
+
+READING = Path(os.environ.get("WORDCOST_DATA", ".")) / "reading"
+MODEL = "openai-community/gpt2"
+MEASURES = {"entropy": "norment", "entropy_change": "deltaent", "manhattan": "manhattan", "earth_movers": "emd"}
+
+
+def stories():
+    return wordcost.load_corpus("natural-stories").words
+
+
+def timed(predictor, words):
+    started = time.process_time()
+    values = predictor.compute(words)
+    return time.process_time() - started, values
+
+
+def locality():
+    words, predictor = (
+        stories(),
+        parse_predictor("l", {"kind": "locality", "annotation": "natural-stories-coreference"}),
+    )
+    first, ours = timed(predictor, words)
+    again = min(timed(predictor, words)[0] for _ in range(5))
+    print(f"words a second: {len(words) / again:,.0f} on the parse, {len(words) / first:,.0f} with reading its files")
+    theirs = pd.read_csv(READING / "natural-stories-locality/words.tsv.gz", sep="\t", quoting=3, keep_default_na=False)
+    pairs = {f"integration_{variant}".rstrip("_"): f"dlt{variant}" for variant in VARIANTS} | {"storage": "dlts"}
+    for name, rows in (("stories 1 to 5", theirs["text_id"] <= 5), ("stories 6 to 10", theirs["text_id"] > 5)):
+        print(name, {our: round(float(ours[our][rows].corr(theirs[their][rows])), 3) for our, their in pairs.items()})
+
+
+def attention():
+    path = READING / "natural-stories-attention/naturalstories.gpt2_attn.itemmeasures.gz"
+    theirs = pd.read_csv(path, sep=" ", quoting=3, keep_default_na=False)
+    words = stories().assign(word=theirs["word"])[["text_id", "position", "word"]]
+    keys = {"kind": "attention", "model": MODEL, "weights": ["raw", "norm", "residual"]}
+    ours = wordcost.score(words, {"a": keys}, lexical=False)
+    for start, end in (("", "w"), ("norm_", "n"), ("residual_", "r")):
+        pairs = [(ours[f"a_{start}{our}"], theirs[their + end]) for our, their in MEASURES.items()]
+        worst, least = max((a - b).abs().max() for a, b in pairs), min(a.corr(b) for a, b in pairs)
+        print(f"{start or 'raw'}: the greatest difference is {worst:.5f}, and the least correlation {least:.6f}")
+
+
+def speed():
+    """Each loads its model, and a first run warms the library up."""
+    words = stories().query("text_id == '1'")
+    kinds = {
+        "plain surprisal": {"kind": "language-model"},
+        "five temperatures": {"kind": "language-model", "temperatures": [1.5, 2, 2.5, 3, 4]},
+        "raw attention": {"kind": "attention"},
+    }
+    predictors = {name: parse_predictor("a", keys | {"model": MODEL}) for name, keys in kinds.items()}
+    timed(predictors["plain surprisal"], words.head(20))
+    rounds = pd.DataFrame([{name: timed(one, words)[0] for name, one in predictors.items()} for _ in range(2)]).min()
+    for name, seconds in rounds.items():
+        print(f"{name}: {seconds:.1f} s of CPU for {len(words):,} words, {seconds / rounds.iloc[0]:.2f} times plain")
+
+
+def growth():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["WORDCOST_CACHE"] = folder
+        for n_words in (1_500, 4_500):
+            (path := Path(folder) / "text.txt").write_text("The ferry left before noon. " * (n_words // 5), "utf-8")
+            _, peak = whole_command("score", path, "--lm", "distilbert/distilgpt2", "--attention", "--temperature", 2)
+            print(f"{n_words:,} words: {peak:.0f} MB")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", wordcost.WordcostWarning)
+    for part in (locality, attention, speed, growth):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
