@@ -92,7 +92,6 @@ def edit(path, old, new):
         ("study.toml", "format = 1", "format = 3", "line 1: This study has format 3"),
         ("study.toml", "own.csv", "onw.csv", "There is no such file. Did you mean 'own.csv'?"),
         ("own.csv", ",v", ",w", "own.csv: There is no column 'v'"),
-        ("own.csv", "ferry", "fairy", "own.csv, line 3: The text differs at text_id 1, position 2"),
         ("times.csv", "1,2,ferry", "1,1,The", "times.csv, line 3: Duplicate key"),
     ],
 )
@@ -103,6 +102,17 @@ def test_a_mistake_gives_one_error_before_any_slow_work(cli, folder, file, old, 
     assert (outcome.status, outcome.out, calls) == (2, "", [])
     assert message in outcome.err.splitlines()[-1]
     assert not (folder / "results").exists()
+
+
+def test_one_odd_word_in_a_table_is_named_and_another_text_stops_the_run_before_any_slow_work(cli, folder):
+    calls, table = register_slow(), pd.read_csv(folder / "own.csv")
+    table.assign(word=table["word"].where(table["position"] < 2, "fairy")).to_csv(folder / "own.csv", index=False)
+    outcome = cli("run", folder / "study.toml")
+    assert (outcome.status, outcome.out, calls) == (2, "", [])
+    assert "own.csv, line 3: The text differs at text_id 1, position 2" in outcome.err.splitlines()[-1]
+    table.to_csv(folder / "own.csv", index=False)
+    edit(folder / "own.csv", "ferry", "fairy")
+    assert "left out ('fairy' on line 3)" in cli("run", folder / "study.toml").err
 
 
 def test_the_cache_follows_content_options_and_version(folder):

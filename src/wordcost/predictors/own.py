@@ -251,10 +251,8 @@ class ClozePredictor(_ByPosition):
             count = (share * total).round()
         else:
             count = source.numbers(self.header("count"))
-            impossible, remedy = (
-                (count < 0) | (count > total) | (count % 1 > 0),
-                "Give counts, or name it as proportion.",
-            )
+            impossible = (count < 0) | (count > total) | (count % 1 > 0)
+            remedy = "Give counts, not proportions; or name that column as proportion."
             source.refuse(self.header("count"), impossible, "is not a whole number from 0 to the total", remedy)
         p = ((count + self.smoothing) / (total + 2 * self.smoothing)).where(total > 0)
         return self.by_position(
