@@ -133,3 +133,8 @@ def test_tags_without_a_parse_are_parsed(tmp_path):
         tmp_path, "\n".join([*rows, "", "1\tHe\the\tPRON" + "\t_" * 6, "2\tleft\tleave\tVERB" + "\t_" * 6, ""])
     )
     assert pronoun_costs(path)["n_entities"].tolist() == [2]
+
+
+def test_a_verb_whose_stem_changes_is_not_taken_for_part_of_a_name():
+    words = wordcost.split_words("Pierre effraie Paul parce qu'il est bizarre.", language="fr")
+    assert wordcost.pronoun_costs(words, language="fr")["antecedent"].tolist() == ["Pierre"]

@@ -91,6 +91,19 @@ def test_a_words_tokens_add_up_and_its_class_is_its_highest_tokens(tmp_path):
     assert table["dlt_word_class"].tolist()[:3] == ["NOUN", "ADP", "PROPN"]
 
 
+def test_it_makes_no_difference_which_way_a_parser_attaches_a_coordination(costs):
+    frame = "We/PRON/2/nsubj saw/VERB/0/root cats/NOUN/2/obj dogs/NOUN/3/conj and/CCONJ/{}/cc owls/NOUN/{}/conj"
+    universal = costs(frame.format(6, 3))
+    assert universal["storage"][4] == 1
+    for heads in ((3, 3), (4, 4)):
+        pd.testing.assert_frame_equal(costs(frame.format(*heads)), universal)
+
+
+def test_tags_of_another_scheme_are_refused(cli, tmp_path):
+    path = write(tmp_path, conllu("Cats/N/2/nsubj sleep/V/0/root"))
+    assert "are unknown, such as 'N'" in cli("score", path, "--locality").err
+
+
 def test_any_language_is_read_from_its_parse_and_none_is_guessed(costs, cli, tmp_path):
     verb_last = "Ram/PROPN/5/nsubj ne/ADP/1/case kitab/NOUN/5/obj Sita/PROPN/5/iobj di/VERB/0/root"
     assert costs(verb_last, "--language", "hi")["integration"].tolist() == [1, 0, 1, 1, 4]
@@ -140,8 +153,15 @@ def test_a_parse_made_on_the_spot_gives_the_object_relative_its_cost():
 @pytest.mark.parse
 def test_a_parse_that_loses_the_main_verb_is_named():
     words = wordcost.split_words("The reporter who the photographer sent to the editor hoped for a story.")
-    with pytest.warns(wordcost.WordcostWarning, match="no main verb in 1 of the sentences.*The reporter who"):
+    with pytest.warns(wordcost.WordcostWarning, match="at least 1 of the sentences.*no main verb in sentence 1"):
         wordcost.score(words, {"l": {"kind": "locality"}})
+
+
+@pytest.mark.parse
+def test_a_french_misparse_is_named():
+    text = "La fille ouvre la porte. Le journaliste qui attaque le sénateur admet son erreur."
+    with pytest.warns(wordcost.WordcostWarning, match="two subjects in sentence 2"):
+        wordcost.score(wordcost.split_words(text, language="fr"), {"l": {"kind": "locality"}})
 
 
 @quiet

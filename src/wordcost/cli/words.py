@@ -56,7 +56,7 @@ def score(
     if lm is None and (context != "text" or not boundary_correction or window is not None or renyi is not None):
         cause = "--context, --window, --renyi and --no-boundary-correction are about a language model."
         raise InputError(cause, remedy="Name one with --lm.")
-    if grammar is None and (tags or nodes):
+    if grammar is None and (tags or (nodes and not trees)):
         raise InputError(f"--{'tags' if tags else 'nodes'} is about a grammar.", remedy="Name one with --grammar.")
     for option, is_given, needed, is_there in (
         ("--temperature, --layer, --erasure or --attention", temperature or layer or erasure or attention, "--lm", lm),

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from wordcost.annotation.documents import Token
+from wordcost.syntax.mending import RELATIVE_WORDS
 
 _HELPERS = ("aux", "cop")
 _SUBJECTS = ("nsubj", "csubj", "expl")
-_RELATIVE_WORDS = {"who", "whom", "whose", "which", "that", "where", "when"}
-_RELATIVE_WORDS |= {"qui", "que", "qu'", "qu’", "dont", "où", "lequel", "laquelle", "lesquels", "lesquelles"}
 
 
 class Heads:
@@ -51,10 +50,7 @@ class Heads:
     def _promote_function_words(self, i: int) -> None:
         """From the innermost out: auxiliaries, then prepositions and conjunctions, then a relative pronoun."""
         earlier, top = [child for child in self.children[i] if child < i], i
-        pronoun, subjects = self._relative_pronoun(i, earlier), self.subjects(i)
-        if pronoun is not None and subjects[:1] == [pronoun] and len(subjects) > 1:
-            # Parsers call an object's pronoun a subject, even beside the real one.
-            self.relations[pronoun] = "obj"
+        pronoun = self._relative_pronoun(i, earlier)
         for child in reversed(earlier):
             if child != pronoun and self.relations[child] in (*_HELPERS, "case", "mark"):
                 self._promote(child, top)
@@ -74,7 +70,7 @@ class Heads:
             return None
         for child in earlier[:2]:
             for token in (self.tokens[word] for word in (child, *self.children[child][:1])):
-                if "PronType=Rel" in token.features or token.form.lower() in _RELATIVE_WORDS:
+                if "PronType=Rel" in token.features or token.form.lower() in RELATIVE_WORDS:
                     return child
         return None
 

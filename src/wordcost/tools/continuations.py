@@ -41,10 +41,12 @@ def next_words(
         raise InputError(f"There is no text {text_id}.", remedy=suggest(str(text_id), texts))
     texts = texts if text_id is None else {str(text_id): texts[str(text_id)]}
     places = {name: len(text) + 1 if position is None else position for name, text in texts.items()}
+    if not 1 <= top <= MAX_WORDS:
+        raise InputError(f"{top} next words cannot be shown.", remedy=f"Ask for 1 to {MAX_WORDS}.")
     for name, text in texts.items():
-        if not 1 <= places[name] <= len(text) + 1 or not 1 <= top <= MAX_WORDS:
-            cause = f"Text {name} has {len(text):,} words, and up to {MAX_WORDS} next words can be shown."
-            raise InputError(cause, remedy="Give a text, position and number within those, counting from 1.")
+        if not 1 <= places[name] <= len(text) + 1:
+            remedy = f"Give a position from 1 to {len(text) + 1:,}, or choose another text with --text-id."
+            raise InputError(f"Text {name} has {len(text):,} words.", remedy=remedy)
     version = settings.version  # It names the extra to install if torch is absent.
     from wordcost.language.networks.continuations import likeliest_words
     from wordcost.language.networks.neural import CausalModel

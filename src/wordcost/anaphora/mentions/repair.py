@@ -78,7 +78,7 @@ def _opening(parse: Parse, verb: int) -> int:
 def _infinitive(parse: Parse, i: int) -> str:
     """The word's lemma if it is a verb. A French dictionary takes "critique" and "félicité" for nouns."""
     word, lemma = parse.words[i], parse.dictionary_lemma(i)
-    guess = f"{word[:-1]}er"
+    guess = f"{word[:-2]}yer" if word.endswith("aie") else f"{word[:-1]}er"
     is_verb_too = parse.lexicon.language == "fr" and lemma == word and word.endswith(("e", "é"))
     return guess if is_verb_too and simplemma.is_known(guess, "fr") else lemma
 

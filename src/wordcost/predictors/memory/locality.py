@@ -1,24 +1,28 @@
 """Integration and storage costs, and what a baseline needs beside them, from a dependency parse."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from wordcost.annotation.documents import Document
+from wordcost.annotation.tagging import MODELS
 from wordcost.core.columns import Column
-from wordcost.core.errors import warn
+from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY
 from wordcost.predictors.knowledge.parsed import ParsedPredictor, token_rows
+from wordcost.predictors.predictor import Method, Versions
 from wordcost.syntax.locality import VARIANTS, locality
+from wordcost.syntax.mending import TAGS, fault_of, mended
 
 _SWITCHES = {
     "c": "a coordination weighs as one conjunct",
     "v": "a finite verb weighs 2 and any other verb 1",
     "m": "preceding modifiers are free",
 }
-_DEFINITION = "1 for a noun or finite verb, plus those within each dependency that the word closes"
+_DEFINITION = "1 for a finite verb or a noun that is no pronoun, plus those within each dependency that the word closes"
 _INTEGRATION = [
     Column(
         name=f"integration_{variant}".rstrip("_"),
@@ -42,7 +46,7 @@ _OTHERS = [
 class LocalityPredictor(ParsedPredictor):
     """No column is incremental: a parse is made with its whole sentence in sight."""
 
-    method_phrase: ClassVar[str] = "the dependency locality theory, applied to a dependency parse of each sentence"
+    method_phrase: ClassVar[str] = "the dependency locality theory"
     method_citations: ClassVar[tuple[str, ...]] = ("gibson2000",)
 
     def declare(self) -> list[Column]:
@@ -54,15 +58,25 @@ class LocalityPredictor(ParsedPredictor):
         variants = ["shain2016"] if any(name.startswith("integration_") for name in columns) else []
         return [*super().cited_works(columns), *variants]
 
+    def describe_method(self, columns: Collection[str], versions: Versions) -> Method:
+        """With where the parses came from, and how their heads were changed."""
+        taggers = [f"spaCy's {name} {versions[name]}" for name in versions if name in MODELS.values()]
+        source = (
+            f"{self.method_phrase}, applied to dependency parses from {taggers[0] if taggers else 'an annotation'}, in "
+            "which auxiliaries, prepositions, subordinators and relative pronouns were made the heads of what follows"
+        )
+        return replace(super().describe_method(columns, versions), source=source)
+
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Costs add up over a word's tokens. Its head, class and relation are those of its highest token."""
         documents = self.documents(words)
-        sentences = [sentence.tokens for document in documents.values() for sentence in document.sentences]
+        sentences = [mended(sentence.tokens) for document in documents.values() for sentence in document.sentences]
         if not self.annotation:
-            _warn_of_lost_verbs(documents)
+            _warn_of_misparses(documents)
         if not sentences:
             return words[WORD_KEY].assign(**dict.fromkeys((column.name for column in self.declare()), np.nan))
         _, _, _, _, tags, _, heads, relations = zip(*(token for own in sentences for token in own), strict=True)
+        _check_tags(tags)
         costs, sizes = locality(sentences), [len(own) for own in sentences]
         tokens = pd.DataFrame(costs.integration, columns=[column.name for column in _INTEGRATION])
         rows = token_rows(words, documents)
@@ -84,22 +98,23 @@ class LocalityPredictor(ParsedPredictor):
         return words[WORD_KEY].join(table).join(main.drop(columns="rank").replace("", None))
 
 
-def _warn_of_lost_verbs(documents: dict[str, Document]) -> None:
-    """A parser that takes the main verb for a relative clause's moves the very costs that an experiment is about."""
+def _warn_of_misparses(documents: dict[str, Document]) -> None:
+    """A parser's errors move the very costs that an experiment is about."""
     doubtful = [
-        f"text {name}: {document.text[sentence.tokens[0].start :][:40]}..."
+        f"{fault} in sentence {number} of text {name} ({document.text[sentence.tokens[0].start :][:30]}...)"
         for name, document in documents.items()
-        for sentence in document.sentences
-        if any(token.relation == "acl:relcl" for token in sentence.tokens)
-        and not any(
-            token.tag in ("VERB", "AUX") and (token.head < 0 or sentence.tokens[token.head].head < 0)
-            for token in sentence.tokens
-            if token.relation in ("root", "cop")
-        )
+        for number, sentence in enumerate(document.sentences, 1)
+        if (fault := fault_of(sentence.tokens))
     ]
     if doubtful:
         warn(
-            f"spaCy found a relative clause but no main verb in {len(doubtful):,} of the sentences, so their memory "
-            "costs are probably wrong. Give corrected parses as the annotation.",
-            quoting="; ".join(doubtful[:5]),
+            f"spaCy has misparsed at least {len(doubtful):,} of the sentences, so their memory costs are probably "
+            "wrong. Give corrected parses as the annotation.",
+            quoting=f"It found {'; '.join(doubtful[:5])}.",
         )
+
+
+def _check_tags(tags: Sequence[str]) -> None:
+    if 2 * len(unknown := [tag for tag in tags if tag not in TAGS]) > len(tags):
+        cause = f"Most of the parse's parts of speech are unknown, such as {unknown[0]!r}, so no noun would count."
+        raise InputError(cause, remedy="Give universal tags (NOUN, VERB) or Penn tags in the fourth column.")

@@ -78,4 +78,4 @@ def _advise_baseline(plan: Plan) -> None:
     lags = {variable.lag for formula in plan.formulas.values() for variable in formula.fixed.variables} - {0}
     wanted = [Variable(name, k) for k in sorted(lags) for name in LEXICAL if Variable(name) in controlled]
     if lacking := [variable.name for variable in wanted if variable not in controlled]:
-        warn(f"The baseline lacks {', '.join(lacking)}, so a lagged predictor may take credit for them.")
+        warn(f"The baseline lacks {', '.join(lacking)}, so a lagged predictor may take the credit.")
