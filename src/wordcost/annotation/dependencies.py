@@ -20,6 +20,8 @@ _PENN = {
         "CCONJ": "CC CONJ",
         "PART": "POS",
         "INTJ": "UH",
+        "SYM": "$ #",
+        "X": "FW LS",
         "PUNCT": ". , : `` '' -LRB- -RRB- HYPH",
     }.items()
     for tag in tags.split()

@@ -119,3 +119,19 @@ def test_splines_tell_a_curve_from_a_line():
     result = wordcost.linearity(fit).set_index("predictor")
     assert result["df"].tolist() == [3, 3]
     assert result["p_value"]["w"] < 1e-6 < 0.05 < result["p_value"]["x"]
+
+
+def test_a_rare_level_in_one_fold_is_scored_as_the_commonest_and_a_frequent_one_is_refused():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"item": np.arange(400) // 100, "x": random.normal(size=400), "tag": ["a", "a", "b", "a"] * 100}
+    )
+    table["y"] = table["x"] + random.normal(size=400)
+
+    def gain(n_odd):
+        odd = table.assign(tag=table["tag"].mask(table.index < n_odd, "c"))
+        return wordcost.held_out_gain(odd, "y ~ tag", "y ~ tag + x", unit="item", folds=4).gain
+
+    assert gain(1) == pytest.approx(gain(0), abs=0.01)
+    with pytest.raises(wordcost.ModelError, match="level 'c', which the fit never saw"):
+        gain(50)

@@ -88,3 +88,9 @@ def test_a_mistake_gets_one_message(rows, flags, told, tmp_path, cli):
 def test_the_printed_form_has_the_moderators(tmp_path, cli):
     TABLE.to_csv(tmp_path / "slopes.csv", index=False)
     assert "taskb" in cli("pool", tmp_path / "slopes.csv", "--moderator", "task").out
+
+
+def test_a_table_that_names_several_units_is_refused():
+    table = pd.DataFrame({"estimate": [1, 2, 3], "std_error": 1, "unit": ["ms", "ms", "nats"]})
+    with pytest.raises(wordcost.InputError, match="holds 'ms' and 'nats'"):
+        wordcost.pool(table)

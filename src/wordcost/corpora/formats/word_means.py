@@ -26,6 +26,7 @@ _OF_WORDS = [column.name for column in _DECLARED]
 _TIMES = {"gaze_rt": "gaze duration", "total_rt": "total time", "firstfix_rt": "first-fixation duration"}
 # A skipped word counts as 0 in these means, so 0 is a value, and they are not wordcost's measures of those names.
 _MEAN_TIME = {"kind": "amplitude", "unit": "ms", "bounds": (0, np.inf), "combine": "sum"}
+_SKIPS = "In MECO's published means a skipped word counts as 0 ms, so an effect mixes skipping with duration."
 _LOST_WORD = "[…]"
 _OF_UCL = ("N400", "P600", "ELAN", "LAN", "EPNP", "PNP", "rating_mean", "cloze_p_smoothed")
 
@@ -62,7 +63,7 @@ class MecoMeans(Reader):
             about={"task": "eye tracking"},
             measures={name: _MEAN_TIME | {"label": f"mean {label}"} for name, label in _TIMES.items()},
             columns=_DECLARED,
-            notes=(note,) if follows_gap.sum() > 5 else (),
+            notes=(_SKIPS, note) if follows_gap.sum() > 5 else (_SKIPS,),
         )
 
 

@@ -20,6 +20,7 @@ from wordcost.models.formula.terms import Formula, parse_formula
 from wordcost.models.inference.comparison import check_formulas
 from wordcost.models.inference.paired import clustered_variance
 
+_RARE = 0.02
 _EXACT_UNITS = 16
 _PERMUTATIONS = 9999
 
@@ -104,11 +105,20 @@ def _score_fold(rows: pd.DataFrame, formula: Formula, fitter: Fitter, held: np.n
     try:
         model = fitter.model(rows[~held], formula)
         estimate, _ = model.estimate(fitter.estimator, inference=False)
-        mean, unseen = linear_predictor(model.coder, model.scaling.kept, estimate, rows[held])
+        tested = _without_rare_levels(rows[held], rows[~held], formula)
+        mean, unseen = linear_predictor(model.coder, model.scaling.kept, estimate, tested)
     except ModelError as error:
         raise ModelError(f"With one fold held out: {error.cause}", remedy="Hold out smaller units.") from None
-    y, scale = model.coder.response(rows[held]), row_scale(model.family, estimate, model.coder, rows[held])
+    y, scale = model.coder.response(rows[held]), row_scale(model.family, estimate, model.coder, tested)
     return model.family.predictive_density(y, mean, unseen, scale), estimate.converged
+
+
+def _without_rare_levels(held: pd.DataFrame, fitted: pd.DataFrame, formula: Formula) -> pd.DataFrame:
+    """A rare level, such as a word class, may occur in one fold only. It is then scored as the commonest."""
+    for name in {variable.name for variable in formula.fixed.variables}:
+        if held[name].dtype.kind == "O" and 0 < (is_new := ~held[name].isin(fitted[name].unique())).mean() <= _RARE:
+            held = held.assign(**{name: held[name].mask(is_new, fitted[name].mode()[0])})
+    return held
 
 
 def judge_gain(

@@ -83,8 +83,8 @@ class Pooled:
         ]
         if self.coefficients is not None and (test := self.moderators):
             lines += [
-                f"\nModerators: F = {test['statistic']:.3g} on {test['df']} df, p = {test['p_value']:.2g}; "
-                f"they leave tau² = {test['tau2']:.4g}",
+                f"\nModerators: F = {test['statistic']:.3g} on {test['df']} and {test['q_df']} df, "
+                f"p = {test['p_value']:.2g}; they leave tau² = {test['tau2']:.4g}",
                 self.coefficients.to_string(index=False, float_format="{:.4g}".format),
             ]
         return "\n".join(lines)
@@ -227,11 +227,16 @@ def _checked_rows(table: Table, moderators: list[str], shared: str | None) -> pd
     if isinstance(table, pd.DataFrame):
         require_columns(table, names)
         rows = table[names].assign(**{name: pd.to_numeric(table[name], errors="coerce") for name in _VALUES})
+        units = table.get("unit", [])
     else:
         source = table if isinstance(table, Source) else read_source(Path(table), names)
         readers = dict.fromkeys(moderators, source.typed) | dict.fromkeys(_VALUES, source.numbers)
         rows = pd.DataFrame({name: readers.get(name, source.identifiers)(name) for name in names})
         where = source.path  # type: ignore[assignment]
+        units = source.text("unit") if source.find("unit") else []
+    if "unit" not in names and len(kinds := pd.Series(units).dropna().unique()) > 1:
+        cause = f"The column unit holds {kinds[0]!r} and {kinds[1]!r}, and only estimates in one unit can be pooled."
+        raise InputError(cause, remedy="Keep the rows of one estimate, or rename that column.", path=where)
     if not 2 <= len(rows) <= MAX_ESTIMATES:
         raise InputError(f"There are {len(rows):,} rows.", remedy=f"Give from 2 to {MAX_ESTIMATES:,}.", path=where)
     rows = rows.astype(dict.fromkeys(_VALUES, float))

@@ -5,6 +5,7 @@ import plotnine as p9
 
 from wordcost.report.style.figure import Figure, few_breaks, zero_line
 from wordcost.report.style.theme import BLUE, DOUBLE, GREY, RED, SINGLE, literal, rows
+from wordcost.report.style.wording import listed
 from wordcost.results.synthesis import PooledRow, Synthesis
 
 _MOST_PANELS, _COLUMNS = 15, 3
@@ -31,7 +32,8 @@ def _forest(synthesis: Synthesis, pooled: list[PooledRow], axis: str, subject: s
     if not pooled:
         return None
     shown = sorted(sorted(pooled, key=lambda row: row.p_value or 1)[:_MOST_PANELS], key=pooled.index)
-    corpora, points = list(synthesis.analyses), []
+    drawn, points = {one.corpus for row in shown for one in row.corpora}, []
+    corpora = [name for name in synthesis.analyses if name in drawn]
     for panel, row in enumerate(shown):
         lines = [(-corpora.index(one.corpus), "corpus", one) for one in row.corpora]
         for y, kind, one in [*lines, (-len(corpora), _OWN, row.common), (-len(corpora) - 1, _GENERAL, row)]:
@@ -54,6 +56,8 @@ def _forest(synthesis: Synthesis, pooled: list[PooledRow], axis: str, subject: s
         + p9.theme(figure_size=(DOUBLE if columns > 1 else SINGLE, height), panel_spacing_x=0.025)
     )
     some = f" Of {len(pooled)}, the {len(shown)} with the smallest p are shown." if len(shown) < len(pooled) else ""
+    if others := [name for name in synthesis.analyses if name not in drawn]:
+        some += f" The estimates of {listed(others)} are in the table alone, since they are pooled with no others."
     caption = (
         f"{subject} in each corpus, with 95% intervals. Blue is the average of these corpora. Red allows for how much "
         f"corpora differ, and is the estimate for others like them.{some}"

@@ -43,8 +43,8 @@ def _size(subject: str, row: PooledRow) -> str:
     if is_significant(row):
         return f"Over {len(row.corpora)} corpora, {subject} is {with_interval(row)} {row.unit} ({test}).{spread}"
     return (
-        f"{capital(subject)} averages {own} in these {len(row.corpora)} corpora. For corpora in general it is not "
-        f"reliable ({with_interval(row)}, {test}).{spread}"
+        f"{capital(subject)} averages {own} in these {len(row.corpora)} corpora, weighted by precision. For corpora "
+        f"in general it is not reliable ({with_interval(row)}, {test}).{spread}"
     )
 
 

@@ -83,10 +83,10 @@ class Shape(HoldingOut):
         ]
         smooth, points = gains[0], np.linspace(np.quantile(x, 0.01), np.quantile(x, 0.99), CURVE_POINTS)
         reml = replace(shapes.fitter, reml=analysis.plan.options.reml and shapes.fitter.family.is_linear)
-        tested = Needs(analysis.plan, nesting).for_testing(
-            shapes.formula(_SHAPES[SMOOTH]), shapes.terms(_SHAPES[SMOOTH])
+        curved, straight = (
+            reml.fit(rows, Needs(analysis.plan, nesting).for_testing(shapes.formula(how), shapes.terms(how)))
+            for how in (_SHAPES[SMOOTH], _SHAPES[LINE])
         )
-        curved, straight = reml.fit(rows, tested), reml.fit(rows, shapes.formula(_SHAPES[LINE]))
         return ShapeRow(
             model=shapes.slope.model,
             predictor=name,

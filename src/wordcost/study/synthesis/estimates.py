@@ -33,6 +33,8 @@ def contributions(analysis: AnalysisRecord, rivals: list[Rival]) -> Iterator[Con
     unit = response_unit(analysis)
     # A word's mean has far less noise than one reading of it, so the two gains are of different sizes.
     nats = f"nats in 1,000 {'word means' if analysis.word_means else 'readings'}"
+    if analysis.measure_unit != "ms":
+        nats += f" of {analysis.measure_label}"
 
     def of(estimand: Estimand, label: str, row: Inferred) -> Iterator[Contribution]:
         if row.estimate is not None and row.std_error:

@@ -127,7 +127,8 @@ class _Pooler:
                 pooled = _POOLING.pool(table, table["group"].to_numpy(), ["value"])
             except ModelError:
                 warn(
-                    f"The moderator {name} cannot always be tested: it needs two values, and more corpora than values."
+                    f"The moderator {name} cannot always be tested: it needs two values, and more corpora than values, "
+                    f"which {listed(table['corpus'])} do not give."
                 )
                 continue
             assert pooled.moderators
