@@ -130,7 +130,7 @@ def test_a_rare_level_in_one_fold_is_scored_as_the_commonest_and_a_frequent_one_
 
     def gain(n_odd):
         odd = table.assign(tag=table["tag"].mask(table.index < n_odd, "c"))
-        return wordcost.held_out_gain(odd, "y ~ tag", "y ~ tag + x", unit="item", folds=4).gain
+        return wordcost.held_out_gain(odd, "y ~ tag", "y ~ tag + x", by="item", folds=4).gain
 
     assert gain(1) == pytest.approx(gain(0), abs=0.01)
     with pytest.raises(wordcost.ModelError, match="level 'c', which the fit never saw"):
