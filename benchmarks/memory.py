@@ -52,7 +52,9 @@ def locality():
 def attention():
     path = READING / "natural-stories-attention/naturalstories.gpt2_attn.itemmeasures.gz"
     theirs = pd.read_csv(path, sep=" ", quoting=3, keep_default_na=False)
-    words = stories().assign(word=theirs["word"])[["text_id", "position", "word"]]
+    # The first three stories, in the authors' spelling. Each takes two windows.
+    words = stories().assign(word=theirs["word"]).query("text_id in ['1', '2', '3']")[["text_id", "position", "word"]]
+    theirs = theirs.head(len(words))
     keys = {"kind": "attention", "model": MODEL, "weights": ["raw", "norm", "residual"]}
     ours = wordcost.score(words, {"a": keys}, lexical=False)
     for start, end in (("", "w"), ("norm_", "n"), ("residual_", "r")):

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from designs import run, sentences, study
-from helpers import quiet
+from helpers import MATERIAL, quiet
 
 import wordcost
 from wordcost import Column, InputError
 from wordcost.core.fingerprints import dependencies
 from wordcost.paraphrase.resources.finding import find_resources
-from wordcost.predictors.registry import KINDS
+from wordcost.predictors.registry import KINDS, parse_predictor
 
 pytestmark = quiet
 PACKAGE = Path(wordcost.__file__).parent
@@ -69,8 +69,16 @@ def test_editing_a_reader_a_fit_or_the_report_rescores_no_text(kind):
     assert [name for name in files if name.startswith(("corpora/formats", "models", "report", "study", "gaze"))] == []
 
 
+def test_a_predictor_that_has_loaded_its_model_has_the_same_key():
+    keys = {"kind": "nodes", "syntax": {"treebank": MATERIAL / "trees-en.mrg"}}
+    words, predictor = wordcost.split_words("It rained."), parse_predictor("n", keys)
+    before = predictor.value_fingerprint(words, {})
+    assert predictor.syntax.loaded.rules
+    assert predictor.value_fingerprint(words, {}) == before
+
+
 def test_editing_the_neural_code_rescores_a_language_model_and_no_ngram():
-    neural = PACKAGE / "language" / "neural.py"
+    neural = PACKAGE / "language" / "networks" / "neural.py"
     assert neural in dependencies("wordcost.predictors.language_model")[0]
     assert neural not in dependencies("wordcost.predictors.ngram")[0]
 

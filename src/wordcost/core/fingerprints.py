@@ -106,8 +106,12 @@ def content_fingerprint(value: object) -> str:
             parts = [content_fingerprint([list(table.columns), table.index.tolist(), table.to_numpy().tolist()])]
         case np.ndarray() | pd.Index():
             parts = [content_fingerprint(value.tolist())]
-        case Mapping() | BaseModel():
-            parts = [content_fingerprint(item) for item in dict(value).items()]
+        case BaseModel():
+            # What a model has worked out and kept is no setting.
+            settings = {name: getattr(value, name) for name in type(value).model_fields} | (value.model_extra or {})
+            parts = [content_fingerprint(settings)]
+        case Mapping():
+            parts = [content_fingerprint(item) for item in value.items()]
         case list() | tuple():
             parts = list(map(content_fingerprint, value))
         case set() | frozenset():

@@ -42,9 +42,10 @@ def _size(subject: str, row: PooledRow) -> str:
     test = f"corrected {p_clause(row.p_holm)}"
     if is_significant(row):
         return f"Over {len(row.corpora)} corpora, {subject} is {with_interval(row)} {row.unit} ({test}).{spread}"
+    verdict = "does not survive the correction" if (row.lower or 0) * (row.upper or 0) > 0 else "is not reliable"
     return (
         f"{capital(subject)} averages {own} in these {len(row.corpora)} corpora, weighted by precision. For corpora "
-        f"in general it is not reliable ({with_interval(row)}, {test}).{spread}"
+        f"in general it {verdict} ({with_interval(row)}, {test}).{spread}"
     )
 
 
