@@ -109,7 +109,7 @@ class ShapeSection(Section[ShapeRow]):
 
         unit = analysis.measure_unit if rows[0].on_raw_scale else response_unit(analysis)
         plot = (
-            banded(pd.concat(map(panel, rows)), "The predictor's value", f"Change from its lowest value ({unit})")
+            banded(pd.concat(map(panel, rows)), "The predictor's value", f"Total effect ({unit})")
             + p9.geom_ribbon(p9.aes(ymin="floor", ymax="top"), fill=GREY, alpha=0.4)
             + p9.geom_line(p9.aes(y="line"), linetype="dashed", size=0.4)
         )
