@@ -7,14 +7,14 @@ need the extra neural.
 """
 
 import os
+import resource
 import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
-from command import whole_command
 
 import wordcost
 from wordcost.predictors.registry import parse_predictor
@@ -79,12 +79,25 @@ def speed():
 
 
 def growth():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["WORDCOST_CACHE"] = folder
-        for n_words in (1_500, 4_500):
-            (path := Path(folder) / "text.txt").write_text("The ferry left before noon. " * (n_words // 5), "utf-8")
-            _, peak = whole_command("score", path, "--lm", "distilbert/distilgpt2", "--attention", "--temperature", 2)
-            print(f"{n_words:,} words: {peak:.0f} MB")
+    """Run it alone, since a process's peak never falls."""
+    from wordcost.language.networks.next_token import NextToken
+    from wordcost.language.networks.spread import Spread
+
+    words = wordcost.split_words("The ferry left before noon. " * 1400)
+    for keys, owner, method in (
+        ({"kind": "attention"}, Spread, "_read"),
+        ({"kind": "language-model", "temperatures": [2]}, NextToken, "read"),
+    ):
+        read, peaks = getattr(owner, method), []
+
+        def watched(*arguments, read=read, peaks=peaks):
+            values = read(*arguments)
+            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+            return values
+
+        with mock.patch.object(owner, method, watched):
+            parse_predictor("a", keys | {"model": "distilbert/distilgpt2"}).compute(words)
+        print(f"{keys['kind']}: a peak of {peaks[1]:.0f} MB after 2 windows, and {peaks[-1]:.0f} MB after {len(peaks)}")
 
 
 if __name__ == "__main__":
