@@ -12,7 +12,7 @@ from wordcost.annotation.documents import Document
 from wordcost.core.errors import warn
 from wordcost.core.options import ExistingPath
 from wordcost.core.storage import digest_file
-from wordcost.predictors.knowledge.parsed import ParsedPredictor
+from wordcost.predictors.knowledge.parsed import ParsedPredictor, check_text_language
 from wordcost.predictors.training import check_language
 
 
@@ -60,3 +60,8 @@ class CoreferencePredictor(ParsedPredictor):
         self.read_model(language)
         versions = {f"pronoun model ({language})": digest_file(model_file(self.model, language, self.shipped))}
         return versions | super().prepare(words)
+
+    def documents(self, words: pd.DataFrame) -> dict[str, Document]:
+        """Only in a language that has pronoun models."""
+        check_text_language([], check_language(words, None, "pronoun model", self.model))
+        return super().documents(words)
