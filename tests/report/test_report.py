@@ -236,7 +236,8 @@ def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
 def test_every_kind_of_predictor_is_described_and_every_key_has_an_entry():
     assert all(KINDS[kind].method_phrase for kind in KINDS.built_in)
     package = ROOT / "src/wordcost"
-    files = [*package.glob("predictors/*.py"), *package.glob("report/*/*.py"), *package.glob("catalogue/**/*.toml")]
+    patterns = ("predictors/**/*.py", "report/*/*.py", "catalogue/**/*.toml")
+    files = [path for pattern in patterns for path in package.glob(pattern)]
     source = "".join(path.read_text("utf-8") for path in files)
     assert set(re.findall(r'"([a-z]+[0-9]{4}|ivchenko)"', source)) - set(CATALOGUE) == set(references._entries())
     grammar = {"treebank": ["masc", MATERIAL / "trees-en.mrg"]}
