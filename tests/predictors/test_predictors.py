@@ -81,3 +81,8 @@ def test_a_users_predictor_is_held_to_its_declaration(function, message):
     wordcost.register_predictor("faulty", function, columns=[wordcost.Column(name="v")])
     with pytest.raises(InputError, match=message):
         wordcost.score(WORDS, {"my": {"kind": "faulty"}})
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_files_and_no_users():
+    with pytest.raises(wordcost.WordcostError, match="no such file"):
+        wordcost.score(wordcost.split_words("A cat"), {"my": {"kind": "norms", "path": "~$own.xlsx", "values": "v"}})

@@ -11,6 +11,7 @@ from typer.core import TyperCommand
 
 from wordcost.cli.common import Encoding, Language, SentencePerLine
 from wordcost.core.errors import InputError
+from wordcost.core.storage import at_home
 
 if TYPE_CHECKING:
     from wordcost.paraphrase.resources.finding import Resources
@@ -212,7 +213,7 @@ def _given(settings: list[str] | None) -> dict[str, Path]:
     parts = [setting.partition("=") for setting in settings or []]
     if not all(path for _, _, path in parts) or len({name for name, _, _ in parts}) < len(parts):
         raise InputError("--resource takes NAME=PATH, once for each name.", remedy="For example: wordnet=dict")
-    return {name: Path(path).expanduser() for name, _, path in parts}
+    return {name: at_home(path) for name, _, path in parts}
 
 
 def _resources(language: str, given: list[str] | None, catalogue: bool, purpose: str = "acquisition") -> "Resources":

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, Val
 
 from wordcost.core.errors import StudyError, suggest
 from wordcost.core.registry import Registry
-from wordcost.core.storage import missing_file
+from wordcost.core.storage import at_home, missing_file
 
 
 class OptionError(StudyError):
@@ -26,7 +26,7 @@ class OptionError(StudyError):
 
 def in_folder(path: Path | str, info: ValidationInfo) -> Path:
     """A path as the study file means it: relative to its own folder."""
-    return (info.context or {}).get("folder", Path()) / Path(path).expanduser()
+    return (info.context or {}).get("folder", Path()) / at_home(path)
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:

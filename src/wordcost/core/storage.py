@@ -12,6 +12,14 @@ import platformdirs
 from wordcost.core.errors import InputError, suggest
 
 
+def at_home(path: str | os.PathLike[str]) -> Path:
+    """With ~ as the home folder. A name such as ~$times.xlsx is no user's, and stays as it is."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
+
+
 def cache_folder() -> Path:
     """Where downloads and the results of slow stages are kept."""
     return Path(os.environ.get("WORDCOST_CACHE") or platformdirs.user_cache_dir("wordcost")).expanduser()

@@ -10,6 +10,7 @@ from wordcost.catalogue.definitions import ColumnSection, CorpusSection, Definit
 from wordcost.core.columns import Column
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.options import as_list
+from wordcost.core.storage import at_home
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.reader import Reader
 
@@ -36,9 +37,7 @@ def defined_reader(base: type[Reader], definition: Definition, section: CorpusSe
     downloads = {key: value for key, value in files.items() if published.intersection(as_list(value))}
 
     def places(value: str | list[str]) -> Path | list[Path]:
-        found = [
-            dataset.get(name) if name in published else path.parent / Path(name).expanduser() for name in as_list(value)
-        ]
+        found = [dataset.get(name) if name in published else path.parent / at_home(name) for name in as_list(value)]
         return found if isinstance(value, list) else found[0]
 
     class Defined(base):  # type: ignore[misc, valid-type]

@@ -22,7 +22,7 @@ from wordcost.catalogue.coreference import DATASETS, STORIES, corpus_files
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import as_list, choose, in_folder
-from wordcost.core.storage import digest
+from wordcost.core.storage import at_home, digest
 from wordcost.core.text import align, word_spans
 from wordcost.corpora.words import texts_of
 from wordcost.files.archive import read_members
@@ -34,7 +34,7 @@ Corpus = str | Path
 
 def corpus_named(name: str | os.PathLike[str], folder: Path = Path()) -> Corpus:
     """A path if there is such a file, and else a public corpus if there is one of that name."""
-    path = folder / Path(name).expanduser()
+    path = folder / at_home(name)
     return str(name) if str(name) in DATASETS and not path.exists() else path
 
 

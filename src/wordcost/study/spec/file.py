@@ -12,6 +12,7 @@ from typing import Any
 
 from wordcost.core.errors import ModelError, StudyError
 from wordcost.core.options import OptionError, choose, parse_options
+from wordcost.core.storage import at_home
 from wordcost.corpora.reader import Reader
 from wordcost.corpora.registry import parse_reader
 from wordcost.files.disk import read_text
@@ -121,7 +122,7 @@ def load_study(study: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
     for name in options.corpora:
         with origin.pointing(name):
             sections.append(_section(name, options, folder))
-    return Study(options, sections, Path(os.path.normpath(folder / options.output.expanduser())), origin)
+    return Study(options, sections, Path(os.path.normpath(folder / at_home(options.output))), origin)
 
 
 def _parse(origin: Origin) -> dict[str, Any]:
