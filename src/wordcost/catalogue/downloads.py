@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from wordcost.core.errors import InputError, UnavailableError, warn
 from wordcost.core.progress import track
-from wordcost.core.storage import cache_folder, digest, writing
+from wordcost.core.storage import at_home, cache_folder, digest, writing
 from wordcost.files.archive import DAMAGE, read_members
 from wordcost.files.disk import read_bytes
 
@@ -109,9 +109,9 @@ class Dataset:
 
     def _roots(self) -> list[Path]:
         mirror = os.environ.get("WORDCOST_DATA")
-        if mirror and not Path(mirror).expanduser().is_dir():
+        if mirror and not at_home(mirror).is_dir():
             raise InputError(f"WORDCOST_DATA is {mirror!r}, which is not a folder.", remedy="Correct it, or unset it.")
-        return [*([Path(mirror).expanduser() / self.folder] if mirror else []), self._cached("")]
+        return [*([at_home(mirror) / self.folder] if mirror else []), self._cached("")]
 
     def _download(self, resource: Resource) -> None:
         from wordcost.catalogue.transfer import Transfer

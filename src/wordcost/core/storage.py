@@ -22,7 +22,7 @@ def at_home(path: str | os.PathLike[str]) -> Path:
 
 def cache_folder() -> Path:
     """Where downloads and the results of slow stages are kept."""
-    return Path(os.environ.get("WORDCOST_CACHE") or platformdirs.user_cache_dir("wordcost")).expanduser()
+    return at_home(os.environ.get("WORDCOST_CACHE") or platformdirs.user_cache_dir("wordcost"))
 
 
 def missing_file(path: Path) -> InputError:

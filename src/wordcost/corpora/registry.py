@@ -11,6 +11,7 @@ from wordcost.catalogue.definitions import Catalogue, definition, entries, read_
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.options import OptionError, choose, options_of, parse_options
 from wordcost.core.registry import Registry
+from wordcost.core.storage import at_home
 from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.defined import defined_reader
 from wordcost.corpora.reader import Reader
@@ -122,7 +123,7 @@ def register_corpus(name: str, function: Callable[..., Corpus] | str | os.PathLi
     {'min_duration': 80}
     """
     if isinstance(function, str | os.PathLike):
-        READERS.add(name, _from_file(name, Path(function).expanduser().absolute()))
+        READERS.add(name, _from_file(name, at_home(function).absolute()))
     else:
         READERS.add(name, _from_function(name, function))
 
