@@ -147,18 +147,15 @@ class AnaphoraPredictor(CoreferencePredictor):
 
     def table(self, words: pd.DataFrame, documents: dict[str, Document]) -> pd.DataFrame:
         """One row for each pronoun, with the label of its word's row."""
-        rows: dict[str, list[dict[str, object]]] = {}
+        rows: list[dict[str, object]] = []
+        ends: dict[str, list[int]] = {}
         for document, one in self.resolve(list(documents.values()), words["language"].iloc[0]):
-            rows.setdefault(document.name, []).append(_row(document, one))
-        parts = [
-            pd.DataFrame(rows[name], index=word_rows(text, [row["offset"] for row in rows[name]]))  # type: ignore[misc]
-            for name, text in words.groupby("text_id", sort=False)
-            if name in rows
-        ]
-        if not parts:
+            rows.append(_row(document, one))
+            ends.setdefault(document.name, []).append(one.stop.pronoun.offsets[1] - 1)
+        if not rows:
             warn("The text has no referring third-person pronoun.")
             return pd.DataFrame(columns=FIELDS).astype(dict.fromkeys(MEASURES, float))
-        return pd.concat(parts).join(words[[*WORD_KEY, "word"]])[FIELDS]
+        return pd.DataFrame(rows, index=word_rows(words, ends)).join(words[[*WORD_KEY, "word"]])[FIELDS]
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """Where a word holds two pronouns, as l'a-t-il does, bits and ms add up and the rest are averaged."""
@@ -184,7 +181,6 @@ def form_numbers(lexicon: Lexicon) -> dict[str, int]:
 def _row(document: Document, one: Resolution) -> dict[str, object]:
     pronoun, chosen = one.stop.pronoun, one.chosen
     return {
-        "offset": pronoun.offsets[1] - 1,
         "pronoun": spelling(document.text[slice(*pronoun.offsets)]),
         **one.measures(),
         "antecedent": chosen.name(document.text) if chosen else None,

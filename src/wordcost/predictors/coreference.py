@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Literal, Self
 import pandas as pd
 from pydantic import model_validator
 
-from wordcost.anaphora.mentions.lexicon import Lexicon, load_lexicon
+from wordcost.anaphora.mentions.lexicon import PRONOUNS, Lexicon, load_lexicon
 from wordcost.anaphora.resolvers.model import Model, Shipped, checksum, load_model, model_file
 from wordcost.annotation.documents import Document
 from wordcost.core.errors import warn
-from wordcost.core.options import ExistingPath
+from wordcost.core.options import ExistingPath, choose
 from wordcost.core.storage import digest_file
-from wordcost.predictors.knowledge.parsed import ParsedPredictor, check_text_language
+from wordcost.predictors.knowledge.parsed import ParsedPredictor
 from wordcost.predictors.training import check_language
 
 
@@ -63,5 +63,5 @@ class CoreferencePredictor(ParsedPredictor):
 
     def documents(self, words: pd.DataFrame) -> dict[str, Document]:
         """Only in a language that has pronoun models."""
-        check_text_language([], check_language(words, None, "pronoun model", self.model))
+        choose(check_language(words, None, "pronoun model", self.model), PRONOUNS, "language for pronouns")
         return super().documents(words)

@@ -152,7 +152,8 @@ def explain_pronoun(
         raise InputError(f"There is no text {text_id!r}.", remedy=suggest(text_id, documents))
     document, words = documents[text_id], words[words["text_id"] == text_id]
     found = [one for _, one in predictor.resolve([document], words["language"].iloc[0])]
-    positions = words["position"][word_rows(words, [one.stop.pronoun.offsets[1] - 1 for one in found])].tolist()
+    ends = [one.stop.pronoun.offsets[1] - 1 for one in found]
+    positions = words["position"][word_rows(words, {text_id: ends})].tolist()
     if not found or (position is not None and position not in positions):
         nearest = sorted(sorted(set(positions), key=lambda other: abs(other - (position or 0)))[:8])
         raise InputError(

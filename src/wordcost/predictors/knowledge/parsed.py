@@ -88,19 +88,19 @@ def check_text_language(documents: Sequence[Document], language: str) -> None:
         raise InputError(cause, remedy=f"Set its language to {likeliest}.")
 
 
-def word_rows(text: pd.DataFrame, offsets: Sequence[int]) -> np.ndarray:
-    """The labels of the rows of one text's words that hold these characters."""
-    return text.index.to_numpy()[align(offsets, (text["end"] - text["start"].iloc[0]).tolist())]
-
-
-def token_rows(words: pd.DataFrame, documents: Mapping[str, Document]) -> np.ndarray:
-    """The label of the row of each token's word, through all the documents."""
+def word_rows(words: pd.DataFrame, offsets: Mapping[str, Sequence[int]]) -> np.ndarray:
+    """The labels of the rows of the words that hold these characters of each text, text after text."""
     places, starts, ends = words.groupby("text_id", sort=False).indices, words["start"].values, words["end"].values
-    rows = []
-    for name, document in documents.items():
-        offsets = [token.start for sentence in document.sentences for token in sentence.tokens]
-        rows.append(places[name][align(offsets, ends[places[name]] - starts[places[name][0]])])
+    rows = [places[name][align(own, ends[places[name]] - starts[places[name][0]])] for name, own in offsets.items()]
     return np.asarray(words.index.to_numpy()[np.concatenate(rows)])
+
+
+def token_starts(documents: Mapping[str, Document]) -> dict[str, list[int]]:
+    """The offset of every token of each document."""
+    return {
+        name: [token.start for sentence in document.sentences for token in sentence.tokens]
+        for name, document in documents.items()
+    }
 
 
 class ParsedPredictor(Predictor):

@@ -12,7 +12,7 @@ from wordcost.annotation.tagging import MODELS
 from wordcost.core.columns import Column
 from wordcost.core.errors import InputError, warn
 from wordcost.core.keys import WORD_KEY
-from wordcost.predictors.knowledge.parsed import ParsedPredictor, token_rows
+from wordcost.predictors.knowledge.parsed import ParsedPredictor, token_starts, word_rows
 from wordcost.predictors.predictor import Method, Versions
 from wordcost.syntax.locality import VARIANTS, locality
 from wordcost.syntax.mending import TAGS, fault_of, mended
@@ -79,7 +79,7 @@ class LocalityPredictor(ParsedPredictor):
         _check_tags(tags)
         costs, sizes = locality(sentences), [len(own) for own in sentences]
         tokens = pd.DataFrame(costs.integration, columns=[column.name for column in _INTEGRATION])
-        rows = token_rows(words, documents)
+        rows = word_rows(words, token_starts(documents))
         is_word = (np.array(tags) != "PUNCT") & (np.array(relations) != "punct")
         places, has_head = np.cumsum(is_word), is_word & (np.array(heads) >= 0)
         head = np.where(has_head, np.repeat(np.cumsum(sizes) - sizes, sizes) + heads, np.arange(len(heads)))

@@ -18,7 +18,7 @@ from wordcost.core.errors import warn
 from wordcost.core.keys import WORD_KEY
 from wordcost.core.progress import track
 from wordcost.corpora.words import sentences_of, texts_of
-from wordcost.predictors.knowledge.parsed import token_rows
+from wordcost.predictors.knowledge.parsed import token_starts, word_rows
 from wordcost.predictors.pcfg import PcfgPredictor, sentence_places
 from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.training import read_trees, treebank_versions
@@ -117,7 +117,7 @@ class NodesPredictor(Predictor):
             for document in documents.values()
             for sentence in document.sentences
         ]
-        return token_rows(words, documents), np.vstack([np.zeros((0, len(_NAMES))), *counts])
+        return word_rows(words, token_starts(documents)), np.vstack([np.zeros((0, len(_NAMES))), *counts])
 
     def _parsed(self, words: pd.DataFrame, syntax: PcfgPredictor) -> tuple[np.ndarray, np.ndarray]:
         parser, places = syntax.parser(words), sentence_places(words)
