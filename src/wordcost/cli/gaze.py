@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from wordcost.cli.common import Decimal, Encoding, Sheet
+from wordcost.cli.raw import named_columns
 from wordcost.core.errors import InputError
 
 
@@ -59,7 +60,7 @@ def measures(
     fields = choose(format, READERS, "format").model_fields
     if language is None and "language" in fields and fields["language"].is_required():
         language = "en"
-    columns = _columns(column) if column else None
+    columns = named_columns(column) or None
     corpus = load_corpus(
         format,
         path=files if len(files) > 1 else files[0],
@@ -102,7 +103,9 @@ def lines(
 
     if draw and draw.suffix.lower() != ".pdf":
         raise InputError("The drawings are the pages of a PDF file.", remedy="End its name with .pdf.", path=draw)
-    options = _given(areas=areas, columns=column and _columns(column), encoding=encoding, decimal=decimal, sheet=sheet)
+    options = _given(
+        areas=areas, columns=column and named_columns(column), encoding=encoding, decimal=decimal, sheet=sheet
+    )
     printed, fixations, boxes, where = read_pixels(file, options)
     assigned = assign_table(fixations, boxes, where, discard=discard)
     if draw:
@@ -110,14 +113,6 @@ def lines(
 
         draw_lines(assigned, boxes, draw, only_doubtful=only_doubtful)
     write_tsv(printed.assign(**{name: assigned[name].array for name in ADDED}), sys.stdout)
-
-
-def _columns(pairs: list[str]) -> dict[str, str | list[str]]:
-    """An identifier that is named more than once is made of all those columns."""
-    headers: dict[str, list[str]] = {}
-    for name, _, header in (pair.partition("=") for pair in pairs):
-        headers.setdefault(name, []).append(header)
-    return {name: given[0] if len(set(given)) == 1 else given for name, given in headers.items()}
 
 
 def _given(**options: Any) -> dict[str, Any]:

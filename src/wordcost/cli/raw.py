@@ -47,16 +47,24 @@ def read(
 
 def reader_options(areas: Areas, pattern: Patterns, column: Columns, key: Keys, encoding: Encoding) -> dict[str, Any]:
     """The keys of a corpus's section that the command line gives."""
-    options = {"areas": areas, "pattern": pattern, "columns": _pairs(column, "--column"), "encoding": encoding}
-    given = {name: _value(text) for name, text in _pairs(key, "--key").items()}
+    options = {"areas": areas, "pattern": pattern, "columns": named_columns(column), "encoding": encoding}
+    given = {name: _value(text) for name, text in _pairs(key, "--key")}
     return given | {name: value for name, value in options.items() if value}
 
 
-def _pairs(given: list[str] | None, option: str) -> dict[str, str]:
+def named_columns(given: list[str] | None) -> dict[str, str | list[str]]:
+    """An identifier that is named more than once is made of all those columns."""
+    headers: dict[str, list[str]] = {}
+    for name, header in _pairs(given, "--column"):
+        headers.setdefault(name, []).append(header)
+    return {name: own[0] if len(set(own)) == 1 else own for name, own in headers.items()}
+
+
+def _pairs(given: list[str] | None, option: str) -> list[tuple[str, str]]:
     for pair in given or ():
         if "=" not in pair:
             raise InputError(f"{option} {pair!r} cannot be read.", remedy="Write a name, = and its value.")
-    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in given or ())}
+    return [(name.strip(), value.strip()) for name, _, value in (pair.partition("=") for pair in given or ())]
 
 
 def _value(text: str) -> Any:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from latin_square import CELLS, by_term, times
 
 import wordcost
-from wordcost.study.draft.guessing import guess_factors, guess_pattern
+from wordcost.study.draft.guessing import guess_factors, guess_logged_factors, guess_pattern
 from wordcost.study.draft.writing import _comment, _toml
 
 pytestmark = quiet
@@ -39,6 +39,26 @@ def test_a_study_written_from_raw_files_finds_their_effect(cli, tmp_path):
     analyses = wordcost.run(tmp_path / "study" / "study.toml", report=False).analyses
     terms = [by_term(one.to_dict()["factorial"]["terms"], "p_holm") for one in analyses]
     assert [[term for term, p in own.items() if p < 0.05] for own in terms] == [[], ["second"], []]
+
+
+def test_logged_columns_are_factors_only_if_they_cross_within_items_and_participants():
+    rows = [(person, item, (person + item) % 4) for person in range(4) for item in range(4)]
+    trials = pd.DataFrame(rows, columns=["participant", "item", "cell"])
+    cell = trials.pop("cell")
+    trials = trials.assign(text_id=trials["item"] * 4 + cell, verb=cell // 2, noun=cell.mod(2).map({0: "sg", 1: "pl"}))
+    others = {"rota": trials["participant"], "topic": trials["item"] % 2, "accuracy": cell % 2}
+    assert guess_logged_factors(trials.assign(**others)) == {"verb": ["0", "1"], "noun": ["pl", "sg"]}
+    assert guess_logged_factors(trials.assign(copy=trials["verb"])) == {}
+    assert guess_logged_factors(trials.assign(condition=cell)) == {}
+    assert guess_logged_factors(trials.drop(columns=["verb", "noun"])) == {}
+
+
+def test_a_column_that_is_named_twice_is_never_half_ignored(cli, tmp_path):
+    cli("sample", "pcibex", "--out", tmp_path)
+    twice = ["--column", "condition=verb", "--column", "condition=attractor"]
+    outcome = cli("init", tmp_path / "study", tmp_path / "results.csv", *twice)
+    assert outcome.status == 2
+    assert "['verb', 'attractor']" in outcome.err
 
 
 def test_init_overwrites_nothing(cli, tmp_path):

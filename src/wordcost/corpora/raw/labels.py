@@ -28,7 +28,7 @@ RESERVED = (
     ),
 )
 # These say which trials someone saw, and are not factors of the design.
-_NOT_FACTORS = ("item", "list", "group", "experiment", "block")
+NOT_FACTORS = ("item", "list", "group", "experiment", "block")
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
@@ -86,7 +86,7 @@ def columns_of(labels: pd.Series, patterns: Sequence[str]) -> pd.DataFrame:
 
     def read(label: str) -> dict[str, str]:
         values = next((match.groupdict() for pattern in compiled if (match := pattern.match(label))), {})
-        factors = [value for name, value in values.items() if name not in _NOT_FACTORS]
+        factors = [value for name, value in values.items() if name not in NOT_FACTORS]
         return {"condition": "_".join(factors)} | values if factors else values
 
     by_label = {label: read(label) for label in labels.dropna().unique()}

@@ -1,4 +1,4 @@
-"""What the labels of some trials suggest about their design."""
+"""What the labels and the logged columns of some trials suggest about their design."""
 
 import re
 from collections import Counter
@@ -7,8 +7,9 @@ from math import prod
 
 import pandas as pd
 
-from wordcost.corpora.raw.labels import columns_of
-from wordcost.models.formula.contrasts import alphabetical
+from wordcost.corpora.raw.labels import NOT_FACTORS, RESERVED, columns_of
+from wordcost.models.formula.contrasts import alphabetical, level_name
+from wordcost.study.data.factors import MOST_LEVELS
 from wordcost.study.spec.factors import MAX_FACTORS
 
 # A factor's levels, each with the conditions that have it.
@@ -56,6 +57,22 @@ def _patterns(label: str) -> list[str]:
         if rest := re.fullmatch(f".+?({_MARKS}*)", before):
             patterns.append(f"{{condition}}{rest[1]}{{item}}{after}")
     return patterns
+
+
+def guess_logged_factors(trials: pd.DataFrame) -> dict[str, list[str]]:
+    """The logged columns that tell the versions of every item apart, with their levels, if they are fully crossed."""
+    if "item" not in trials or n_varied(trials) or (items := trials.dropna(subset="item")).empty:
+        return {}
+
+    def is_factor(values: pd.Series) -> bool:
+        by = {key: values.groupby(items[key]).nunique() for key in ("text_id", "item", "participant")}
+        is_within = (by["item"] > 1).all() and (by["participant"] > 1).any()
+        return values.notna().all() and values.nunique() <= MOST_LEVELS and (by["text_id"] == 1).all() and is_within
+
+    names = [name for name in items if name not in (*RESERVED, *NOT_FACTORS) and is_factor(items[name])]
+    factors = {name: sorted(map(level_name, items[name].unique()), key=alphabetical) for name in names}
+    is_crossed = len(items[names].drop_duplicates()) == prod(map(len, factors.values()))
+    return factors if is_crossed and len(factors) <= MAX_FACTORS else {}
 
 
 def guess_factors(conditions: list[str]) -> list[Levels]:

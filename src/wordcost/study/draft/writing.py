@@ -15,9 +15,9 @@ from wordcost.corpora.corpus import Corpus
 from wordcost.corpora.raw.base import RawReader
 from wordcost.corpora.raw.labels import fits
 from wordcost.corpora.raw.reading import raw_reader
-from wordcost.models.formula.contrasts import alphabetical
+from wordcost.models.formula.contrasts import alphabetical, level_name
 from wordcost.study.data.factors import MOST_LEVELS
-from wordcost.study.draft.guessing import guess_factors, guess_pattern, n_varied
+from wordcost.study.draft.guessing import guess_factors, guess_logged_factors, guess_pattern, n_varied
 from wordcost.study.plan.design import marked_regions, words_with_design
 
 _SHOWN = 8
@@ -45,9 +45,7 @@ def write_draft(
     with muted():  # The run gives them.
         corpus = raw_reader(files, reader.format_name, options | guessed).load()
     keys = {"format": reader.format_name, "path": files[0] if len(files) == 1 else list(files), "language": "en"}
-    words = words_with_design(corpus)
-    conditions = _conditions(corpus)
-    design = list(_design(conditions, words, doubts)) if conditions else []
+    design = list(_design(corpus, doubts))
     if not design:
         doubts.append(_NO_DESIGN)
     lines = [
@@ -106,9 +104,25 @@ def _analysis(corpus: Corpus, *, is_factorial: bool, has_words: bool) -> Iterato
     yield from ("# min_duration = 100", "# max_duration = 3000")
 
 
-def _design(conditions: list[str], words: pd.DataFrame, doubts: list[str]) -> Iterator[str]:
+def _design(corpus: Corpus, doubts: list[str]) -> Iterator[str]:
+    assert corpus.trials is not None
+    words, conditions, logged = words_with_design(corpus), _conditions(corpus), guess_logged_factors(corpus.trials)
+    if not logged and not conditions:
+        return
     yield "\n# The first level of each factor is coded +1."
     yield "[analysis.factors]"
+    if not logged:
+        yield from _factors(conditions, doubts)
+        yield from _regions(words, dict.fromkeys(conditions, 3), doubts)
+        return
+    yield from (f"{_key(name)} = {_toml(levels)}" for name, levels in logged.items())
+    doubts.append(f"factors: they are read from the logged columns {', '.join(logged)}.")
+    versions = corpus.trials.dropna(subset="item").drop_duplicates("text_id").set_index("text_id")
+    cells = versions[list(logged)].map(level_name).agg(", ".join, axis=1)
+    yield from _regions(words.assign(condition=words["text_id"].map(cells)), 3, doubts)
+
+
+def _factors(conditions: list[str], doubts: list[str]) -> Iterator[str]:
     if factors := guess_factors(conditions):
         yield from (f"{name} = {_toml(levels)}" for name, levels in zip(_ORDINALS, factors, strict=False))
         doubts.append(f"factors: the conditions are read as {len(factors)} crossed factors. Give each its name.")
@@ -120,6 +134,9 @@ def _design(conditions: list[str], words: pd.DataFrame, doubts: list[str]) -> It
         yield f"# distance = {_toml({'long': [a, c], 'short': [b, d]})}"
         yield f"# clause = {_toml({'subject': [a, b], 'object': [c, d]})}"
         doubts.append(f"factors: the {len(conditions)} conditions are one factor. If they cross several, name those.")
+
+
+def _regions(words: pd.DataFrame, example: int | dict[str, int], doubts: list[str]) -> Iterator[str]:
     if labels := marked_regions(words):
         yield _comment(f"\nThe regions are those of the files: {', '.join(labels[:40])}.")
         return
@@ -136,7 +153,7 @@ def _design(conditions: list[str], words: pd.DataFrame, doubts: list[str]) -> It
     yield "\n# Each position is a region, until you name regions by their first and last positions here."
     yield from _examples(words)
     yield from ("[regions.region]", 'kind = "position"', "# at.subject = [1, 2]")
-    yield f"# at.verb = {_toml(dict.fromkeys(conditions, 3))}"
+    yield f"# at.verb = {_toml(example)}"
 
 
 def _examples(words: pd.DataFrame) -> Iterator[str]:
@@ -152,6 +169,10 @@ def _examples(words: pd.DataFrame) -> Iterator[str]:
 def _comment(text: str) -> str:
     """Whatever the files hold stays within the comment."""
     return "\n" * text.startswith("\n") + "# " + re.sub(r"[\x00-\x1f\x7f]", " ", text.lstrip("\n"))
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
 
 
 def _toml(value: Any, folder: Path = Path()) -> str:
