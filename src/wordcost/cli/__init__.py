@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 _ANALYSING = (
     studies.demo,
+    studies.sample,
     studies.init,
     studies.run,
     studies.report,

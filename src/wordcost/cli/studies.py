@@ -18,6 +18,16 @@ def demo(out: Annotated[Path, Option(help="The folder for the report.")] = Path(
     print(f"The readers are simulated. Planted and recovered effects, in ms for each unit:\n{table}\n\n{results}")
 
 
+def sample(
+    name: Annotated[str, Argument(help="self-paced, pcibex, eyelink, pronouns or afrikaans.")],
+    out: Annotated[Path, Option(help="The folder to write in.")] = Path(),
+) -> None:
+    """Write the simulated files that a tutorial works on."""
+    from wordcost.demo.samples.writing import write_sample
+
+    print("The data in these files are simulated:", *write_sample(name, out), sep="\n")
+
+
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the study.")],
     files: Annotated[

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -29,14 +30,11 @@ def write_example(folder: Path, *, families: bool = False) -> Path:
     """
     study = (MATERIAL / ("families.toml" if families else "study.toml")).read_text("utf-8")
     names = dict.fromkeys(re.findall(r'"(data/[^"]+)"', study))
-    for name in ("study.toml", *names):
-        if not families and (folder / name).exists():
-            raise InputError(
-                "This file exists, and was left as it is.", remedy="Name a new folder.", path=folder / name
-            )
+    if not families:
+        refuse_existing(folder / name for name in ("study.toml", *names))
     for name in names:
         if (source := MATERIAL / Path(name).name).exists():
-            _write(folder / name, source.read_text("utf-8"))
+            write_text(folder / name, source.read_text("utf-8"))
     settings, random = tomllib.loads(study), np.random.default_rng(0)
     for corpus in settings["corpora"].values():
         words = read_words(MATERIAL / f"texts-{corpus['language']}.txt", language=corpus["language"])
@@ -44,17 +42,25 @@ def write_example(folder: Path, *, families: bool = False) -> Path:
             name: keys | corpus.get("predictors", {}).get(name, {}) for name, keys in settings["predictors"].items()
         }
         noise = words[[*WORD_KEY, "word"]].assign(noise=random.normal(size=len(words)).round(3))
-        _write(folder / sections["random"]["path"], noise.to_csv(index=False, lineterminator="\n"))
+        write_text(folder / sections["random"]["path"], noise.to_csv(index=False, lineterminator="\n"))
         # The run itself gives the same warnings, under the corpus that they are about.
         with warnings.catch_warnings(action="ignore", category=WordcostWarning):
             scorer = Scorer(words, {name: parse_predictor(name, keys, folder) for name, keys in sections.items()})
             readers = simulate_readers(scorer.everything(), _READERS, random)
-        _write(folder / corpus["path"], readers.to_csv(index=False, lineterminator="\n"))
-    _write(folder / "study.toml", study)
+        write_text(folder / corpus["path"], readers.to_csv(index=False, lineterminator="\n"))
+    write_text(folder / "study.toml", study)
     return folder / "study.toml"
 
 
-def _write(path: Path, text: str) -> None:
+def refuse_existing(paths: Iterable[Path]) -> None:
+    """Stop before anything of the user's is overwritten."""
+    for path in paths:
+        if path.exists():
+            raise InputError("This file exists, and was left as it is.", remedy="Name a new folder.", path=path)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a file whole, or not at all."""
     with writing(path) as scratch:
         scratch.write_text(text, "utf-8")
 

@@ -1,0 +1,1 @@
+"""Simulated files for the tutorials. Each module gives its files as text, by name."""
