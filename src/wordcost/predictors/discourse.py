@@ -47,12 +47,16 @@ class DiscoursePredictor(CoreferencePredictor):
         if model.attention:
             raise InputError("This model reads with a language model.", remedy="Use a plain one.", path=self.model)
         resolver = Resolver(model=model, lexicon=lexicon, gold_chains=self.chains == "gold")
-        values = {}
-        for name, text in words.groupby("text_id", sort=False):
-            found = novelties(resolver.reader(documents[name]), documents[name], self.concentration)
-            ordered = sorted(found, key=lambda one: one.phrase.start - one.phrase.end)
-            for row, one in zip(word_rows(text, [one.phrase.place for one in ordered]), ordered, strict=True):
-                values[row] = (1, one.is_new, one.surprisal)
+        phrases = {
+            name: sorted(
+                novelties(resolver.reader(document), document, self.concentration),
+                key=lambda one: one.phrase.start - one.phrase.end,
+            )
+            for name, document in documents.items()
+        }
+        rows = word_rows(words, {name: [one.phrase.place for one in own] for name, own in phrases.items()})
+        ordered = [one for own in phrases.values() for one in own]
+        values = {row: (1, one.is_new, one.surprisal) for row, one in zip(rows, ordered, strict=True)}
         table = pd.DataFrame.from_dict(values, "index", float, [column.name for column in _COLUMNS])
         table = words[WORD_KEY].join(table.reindex(words.index, fill_value=0.0))
         if self.syntax:
