@@ -1,0 +1,1 @@
+"""The language of a report, and what it calls everything that a study names."""
