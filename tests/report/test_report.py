@@ -161,7 +161,8 @@ def test_the_figures_numbers_are_those_of_direct_calculations(tmp_path):
 def test_names_stay_text_in_the_page_the_tables_and_the_methods(awkward):
     folder = awkward.folder
     for page in ((folder / "report.html").read_text("utf-8"), awkward._repr_html_(), awkward.analyses[0]._repr_html_()):
-        assert not re.search("<[biu]>|<script", page)
+        own = ['<script type="application/json">', "<script>"] if 'id="explorer"' in page else []
+        assert re.findall("<[biu]>|<script[^>]*>", page) == own
         assert all(f'<td class="text">{html.escape(name)}' in page for name in NAMES)
     assert "`&lt;b&gt;`" in awkward.analyses[0].fits["<b>"]._repr_html_()
     ranking = ["baseline", *NAMES]

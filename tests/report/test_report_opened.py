@@ -41,11 +41,19 @@ addEventListener("load", () => {
   }
   for (const one of [document.documentElement, ...document.querySelectorAll(".scroll, td")])
     if (one.scrollWidth > one.clientWidth + 1) faults.push("too wide: " + one.textContent.slice(0, 60));
-  const shades = [...document.querySelectorAll(".shaded input")].map(input => {
-    input.click();
-    return [...document.querySelectorAll(".shaded p span")].map(one => getComputedStyle(one).backgroundColor).join();
+  const menu = document.querySelector("#explorer [name=predictor]");
+  const shown = () => [...document.querySelectorAll(".ex-word bdi")];
+  const shades = [...menu?.options ?? []].map(option => {
+    option.selected = true;
+    menu.dispatchEvent(new Event("change"));
+    return shown().map(one => getComputedStyle(one).backgroundColor).join();
   });
-  const words = [...document.querySelectorAll(".shaded p span")].map(one => one.textContent);
+  const texts = document.querySelector("#explorer [name=text]");
+  const words = [...texts?.options ?? []].flatMap(option => {
+    option.selected = true;
+    texts.dispatchEvent(new Event("change"));
+    return shown().map(one => one.textContent);
+  });
   const fetched = performance.getEntriesByType("resource").map(entry => entry.name);
   const counts = {images: images.length, shades: new Set(shades).size, choices: shades.length};
   const found = {faults, labels, words, fetched, ...counts};

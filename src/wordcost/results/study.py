@@ -13,11 +13,13 @@ from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
 from wordcost.results.design import Design
+from wordcost.results.excerpts import Excerpt
 from wordcost.results.record import Record
 from wordcost.results.synthesis import Synthesis
 
 FORMAT = 1
 FILE_NAME = "results.json"
+ReportLanguage = Literal["en", "fr"]
 Part = AnalysisRecord | Curve | Design | Synthesis
 
 
@@ -59,8 +61,11 @@ class StudyRecord(Record):
     analyses: list[AnalysisRecord]
     designs: list[Design] = []
     syntheses: list[Synthesis] = []
+    excerpts: list[Excerpt] = []
     failures: list[Failure] = []
     formats: Formats | None = None
+    report_language: ReportLanguage = "en"
+    labels: dict[str, str] = {}
     files: list[str] = []
 
     @classmethod

@@ -10,6 +10,7 @@ from wordcost.core.errors import StudyError, noting
 from wordcost.core.execution import Execution
 from wordcost.core.storage import digest_file
 from wordcost.results.study import Formats, StudyFile, StudyRecord
+from wordcost.study.excerpts.choosing import excerpts
 from wordcost.study.output.provenance import describe_corpus, software
 from wordcost.study.output.rows import FreshContents
 from wordcost.study.output.unchanged import Receipt
@@ -115,6 +116,7 @@ def _analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execu
         analyses=[one.record for one in finished],
         designs=[design for one in runs for design in describe_designs(one, {one.record.id for one in finished})],
         syntheses=synthesise(runs, finished, options.synthesis) if options.synthesis and len(runs) > 1 else [],
+        excerpts=excerpts(runs, finished),
         failures=failures,
         formats=Formats(
             figures=options.figure_formats,

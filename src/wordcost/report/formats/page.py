@@ -7,12 +7,13 @@ from functools import cache
 import jinja2
 
 from wordcost.report.checks.section import sections_of
+from wordcost.report.explorer.view import explorer_html
 from wordcost.report.sections import answer, cautions, design_prose, tables
 from wordcost.report.style import references, wording
 from wordcost.report.style.prose import Paragraph, cited, prose
 from wordcost.report.style.table import Table
 from wordcost.report.synthesis import prose as together
-from wordcost.results.analysis import AnalysisRecord, Sample
+from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.corpus import CorpusRecord
 from wordcost.results.curves import Curve
 from wordcost.results.study import StudyRecord
@@ -27,16 +28,6 @@ class Image:
     width: int
 
 
-@dataclass(frozen=True)
-class Shades:
-    """A predictor's range over the sample, and each word's place in that, from 0 to 1."""
-
-    name: str
-    low: float
-    high: float
-    places: list[float | None]
-
-
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -47,7 +38,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"answer": answer, "cautions": cautions, "tables": tables, "wording": wording}
-    environment.globals |= {"shades": _shades, "design_prose": design_prose, "sections_of": sections_of}
+    environment.globals |= {"design_prose": design_prose, "sections_of": sections_of}
     environment.globals["together"] = together
     return environment
 
@@ -58,9 +49,10 @@ def report_page(
     images: dict[tuple[str, str], Image],
     methods: list[Paragraph],
 ) -> str:
-    """One file that holds its own styles and figures, has no script, and needs no network."""
+    """One file that holds its own styles, figures and script, and needs no network."""
     text = {"methods": list(map(prose, methods)), "references": list(map(references.in_full, cited(methods)))}
-    return _environment().get_template("report.html").render(dict(results) | text, by_part=by_part, images=images)
+    parts = {"by_part": by_part, "images": images, "explorer": explorer_html(results)}
+    return _environment().get_template("report.html").render(dict(results) | text | parts)
 
 
 def notebook_view(
@@ -68,14 +60,3 @@ def notebook_view(
 ) -> str:
     """The answer and the main tables."""
     return _environment().get_template("notebook.html").render(analyses=analyses, corpora=corpora, robustness=curves)
-
-
-def _shades(sample: Sample) -> list[Shades]:
-    found = []
-    for name in sample.shaded:
-        values = [None if (value := word[name]) is None else float(value) for word in sample.text]
-        if known := [value for value in values if value is not None]:
-            low, high = min(known), max(known)
-            places = [None if value is None else round((value - low) / (high - low or 1), 2) for value in values]
-            found.append(Shades(name, low, high, places))
-    return found

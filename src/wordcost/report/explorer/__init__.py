@@ -1,0 +1,1 @@
+"""The text explorer of the HTML report."""

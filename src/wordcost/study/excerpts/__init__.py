@@ -1,0 +1,1 @@
+"""The words, times and pronouns that the report's explorer shows."""
