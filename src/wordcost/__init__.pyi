@@ -18,6 +18,7 @@ from .models.inference.simulation import bootstrap, bootstrap_test, power
 from .models.pooling.pooled import Pooled, pool
 from .predictors.registry import register_predictor, score
 from .report.scanpaths import draw_lines
+from .study.archive.packing import archive
 from .study.pipeline import run
 from .study.results import Analysis, Results
 from .tools.continuations import next_words
@@ -44,6 +45,7 @@ __all__ = [
     "WordcostError",
     "WordcostWarning",
     "__version__",
+    "archive",
     "assign_lines",
     "bootstrap",
     "bootstrap_test",

@@ -25,6 +25,7 @@ MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*
 PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
 PREDICTOR_PAGES |= dict.fromkeys(("locality", "nodes", "attention", "masked-model"), "memory")
 READER_PAGES = dict.fromkeys(RAW_FORMATS, "raw-files") | dict.fromkeys(("asc", "da1"), "eye-trackers")
+PREDICTOR_PAGES["archived"] = READER_PAGES["archived"] = "archive"
 # These pages refer to the keys that all raw formats share.
 SHARED_KEYS = dict.fromkeys(("eye-trackers", "husain-2014", "grodner-gibson-2005"), MANUAL["raw-files"])
 # Each name with its page and its registry. Other tests' and plug-ins' names are not wordcost's to document.

@@ -26,6 +26,7 @@ _ANALYSING = (
     studies.init,
     studies.run,
     studies.report,
+    studies.archive,
     models.fit,
     models.pool,
     words.score,

@@ -81,3 +81,14 @@ def report(
     results = Results.load(folder)
     results.write_report(jobs=jobs)
     print(f"Report: {results.folder / 'report.html'}")
+
+
+def archive(
+    study: Annotated[Path, Argument(metavar="STUDY.toml", help="The study file.")],
+    out: Annotated[Path, Option(help="The zip file to write.")] = Path("archive.zip"),
+    jobs: Annotated[int, Option(help="How many fits to run at once; -1 for one on each core.")] = 1,
+) -> None:
+    """Pack a study, with anonymised data and R scripts, for a journal's archive."""
+    from wordcost.study.archive import packing
+
+    print(f"Archive: {packing.archive(study, out, jobs=jobs)}")

@@ -24,6 +24,7 @@ _FORMATS = {
         "ucl-self-paced": "ucl:UclSelfPaced",
         "natural-stories": "natural_stories:NaturalStories",
         "table": "table:TableReader",
+        "archived": "archived:Archived",
         "popeye": "exports:PopEye",
         "feta": "exports:Feta",
         "eyelink-areas": "exports:AreaReport",

@@ -32,9 +32,10 @@ KINDS = Registry[type[Predictor]](
         "paraphrase": "wordcost.predictors.paraphrase:ParaphrasePredictor",
         "semantic": "wordcost.predictors.semantic:SemanticPredictor",
         "integrated": "wordcost.predictors.integrated:IntegratedPredictor",
-        "table": "wordcost.predictors.own:TablePredictor",
-        "norms": "wordcost.predictors.own:NormsPredictor",
-        "cloze": "wordcost.predictors.own:ClozePredictor",
+        "table": "wordcost.predictors.supplied.own:TablePredictor",
+        "norms": "wordcost.predictors.supplied.own:NormsPredictor",
+        "archived": "wordcost.predictors.supplied.archived:ArchivedPredictor",
+        "cloze": "wordcost.predictors.supplied.own:ClozePredictor",
     },
     "wordcost.predictors",
 )

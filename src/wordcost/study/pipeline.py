@@ -75,6 +75,25 @@ def _run(
 ) -> Results:
     folder = study.output if out is None else Path(out)
     check_folder(folder)
+    runs = checked_runs(study)
+    with local.on(scheduler) as execution:
+        for one in runs:
+            one.score()
+        receipt = Receipt.of(study, runs, folder, report=report) if reuse else None
+        if receipt and receipt.holds():
+            log.info("Nothing has changed since the last run")
+            return Results.load(folder)
+        with noting() as notes:
+            results = analyse(study, runs, folder, execution)
+    with noting() as later:
+        checksums = results._write(local, report=report)
+    if receipt and not results._record.failures:
+        receipt.keep(checksums, notes + later)
+    return results
+
+
+def checked_runs(study: Study) -> list[CorpusRun]:
+    """Read each corpus and make every check, with none of the slow work."""
     runs = [CorpusRun(section, study) for section in study.sections]
     ids = [planned.id.casefold() for one in runs for planned in one.analyses]
     if len(runs) > 1 and study.options.synthesis and "synthesis" in map(str.casefold, study.options.corpora):
@@ -85,23 +104,11 @@ def _run(
     if study.options.synthesis:
         with study.origin.pointing():
             check_moderators(runs, study.options.synthesis.moderators)
-    with local.on(scheduler) as execution:
-        for one in runs:
-            one.score()
-        receipt = Receipt.of(study, runs, folder, report=report) if reuse else None
-        if receipt and receipt.holds():
-            log.info("Nothing has changed since the last run")
-            return Results.load(folder)
-        with noting() as notes:
-            results = _analyse(study, runs, folder, execution)
-    with noting() as later:
-        checksums = results._write(local, report=report)
-    if receipt and not results._record.failures:
-        receipt.keep(checksums, notes + later)
-    return results
+    return runs
 
 
-def _analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execution) -> Results:
+def analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execution) -> Results:
+    """Fit the corpora, which have been scored. Nothing is written."""
     options, path = study.options, study.origin.path
     finished, failures = run_analyses(runs, options, execution)
     curves = [curve for one in runs for curve in one.curves(execution)]

@@ -24,7 +24,7 @@ def pronouns(run: CorpusRun, places: pd.Series) -> list[Pronoun]:
     every_word = run.corpus.words
     # Every text up to the last that is shown is read whole, as when it was scored, so that the probabilities agree.
     last = every_word.index[every_word["text_id"] == every_word["text_id"][places.index[-1]]][-1]
-    records = []
+    records: list[Pronoun] = []
     for name, predictor in run.section.predictors.items():
         if isinstance(predictor, AnaphoraPredictor):
             words = every_word.loc[:last].filter(predictor.word_columns(every_word))

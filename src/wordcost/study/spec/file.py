@@ -40,7 +40,7 @@ from wordcost.study.spec.settings import (
 
 log = logging.getLogger("wordcost")
 MAX_STUDY_BYTES = 2**20
-_OVERRIDES = ("predictors", "measures", "regions", "fixations", "analysis", "about")
+CORPUS_OVERRIDES = ("predictors", "measures", "regions", "fixations", "analysis", "about")
 
 
 @dataclass(frozen=True)
@@ -145,8 +145,8 @@ def _section(name: str, options: StudyOptions, folder: Path) -> Section:
     keys, settings = ("corpora", name), dict(options.corpora[name])
     if not re.fullmatch(r"\w[\w-]*", name):
         raise OptionError(f"A corpus cannot be called {name!r}.", remedy="Use letters, digits, - and _.", keys=keys)
-    own = {key: _subsection(settings.pop(key, {}), (*keys, key)) for key in _OVERRIDES}
-    reader = parse_reader(settings, folder, keys, _OVERRIDES)
+    own = {key: _subsection(settings.pop(key, {}), (*keys, key)) for key in CORPUS_OVERRIDES}
+    reader = parse_reader(settings, folder, keys, CORPUS_OVERRIDES)
 
     def sections(key: str) -> dict[str, dict[str, Any]]:
         return _overridden(getattr(options, key), own[key], (*keys, key))

@@ -1,0 +1,1 @@
+"""Packing a study for a journal's archive."""
