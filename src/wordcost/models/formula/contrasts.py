@@ -115,6 +115,8 @@ def _refuse_numbers_as_text(name: str, levels: list[str]) -> None:
 
 def warn_of_slips(name: str, levels: list[str]) -> None:
     """The levels themselves are not shown, since they may be a licensed corpus's words or participants."""
+    if name.endswith("word_form"):
+        return  # A study makes these from the words, and "na" is a word of many languages.
     for mark in [level for level in levels if level.lower() in _MISSING_MARKS]:
         warn(f"{name} is {mark!r} on some rows, which counts as a level. If it means missing, empty those cells.")
     plain = [unicodedata.normalize("NFKC", level).lower().strip(" .,;") for level in levels]
