@@ -19,6 +19,7 @@ NEEDS = {
     "neural": (bool(importlib.util.find_spec("transformers")), 'the extra "neural" is not installed'),
     "cluster": (bool(importlib.util.find_spec("distributed")), 'the extra "cluster" is not installed'),
     "pymovements": (bool(importlib.util.find_spec("pymovements")), 'the extra "pymovements" is not installed'),
+    "site": (bool(importlib.util.find_spec("myst_nb")), 'the extra "docs" is not installed'),
     "paper": (all(map(shutil.which, ["chromium", "pdflatex", "soffice", "pdftotext"])), "run .ci/paper"),
     "hub": (os.environ.get("WORDCOST_TEST_HUB") == "1", "downloads GPT-2 (set WORDCOST_TEST_HUB=1)"),
     "parse": (bool(importlib.util.find_spec("fr_core_news_md")), "spaCy and its models are not installed"),

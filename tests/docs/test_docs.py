@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 
 import pytest
 import typer.main
@@ -9,10 +10,7 @@ from helpers import MATERIAL, ROOT, quiet
 
 import wordcost
 from wordcost.cli import app
-from wordcost.corpora.registry import RAW_FORMATS, READERS
-from wordcost.gaze import registry as regions
 from wordcost.gaze.conventions import Conventions
-from wordcost.predictors.registry import KINDS
 from wordcost.report.checks.section import every_section
 from wordcost.report.sections import figures
 from wordcost.results.analysis import AnalysisRecord
@@ -22,18 +20,10 @@ from wordcost.study.spec.measures import MeasureOptions
 from wordcost.study.spec.settings import FORMATS, STRICT_ANALYSIS, AnalysisOptions, Exclusions, Robustness, StudyOptions
 
 MANUAL = {path.stem: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
-PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
-PREDICTOR_PAGES |= dict.fromkeys(("locality", "nodes", "attention", "masked-model"), "memory")
-READER_PAGES = dict.fromkeys(RAW_FORMATS, "raw-files") | dict.fromkeys(("asc", "da1"), "eye-trackers")
-PREDICTOR_PAGES["archived"] = READER_PAGES["archived"] = "archive"
 # These pages refer to the keys that all raw formats share.
 SHARED_KEYS = dict.fromkeys(("eye-trackers", "husain-2014", "grodner-gibson-2005"), MANUAL["raw-files"])
-# Each name with its page and its registry. Other tests' and plug-ins' names are not wordcost's to document.
-NAMES = [
-    *(("eye-tracking", name, regions.KINDS) for name in regions.KINDS),
-    *((READER_PAGES.get(name, "corpora"), name, READERS) for name in READERS.built_in),
-    *((PREDICTOR_PAGES.get(name, "predictors"), name, KINDS) for name in KINDS.built_in),
-]
+# Each name with its page and its settings. Other tests' and plug-ins' names are not wordcost's to document.
+NAMES = [one for names in runpy.run_path(ROOT / "docs/site/reference.py")["CHOICES"].values() for one in names]
 STUDY_TABLES = [
     ("Top level", StudyOptions.model_fields),
     ("Formats", STRICT_ANALYSIS),
@@ -68,10 +58,10 @@ def test_every_key_of_a_study_has_a_row_in_its_table(heading, keys):
     assert lacking(keys, first_cells(section("study", heading))) == []
 
 
-@pytest.mark.parametrize(("page", "name", "registry"), NAMES, ids=[name for _, name, _ in NAMES])
-def test_every_registered_name_is_documented_with_its_keys(page, name, registry):
+@pytest.mark.parametrize(("name", "page", "kind"), NAMES, ids=[name for name, *_ in NAMES])
+def test_every_registered_name_is_documented_with_its_keys(name, page, kind):
     assert re.search(f'[`"]{name}[`"]', MANUAL[page])
-    assert lacking(registry[name].model_fields, MANUAL[page] + SHARED_KEYS.get(page, SHARED_KEYS.get(name, ""))) == []
+    assert lacking(kind.model_fields, MANUAL[page] + SHARED_KEYS.get(page, SHARED_KEYS.get(name, ""))) == []
 
 
 def test_every_convention_is_documented():
@@ -96,7 +86,8 @@ def test_every_output_is_documented():
 
 
 def test_every_example_study_has_the_newest_format():
-    examples = [code for text in MANUAL.values() for code in re.findall(r"```toml\n(.*?)```", text, re.DOTALL)]
+    pages = [path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))]
+    examples = [code for text in pages for code in re.findall(r"```toml\n(.*?)```", text, re.DOTALL)]
     studies = [*examples, *(path.read_text("utf-8") for path in MATERIAL.glob("*.toml"))]
     assert set(re.findall(r"^format = ([0-9]+)", "".join(studies), re.MULTILINE)) == {str(FORMATS[-1])}
 
@@ -126,6 +117,6 @@ def test_the_python_examples_run(tmp_path, monkeypatch, no_figures, cli):
 
 
 def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")):
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/README.md")):
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
