@@ -13,6 +13,7 @@ from grammars import WORDS, all_trees, by_intersection, random_rules
 from helpers import ROOT, SHARED, quiet
 
 import wordcost
+from wordcost.syntax import chart
 from wordcost.syntax.analyses import partial_analyses
 from wordcost.syntax.parser import PrefixParser
 
@@ -159,3 +160,22 @@ def test_explain_shows_the_garden_path(cli, tmp_path):
     assert found["word"].tolist() == ["barn", "fell"]
     assert ["(VBN raced)" in text for text in found["analysis"]] == [False, True]
     assert cli(*arguments, "--position", 8).status == 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_job_in_python_gives_the_compiled_values(monkeypatch, seed):
+    parser = PrefixParser(random_rules(seed))
+    sentences = [
+        [parser.network.lexicon.get(word, []) for word in words] for words in itertools.product(WORDS, repeat=4)
+    ]
+
+    def values(filler):
+        monkeypatch.setattr(parser, "_filler", lambda _: filler)
+        return [
+            np.c_[parser.parse(one).surprisal, parser.parse(one).entropy[1:], parser.expected_counts(one)]
+            for one in sentences
+        ]
+
+    compiled = values(chart.fill_chart)
+    assert np.isfinite(compiled).any()
+    np.testing.assert_allclose(values(chart.fill_chart.py_func), compiled, rtol=1e-12, atol=1e-12)

@@ -45,7 +45,9 @@ def write_example(folder: Path, *, families: bool = False) -> Path:
         write_text(folder / sections["random"]["path"], noise.to_csv(index=False, lineterminator="\n"))
         # The run itself gives the same warnings, under the corpus that they are about.
         with warnings.catch_warnings(action="ignore", category=WordcostWarning):
-            scorer = Scorer(words, {name: parse_predictor(name, keys, folder) for name, keys in sections.items()})
+            scorer = Scorer(
+                words, {name: parse_predictor(name, keys, folder) for name, keys in sections.items()}, cached=True
+            )
             readers = simulate_readers(scorer.everything(), _READERS, random)
         write_text(folder / corpus["path"], readers.to_csv(index=False, lineterminator="\n"))
     write_text(folder / "study.toml", study)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,9 +35,16 @@ def _cell(value: object) -> str:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """For spreadsheets: text that would be run as a formula gets a leading apostrophe."""
     text = table.select_dtypes(exclude=["number", "bool"])
-    safe = table.assign(**{name: text[name].map(_inert) for name in text}).rename(columns=_inert)
+    decimals = {name: _spelt(table[name]) for name in table.select_dtypes("float64")}
+    safe = table.assign(**{name: text[name].map(_inert) for name in text} | decimals).rename(columns=_inert)
     with writing(path) as scratch:
         safe.to_csv(scratch, index=False, lineterminator="\n", encoding="utf-8-sig")
+
+
+def _spelt(values: pd.Series) -> np.ndarray:
+    """A predictor has the same value for every reader, so each is spelt once."""
+    codes, distinct = pd.factorize(values)
+    return np.array([*map(repr, distinct.tolist()), ""], dtype=object)[codes]
 
 
 def _inert(cell: object) -> object:

@@ -8,22 +8,24 @@ import math
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from wordcost.syntax.closures import Lists, Tables
 
 SURPRISAL, SYNTACTIC, ENTROPY, ENDING, TAG, TOP_DOWN, BOTTOM_UP, LEFT_CORNER = range(8)
 MAX_WAITING = 70_000_000
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+# These stay Python functions too, so that `fill_chart.py_func` runs with nothing compiled.
+_compiled = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
 
 
-@numba.njit(inline="always")
+@register_jitable(inline="always")
 def _add(into: np.ndarray, at: int, weights: np.ndarray, row: int, value: float, slope: float) -> None:
     """into[at] += weights[row] * (value, slope)."""
     into[at, 0] += weights[row, 0] * value
     into[at, 1] += weights[row, 0] * slope + weights[row, 1] * value
 
 
-@_compiled
+@numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 def fill_chart(
     tables: Tables, bounds: np.ndarray, tags: np.ndarray, chances: np.ndarray, commit: bool, counted: np.ndarray
 ) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Exact prefix probabilities and entropies, token by token."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,9 @@ from wordcost.syntax import chart
 from wordcost.syntax.closures import compile_tables
 from wordcost.syntax.grammar import Rule
 from wordcost.syntax.network import Choices, build_network
+
+# Spans times states and arcs. Python gets through this many in a second or two.
+_WORTH_COMPILING = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class PrefixParser:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.network = build_network(rules)
         self._tables = compile_tables(self.network)
+        self._work = 0
 
     def parse(self, tokens: Sequence[Choices], *, commit: bool = False) -> Prefixes:
         """Each token comes as the tags that can emit it. With `commit`, its likeliest tag so far is the terminal."""
@@ -48,11 +52,17 @@ class PrefixParser:
         """Each token's top-down, bottom-up and left-corner count, averaged over all trees that begin as far as it."""
         return self._chart([*tokens, []], commit, self.network.is_phrase)[:-1, chart.TOP_DOWN :]
 
+    def _filler(self, n_tokens: int) -> Callable[..., np.ndarray]:
+        """Compiling takes seconds, once on each computer. Python is quicker for a few pages and a toy grammar."""
+        self._work += n_tokens**2 * (len(self._tables.owner) + len(self._tables.arc_child))
+        is_slight = self._work < _WORTH_COMPILING and not chart.fill_chart.signatures
+        return chart.fill_chart.py_func if is_slight else chart.fill_chart
+
     def _chart(self, tokens: Sequence[Choices], commit: bool, counted: np.ndarray) -> np.ndarray:
         bounds = np.cumsum([0, *map(len, tokens)], dtype=np.int64)
         tags = np.array([tag for token in tokens for tag, _ in token], dtype=np.int64)
         chances = np.array([chance for token in tokens for _, chance in token], dtype=float)
-        values = chart.fill_chart(self._tables, bounds, tags, chances, commit, counted)
+        values = self._filler(len(tokens))(self._tables, bounds, tags, chances, commit, counted)
         if len(values) < len(tokens):
             cause = f"A sentence of {len(tokens)} tokens is too long for this grammar: its chart passes 1.4 GB."
             raise InputError(cause, remedy="Split the sentence, or use a smaller grammar.")

@@ -108,8 +108,12 @@ class Fitter:
         """Fit each formula. A simplification applies to all, so that they stay comparable."""
         steps: list[str] = []
         while True:
-            fitted = execution.map(partial(self.fit, rows), formulas.values(), "Models")
-            fits = dict(zip(formulas, fitted, strict=True))
+            # The first model that needs a step decides it, and then the others' fits would be thrown away.
+            every = list(formulas.values())
+            fitted = [self.fit(rows, every[0])] if simplify and execution == ONE_CORE else []
+            if not any(map(next_step, fitted)):
+                fitted += execution.map(partial(self.fit, rows), every[len(fitted) :], "Models")
+            fits = dict(zip(formulas, fitted, strict=False))
             step = next(filter(None, map(next_step, fits.values())), None) if simplify else None
             if step is None:
                 return {name: replace(fit, simplifications=tuple(steps)) for name, fit in fits.items()}
