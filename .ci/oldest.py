@@ -5,4 +5,4 @@ from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))["project"]
 for requirement in project["dependencies"] + project["optional-dependencies"]["test"]:
-    print(requirement.replace(">=", "=="))
+    print(requirement.replace(">=", "==", 1))

@@ -1,16 +1,21 @@
 """Tokens as the word-aligned corpora cut them, with their stems and lemmas."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import simplemma
-import Stemmer
 
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.languages import any_of, language_of
 from wordcost.core.text import fold, plain_marks
+
+if sys.version_info < (3, 15):
+    from Stemmer import Stemmer
+else:  # The same algorithms in Python, since PyStemmer would need a compiler there.
+    from snowballstemmer import stemmer as Stemmer
 
 Tokens = tuple[str, ...]
 LANGUAGES = ("en", "fr")
@@ -63,8 +68,8 @@ def folded(tokens: Sequence[str]) -> Tokens:
 
 
 @cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language)
+def _stemmer(language: str) -> Stemmer:
+    return Stemmer({"en": "english", "fr": "french"}[language])
 
 
 @lru_cache(2**18)

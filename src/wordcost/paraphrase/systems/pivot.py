@@ -4,7 +4,6 @@ import logging
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from wordcost.core.errors import InputError, warn
+from wordcost.core.fingerprints import library_versions
 from wordcost.core.storage import cache_folder, digest, writing
 from wordcost.core.text import Span
 from wordcost.paraphrase.pairs.phrases import Box, Pair, mutual_best
@@ -58,7 +58,7 @@ def _known_phrases(tokens: Tokens, table: PhraseTable) -> dict[Span, str]:
 
 def load_bilingual(paths: Sequence[Path], checksums: Sequence[str], language: str) -> Bilingual:
     """From the cache; or else built, which takes a minute or two for the catalogue's corpora, and cached."""
-    key = digest(_FORMAT, language, *checksums, *map(metadata.version, ("simplemma", "PyStemmer")))
+    key = digest(_FORMAT, language, *checksums, *library_versions(["simplemma", "PyStemmer"]).values())
     path = cache_folder() / "paraphrase" / f"pivot-{key[:40]}.npz"
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
