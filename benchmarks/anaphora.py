@@ -22,7 +22,7 @@ from wordcost.files.archive import read_members
 from wordcost.predictors.anaphora import AnaphoraPredictor
 from wordcost.predictors.knowledge.parsed import read_corpora
 from wordcost.report.pronouns import reliability_figure, save_figure
-from wordcost.tools.pronouns import evaluate_anaphora
+from wordcost.tools.resolvers import evaluate_anaphora
 
 REPORT = Path(__file__).parents[1] / "reports" / "pronouns"
 CORPORA = {"gum-dev": "en", "democrat-dev": "fr"}

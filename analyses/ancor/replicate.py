@@ -15,7 +15,8 @@ from wordcost.anaphora.resolvers.resolver import Resolver
 from wordcost.anaphora.resolvers.training import train
 from wordcost.predictors.knowledge.parsed import read_corpora
 from wordcost.report.pronouns import context_figure, cost_figure, reliability_figure, save_figure
-from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
+from wordcost.tools.pronouns import explain_pronoun, pronoun_costs
+from wordcost.tools.resolvers import evaluate_anaphora, train_anaphora
 
 REPORT = Path(__file__).parents[2] / "reports" / "ancor"
 HER_WEIGHTS = (-6.934, -1.158, -0.203, -1.448, -0.737, 2.235, 2.648, 1.366, -0.031, -0.003, 0.002, 0.001)

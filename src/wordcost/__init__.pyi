@@ -10,11 +10,12 @@ from .models.bayes.posterior import posterior
 from .models.fit.effects import Effect
 from .models.fit.fitting import fit, fit_all
 from .models.fit.result import Fit
+from .models.inference.bootstrap import bootstrap, bootstrap_test
 from .models.inference.comparison import compare, holm
 from .models.inference.contributions import linearity, unique_contributions
 from .models.inference.held_out import held_out_gain
+from .models.inference.power import power
 from .models.inference.profile import profile
-from .models.inference.simulation import bootstrap, bootstrap_test, power
 from .models.pooling.pooled import Pooled, pool
 from .predictors.registry import register_predictor, score
 from .report.scanpaths import draw_lines
@@ -26,7 +27,8 @@ from .tools.grammar import explain_word, train_grammar
 from .tools.matching import match_items
 from .tools.ngram import train_ngram
 from .tools.power import power_curve
-from .tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs, train_anaphora
+from .tools.pronouns import explain_pronoun, pronoun_costs
+from .tools.resolvers import evaluate_anaphora, train_anaphora
 from .tools.vectors import train_vectors
 from .version import __version__
 

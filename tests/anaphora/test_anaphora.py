@@ -25,7 +25,8 @@ from wordcost.anaphora.resolvers.reading import Reader
 from wordcost.anaphora.resolvers.resolver import MEASURES
 from wordcost.annotation.formats import read_documents
 from wordcost.core.text import fold
-from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
+from wordcost.tools.pronouns import explain_pronoun, pronoun_costs
+from wordcost.tools.resolvers import evaluate_anaphora
 
 
 def enumerated(probabilities):

@@ -7,7 +7,8 @@ from helpers import MATERIAL, quiet
 
 import wordcost
 from wordcost.anaphora.resolvers.resolver import MEASURES
-from wordcost.tools.pronouns import evaluate_anaphora, explain_pronoun, pronoun_costs
+from wordcost.tools.pronouns import explain_pronoun, pronoun_costs
+from wordcost.tools.resolvers import evaluate_anaphora
 
 pytestmark = pytest.mark.parse
 TEXTS = {

@@ -10,7 +10,7 @@ from helpers import crossed, ledger, quiet, readings, small_study
 import wordcost
 from wordcost import InputError, StudyError, WordcostWarning
 from wordcost.files.source import read_source
-from wordcost.models.inference.simulation import _resize
+from wordcost.models.inference.power import _resize
 
 pytestmark = [quiet, pytest.mark.usefixtures("no_figures")]
 WORDS = wordcost.split_words({"a": "One two three.", "b": "Four five six."})

@@ -138,7 +138,7 @@ def train(
     layers: Annotated[int | None, Option(help="With --neural, how many of its first layers.")] = None,
 ) -> None:
     """Estimate the mention-pair model and the entity model from gold chains."""
-    from wordcost.tools.pronouns import train_anaphora
+    from wordcost.tools.resolvers import train_anaphora
 
     keys: dict[str, Any] = {"window": window, "without": without or [], "causality": causality, "skip": skip or []}
     keys |= {"neural": neural, "language_model": lm, "layers": layers}
@@ -164,7 +164,7 @@ def evaluate(
     neural: Neural = False,
 ) -> None:
     """Score a resolver on every third-person pronoun that has an antecedent, or on GAP or Winogender."""
-    from wordcost.tools.pronouns import evaluate_anaphora
+    from wordcost.tools.resolvers import evaluate_anaphora
 
     figures = figure and _figures(figure)
     keys: dict[str, Any] = {"gold_chains": gold_chains, "incremental": incremental, "raw": raw, "folds": folds}

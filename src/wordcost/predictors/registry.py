@@ -32,10 +32,10 @@ KINDS = Registry[type[Predictor]](
         "paraphrase": "wordcost.predictors.paraphrase:ParaphrasePredictor",
         "semantic": "wordcost.predictors.semantic:SemanticPredictor",
         "integrated": "wordcost.predictors.integrated:IntegratedPredictor",
-        "table": "wordcost.predictors.supplied.own:TablePredictor",
-        "norms": "wordcost.predictors.supplied.own:NormsPredictor",
+        "table": "wordcost.predictors.supplied.table:TablePredictor",
+        "norms": "wordcost.predictors.supplied.norms:NormsPredictor",
         "archived": "wordcost.predictors.supplied.archived:ArchivedPredictor",
-        "cloze": "wordcost.predictors.supplied.own:ClozePredictor",
+        "cloze": "wordcost.predictors.supplied.cloze:ClozePredictor",
     },
     "wordcost.predictors",
 )

@@ -12,7 +12,8 @@ from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.core.execution import check_seed
 from wordcost.core.options import as_list
 from wordcost.core.progress import track
-from wordcost.models.inference.simulation import MAX_SIMULATIONS, Power
+from wordcost.models.inference.power import Power
+from wordcost.models.inference.simulation import MAX_SIMULATIONS
 from wordcost.models.planning.assumptions import read_design, read_means, read_sds
 from wordcost.models.planning.factorial import UNITS, Assumptions, Experiment, Factorial, Term
 from wordcost.models.planning.maximal import fit_and_test

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from wordcost.models.inference.simulation import bootstrap_intervals
+from wordcost.models.inference.bootstrap import bootstrap_intervals
 from wordcost.report.checks.bootstrap import BootstrapRow, BootstrapSection
 from wordcost.study.checks.check import Simulating
 from wordcost.study.stages.fitted import FittedAnalysis

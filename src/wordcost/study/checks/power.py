@@ -5,7 +5,7 @@ from typing import ClassVar
 from wordcost.core.errors import suggest, warn
 from wordcost.core.options import OptionError
 from wordcost.models.formula.expression import quote
-from wordcost.models.inference.simulation import Power, simulated_p_values
+from wordcost.models.inference.power import Power, simulated_p_values
 from wordcost.report.checks.power import PowerRow, PowerSection
 from wordcost.report.style.wording import ALPHA
 from wordcost.study.checks.check import Simulating

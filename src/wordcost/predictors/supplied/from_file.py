@@ -1,9 +1,8 @@
-"""The user's own values: columns and cloze counts by position, and norms by spelling."""
+"""What the predictors that read a user's table share: its keys, and placing its rows on the words."""
 
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self, cast
 
-import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -12,7 +11,6 @@ from wordcost.core.columns import Column, Combine
 from wordcost.core.errors import suggest, warn
 from wordcost.core.keys import WORD_KEY, check_key, match_rows
 from wordcost.core.options import ExistingPath, as_list, check_roles
-from wordcost.core.text import bare, fold
 from wordcost.files.options import TableOptions
 from wordcost.files.source import Source, read_source
 from wordcost.predictors.knowledge.placing import Placing
@@ -21,7 +19,7 @@ from wordcost.predictors.predictor import Predictor
 _RULES: dict[str | None, Combine] = {"length": "sum", "log_frequency": "mean"}
 
 
-class _FromFile(Predictor, TableOptions):
+class FromFile(Predictor, TableOptions):
     """`columns` maps the `roles` to the file's own headers."""
 
     roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word")
@@ -41,7 +39,7 @@ class _FromFile(Predictor, TableOptions):
         return self.columns.get(role, role)
 
 
-class _ByPosition(_FromFile):
+class ByPosition(FromFile):
     """A row for each word of some texts: in the file `path`, or in the public table `name`."""
 
     path: ExistingPath | None = None  # type: ignore[assignment]
@@ -99,7 +97,7 @@ class _ByPosition(_FromFile):
         return words.loc[lines.index, WORD_KEY].join(found.loc[lines].set_axis(lines.index))
 
 
-class _Values(_FromFile):
+class Values(FromFile):
     """`values` names the columns to take; the rest declares what they mean."""
 
     values: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
@@ -147,114 +145,3 @@ class _Values(_FromFile):
         if self.type == "factor":
             return {name: source.text(name).mask(source.text(name) == "") for name in self.values}
         return {name: source.numbers(name) for name in self.values}
-
-
-class TablePredictor(_ByPosition, _Values):
-    """Values computed elsewhere, with one row for each `text_id` and `position`."""
-
-    method_phrase: ClassVar[str] = "a table of values for each word"
-    incremental: bool = False
-
-    def declare(self) -> list[Column]:
-        """The chosen columns."""
-        return [self.column(name, incremental=self.incremental) for name in self.values]
-
-    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
-        """Read the file and check it against the text."""
-        source = self.open()
-        return self.by_position(source, words, self.read_values(source))
-
-
-class NormsPredictor(_Values):
-    """Norms looked up by word, in lower case and without outer punctuation."""
-
-    method_phrase: ClassVar[str] = "a table of lexical norms"
-    roles: ClassVar[tuple[str, ...]] = ("word",)
-    combine: Combine = "mean"
-    duplicates: Literal["refuse", "sum", "mean", "max", "first"] = "refuse"
-    default: float | None = None
-
-    @model_validator(mode="after")
-    def _levels_do_not_add_up(self) -> Self:
-        if self.type == "factor" and (self.duplicates not in ("refuse", "first") or self.default is not None):
-            raise ValueError('A factor has no default, and its duplicates are "refuse" or "first".')
-        return self
-
-    def declare(self) -> list[Column]:
-        """The chosen columns."""
-        return [self.column(name, incremental=True) for name in self.values]
-
-    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
-        """Look every word up, and report how many were found."""
-        source = self.read(self.path, [self.header("word"), *self.values])
-        norms = pd.DataFrame(self.read_values(source))
-        norms = norms.assign(word=source.text(self.header("word")).map(fold)).query("word != ''")
-        spellings = words["word"].map(lambda word: bare(fold(word)))
-        norms = norms[norms["word"].isin(spellings)]
-        if self.duplicates == "refuse":
-            check_key(norms, ["word"], self.path, 'Keep one, or set duplicates = "sum", "mean", "max" or "first".')
-        by_word = norms.groupby("word")
-        merged = (
-            by_word.sum(min_count=1)
-            if self.duplicates == "sum"
-            else by_word.agg("first" if self.duplicates == "refuse" else self.duplicates)
-        )
-        values = merged.reindex(spellings).set_axis(words.index)
-        for name, found in values.count().items():
-            if not found:
-                raise source.error(
-                    f"No word of the corpus has a value for {name}.",
-                    "Check the language and the word column.",
-                )
-            if found < len(words):
-                rest = "are missing" if self.default is None else f"get {self.default:g}"
-                warn(
-                    f"{self.path.name} gives {name} for {found:,} of {len(words):,} words "
-                    f"({found / len(words):.1%}); the rest {rest}."
-                )
-        return words[WORD_KEY].join(values if self.default is None else values.fillna(self.default))
-
-
-class ClozePredictor(_ByPosition):
-    """For each word, how many people guessed it (`count`, or a `proportion`) of how many who tried (`total`)."""
-
-    method_phrase: ClassVar[str] = "cloze responses"
-    roles: ClassVar[tuple[str, ...]] = (*WORD_KEY, "word", "count", "proportion", "total")
-    smoothing: float = Field(0.5, gt=0)
-
-    def declare(self) -> list[Column]:
-        """The probability on three scales."""
-        formula = f"(count + {self.smoothing:g}) / (total + {2 * self.smoothing:g})"
-        return [
-            Column(
-                name="probability",
-                description=f"Cloze probability, {formula}.",
-                combine="mean",
-                incremental=True,
-            ),
-            Column(name="surprisal", unit="bit", description="-log2 of the cloze probability.", incremental=True),
-            Column(
-                name="logit",
-                description="Natural log-odds of the cloze probability.",
-                combine="mean",
-                incremental=True,
-            ),
-        ]
-
-    def compute(self, words: pd.DataFrame) -> pd.DataFrame:
-        """Smooth the counts, so that a word that nobody guessed has a finite surprisal."""
-        source = self.open()
-        total = source.numbers(self.header("total"))
-        if source.find(self.header("proportion")) and not source.find(self.header("count")):
-            share = source.numbers(self.header("proportion"))
-            source.refuse(self.header("proportion"), (share < 0) | (share > 1), "is no proportion", "Give 0 to 1.")
-            count = (share * total).round()
-        else:
-            count = source.numbers(self.header("count"))
-            impossible = (count < 0) | (count > total) | (count % 1 > 0)
-            remedy = "Give counts, not proportions; or name that column as proportion."
-            source.refuse(self.header("count"), impossible, "is not a whole number from 0 to the total", remedy)
-        p = ((count + self.smoothing) / (total + 2 * self.smoothing)).where(total > 0)
-        return self.by_position(
-            source, words, {"probability": p, "surprisal": -np.log2(p), "logit": np.log(p / (1 - p))}
-        )
