@@ -83,4 +83,4 @@ def told(results):
     """The report's opening sentences and cautions, and the warnings about the corpus, as one text."""
     records = [analysis._record for analysis in results.analyses]
     said = [line for one in records for line in (answer.verdict(one), *answer.findings(one), *cautions(one))]
-    return "\n".join([*said, *(note for corpus in results.to_dict()["corpora"] for note in corpus["notes"])])
+    return "\n".join([*map(str, said), *(note for corpus in results.to_dict()["corpora"] for note in corpus["notes"])])

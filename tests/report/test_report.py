@@ -54,11 +54,13 @@ def test_the_report_opens_with_the_winner_its_margin_and_its_effect(tmp_path):
         f"“long” fits best: its AIC is {aic['baseline'] - aic['long']:.1f} below that of the baseline. "
         "A paired test confirms its lead over “late”."
     )
-    assert f"Each character of length goes with an increase in reading time of {effect['estimate']:.2f} ms" in long
+    assert f"Each character of word length goes with an increase in reading time of {effect['estimate']:.2f} ms" in long
     assert late.startswith("There is no reliable difference between “late” and the baseline")
-    assert "The effect of position cannot be told from zero" in late
+    assert "The effect of position in the text cannot be told from zero" in late
     page = html.unescape((tmp_path / "results/report.html").read_text("utf-8"))
-    assert page.index(verdict) < page.index(long) < page.index("has no slope by participant") < page.index("<table")
+    opening = "word length reliably helps to predict reading time; there is no reliable evidence for position in the"
+    assert page.index(opening) < page.index("has no slope by participant") < page.index(long) < page.index("<table")
+    assert verdict in page
 
 
 def test_a_null_result_names_no_winner(tmp_path):
@@ -83,7 +85,7 @@ def test_a_lower_aic_that_its_test_does_not_confirm_is_no_win(awkward):
     assert verdict(0.01, 9) == "“b” fits best: its AIC is 9.0 below that of “a” and 50.0 below the baseline's."
     assert verdict(0.06, 9).endswith("but is not reliably better than “a”.")
     assert verdict(0.04, 1.9).startswith("“b” and “a” fit about equally well")
-    assert "With only 8 participants" in " ".join(cautions(awkward.analyses[0]._record))
+    assert "With only 8 participants" in " ".join(map(str, cautions(awkward.analyses[0]._record)))
 
 
 def test_a_ranking_without_slopes_is_not_passed_off_as_a_test(tmp_path):
@@ -101,7 +103,7 @@ def test_a_slope_that_only_one_model_has_is_shared_or_warned_of(tmp_path):
 
 
 def test_too_few_held_out_units_are_not_called_a_failure(tmp_path):
-    told = " ".join(cautions(said(tmp_path, models={"long": "+ length"}, held_out=True)[0]._record))
+    told = " ".join(map(str, cautions(said(tmp_path, models={"long": "+ length"}, held_out=True)[0]._record)))
     assert "too few held-out units" in told
     assert "do not confirm" not in told
 
@@ -111,7 +113,7 @@ def test_an_alternative_exclusion_adds_to_the_studys_own_and_is_in_the_methods(t
     study = small_study(tmp_path, exclude={"where": {"participant": "p3"}}, robustness={"exclude": alternatives})
     usual, strict = wordcost.run(study).to_dict()["robustness"][0]["specifications"]
     assert strict["n_rows"] < usual["n_rows"]
-    assert "duration = 380" in (tmp_path / "results/methods/methods.md").read_text("utf-8")
+    assert "a greatest duration of 380 ms" in (tmp_path / "results/methods/methods.md").read_text("utf-8")
 
 
 def test_without_show_text_warnings_and_exclusions_quote_no_word(tmp_path):
@@ -173,7 +175,7 @@ def test_names_stay_text_in_the_page_the_tables_and_the_methods(awkward):
         f"<div>{MARKDOWN.render((folder / f'tables/{ID}-comparison.md').read_text('utf-8'))}</div>"
     )
     assert [row[0].text for row in rendered.iter("tr")][1:] == ranking
-    assert " ".join(WORDS) in docx.Document(folder / "methods/methods.docx").paragraphs[1].text
+    assert " ".join(WORDS) in docx.Document(folder / "methods/methods.docx").paragraphs[2].text
     for path in folder.glob("tables/*.csv"):
         cells = pd.read_csv(path, dtype=str, keep_default_na=False).stack()
         assert not cells.str.startswith(("=", "@", "+")).any(), path
@@ -192,7 +194,9 @@ def test_figures_are_ggplots_that_keep_names_as_text_when_restyled(awkward):
 
     analysis = awkward.analyses[0]
     assert all(isinstance(plot, p9.ggplot) for plot in awkward.figures.values())
-    assert {*(f"{ID}-{name}" for name in analysis.figures), "my_lab-robustness-1-curve"} == set(awkward.figures)
+    assert {*(f"{ID}-{name}" for name in analysis.figures), "my_lab-robustness-1-curve", "study-answer"} == set(
+        awkward.figures
+    )
     files = render(analysis.figures["aic"] + p9.theme_minimal(), ["svg", "pdf", "png"])
     assert (files["pdf"][:4], files["png"][1:4]) == (b"%PDF", b"PNG")
     assert set(NAMES) <= set(ElementTree.fromstring(files["svg"]).itertext())
@@ -215,13 +219,14 @@ def test_the_methods_and_the_manifest_tell_what_ran(tmp_path):
         "8 simulated participants",
         f"shorter than 230 ms: {(readings()['reading_time'] < 230).sum()}",
         f"leaving {len(analysis.table):,} from",
-        "order = 2 (Chen &amp; Goodman, 1998)",
-        "the baseline was length + (1 | participant) + (1 | region_id)",
-        "added n_surprisal + prev1_n_surprisal",
+        "an order of 2 (Chen &amp; Goodman, 1998)",
+        "The baseline had fixed effects of word length. The baseline had random intercepts by participant and word "
+        "token",
+        "added n-gram surprisal (n) (on the word itself and the previous word)",
         f"pandas {pd.__version__}",
     ):
         assert part in text
-    assert not re.search("unused|wordfreq's|held-out", text)
+    assert not re.search("unused|wordfreq lists|held-out", text)
     keys = re.findall(r"@\w+\{(\w+),", (tmp_path / "results/methods/references.bib").read_text("utf-8"))
     assert keys == ["bates2015", "chen1998", "holm1979", "kuznetsova2017"]
     written = (tmp_path / "results/manifest.json").read_text("utf-8")

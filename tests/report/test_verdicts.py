@@ -46,7 +46,7 @@ def test_the_paired_test_is_vuongs_with_errors_clustered_by_participant_and_sent
     (rival,) = results.analyses[0].to_dict()["rivals"]
     expected = [mean.params.iloc[0], mean.bse.iloc[0], *mean.conf_int().iloc[0], mean.pvalues.iloc[0]]
     assert [rival[key] for key in ("gain", "std_error", "lower", "upper", "p_value")] == pytest.approx(expected, 1e-3)
-    assert f"a gain of {1000 * rival['gain']:.3g} nats in 1,000 rows, 95% interval" in told(results)
+    assert f"a gain of {1000 * rival['gain']:.3g} nats in 1,000 rows, 95% CI" in told(results)
     assert "clustered by participant and sentence" in (results.folder / "report.html").read_text("utf-8")
 
 
@@ -59,7 +59,7 @@ def test_a_contrast_is_told_as_the_difference_between_conditions_with_its_coding
     said = told(run(experiment(tmp_path, table, format, contrasts=contrasts)))
     (low, lower), (high, higher) = sorted([(hard, "hard"), (easy, "easy")])
     size = f"{means[higher] - means[lower]:.1f}".replace("-", "−")
-    assert f"{higher} (coded {high:+g}) less {lower} (coded {low:+g}), is {size} ms" in said
+    assert f"{higher} (coded {high:+g}) less {lower} (coded {low:+g}), is {size} ms".replace("-", "−") in said
 
 
 def test_the_methods_say_that_a_regions_time_is_a_sum(tmp_path, no_figures):

@@ -9,8 +9,8 @@ from helpers import quiet
 
 import wordcost
 from wordcost.report.formats.refit import write_refit
+from wordcost.report.methods.section import methods
 from wordcost.report.sections.figures import figures
-from wordcost.report.sections.methods import methods
 from wordcost.report.sections.tables import tables
 from wordcost.report.style.prose import prose
 
@@ -51,7 +51,7 @@ def test_a_study_finds_the_planted_effect_and_no_other(tmp_path, name):
     assert "no reliable difference between “idle” and the baseline" in said
     assert analysis.to_dict()["held_out"][0]["p_value"] < 0.05
     assert tables(analysis._record)["tests"].rows
-    assert "Holm" in " ".join(map(prose, methods(results._record)))
+    assert "Holm" in " ".join(map(prose, methods(results._record)["Statistical analysis"]))
     stored = wordcost.Results.load(tmp_path / "results").analyses[0].fits["real"]
     assert stored.log_likelihood == pytest.approx(analysis.fits["real"].log_likelihood)
     if name in ("lognormal", "gamma", "reciprocal"):
@@ -62,7 +62,8 @@ def test_a_tested_smooth_gets_a_curve_for_each_participant(tmp_path):
     record = run(planted(tmp_path, models={"real": "+ s(x, k = 5)"})).analyses[0]._record
     assert all('s(x, participant, bs = "fs", k = 5)' in fit.formula for fit in record.paired_models)
     assert record.term_effects[0].kind == "curve" or record.effects
-    assert tables(record)["smooths"].rows[0][1] == "s(x)"
+    smooths = tables(record)["smooths"]
+    assert (smooths.records[0].term, smooths.rows[0][1]) == ("s(x)", "a curve over x")
 
 
 @pytest.mark.r

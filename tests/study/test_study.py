@@ -213,7 +213,7 @@ def test_every_further_check_reaches_the_results_and_the_report(tmp_path, engine
         "Power",
         "Second engine",
     ):
-        assert f"<h3>{heading}</h3>" in page
+        assert f"<summary>{heading}</summary>" in page
 
 
 def test_a_second_engine_that_refuses_costs_no_results(tmp_path):

@@ -8,6 +8,8 @@ from typer import Argument, Option
 from wordcost.cli import raw
 from wordcost.cli.common import Encoding
 
+ReportLanguage = Annotated[str | None, Option(metavar="en|fr", help="The report's language, in place of the study's.")]
+
 
 def demo(out: Annotated[Path, Option(help="The folder for the report.")] = Path("wordcost-demo")) -> None:
     """Run the whole pipeline, offline, on bundled texts and simulated readers."""
@@ -64,22 +66,24 @@ def run(
     jobs: Annotated[int, Option(help="How many fits to run at once; -1 for one on each core.")] = 1,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")] = None,
     report: Annotated[bool, Option(help="Write the report too, or only store the results.")] = True,
+    report_language: ReportLanguage = None,
 ) -> None:
     """Run a study, and write its report, results, figures and tables."""
     from wordcost.study import pipeline
 
-    print(pipeline.bring_up_to_date(study, out, jobs, scheduler, report=report))
+    print(pipeline.bring_up_to_date(study, out, jobs, scheduler, report=report, report_language=report_language))
 
 
 def report(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where a run stored its results.")],
     jobs: Annotated[int, Option(help="How many figures to draw at once; -1 for one on each core.")] = 1,
+    report_language: ReportLanguage = None,
 ) -> None:
     """Write the report, figures and tables from stored results."""
     from wordcost.study.results import Results
 
     results = Results.load(folder)
-    results.write_report(jobs=jobs)
+    results.write_report(jobs=jobs, report_language=report_language)
     print(f"Report: {results.folder / 'report.html'}")
 
 

@@ -26,13 +26,18 @@ class LagSlope(Interval, OfPredictor):
 
 
 class PartialBin(OfPredictor):
-    """The mean response in one bin of `x`, with the other fixed effects taken out, and the fitted line's band."""
+    """The mean response in one bin of `x`, with the other fixed effects taken out, and the fitted line's band.
+
+    The mean's own 95% interval is under `observed_`.
+    """
 
     x: float
     observed: float
     fitted: float
     lower: Number
     upper: Number
+    observed_lower: Number = None
+    observed_upper: Number = None
 
 
 class ParticipantSlope(OfPredictor):

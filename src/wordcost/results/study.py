@@ -18,6 +18,7 @@ from wordcost.results.record import Record
 from wordcost.results.synthesis import Synthesis
 
 FORMAT = 1
+DEFAULT_TITLE = "Reading-time analysis"
 FILE_NAME = "results.json"
 ReportLanguage = Literal["en", "fr"]
 Part = AnalysisRecord | Curve | Design | Synthesis

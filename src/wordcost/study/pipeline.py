@@ -3,20 +3,23 @@
 import logging
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from wordcost.core.errors import StudyError, noting
 from wordcost.core.execution import Execution
 from wordcost.core.storage import digest_file
+from wordcost.report.voice.unused import warn_of_unused_labels
 from wordcost.results.study import Formats, StudyFile, StudyRecord
 from wordcost.study.excerpts.choosing import excerpts
 from wordcost.study.output.provenance import describe_corpus, software
 from wordcost.study.output.rows import FreshContents
 from wordcost.study.output.unchanged import Receipt
 from wordcost.study.output.writing import check_folder
-from wordcost.study.results import Analysis, Results
+from wordcost.study.results import Results
 from wordcost.study.spec.file import Study, load_study
+from wordcost.study.spec.settings import checked_language
 from wordcost.study.stages.analyses import run_analyses
 from wordcost.study.stages.condition_means import describe_designs
 from wordcost.study.stages.corpus_run import CorpusRun
@@ -33,6 +36,7 @@ def run(
     jobs: int = 1,
     scheduler: str | None = None,
     report: bool = True,
+    report_language: str | None = None,
 ) -> Results:
     """Run a study, and write its results and its report.
 
@@ -42,6 +46,7 @@ def run(
         jobs: How many processes to use; -1 for one on each core.
         scheduler: The address of a Dask cluster to run the fits on.
         report: With False, only the results are stored. `Results.write_report` can add the report later.
+        report_language: `en` or `fr`, in place of the study's `report_language`.
 
     >>> import pandas as pd
     >>> words = list(enumerate("A long extraordinary day ended".split(), 1))
@@ -56,12 +61,20 @@ def run(
     >>> results.analyses[0].effects["estimate"].round().tolist()
     [9.0]
     """
-    return _run(load_study(study), out, Execution(jobs), scheduler, report=report, reuse=False)
+    return _run(_loaded(study, report_language), out, Execution(jobs), scheduler, report=report, reuse=False)
 
 
-def bring_up_to_date(study: Path, out: Path | None, jobs: int, scheduler: str | None, *, report: bool) -> Results:
+def bring_up_to_date(
+    study: Path, out: Path | None, jobs: int, scheduler: str | None, *, report: bool, report_language: str | None
+) -> Results:
     """`run`, for a caller that needs no fits: outputs that would come out the same are left as they are."""
-    return _run(load_study(study), out, Execution(jobs), scheduler, report=report, reuse=True)
+    return _run(_loaded(study, report_language), out, Execution(jobs), scheduler, report=report, reuse=True)
+
+
+def _loaded(source: str | os.PathLike[str] | Mapping[str, Any], report_language: str | None) -> Study:
+    study = load_study(source)
+    language = checked_language(report_language) or study.options.report_language
+    return replace(study, options=study.options.model_copy(update={"report_language": language}))
 
 
 def _run(
@@ -125,6 +138,8 @@ def analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execut
         syntheses=synthesise(runs, finished, options.synthesis) if options.synthesis and len(runs) > 1 else [],
         excerpts=excerpts(runs, finished),
         failures=failures,
+        report_language=options.report_language,
+        labels=options.labels,
         formats=Formats(
             figures=options.figure_formats,
             tables=options.table_formats,
@@ -133,4 +148,5 @@ def analyse(study: Study, runs: list[CorpusRun], folder: Path, execution: Execut
         ),
     )
     contents = [FreshContents(one.fitted.rows, one.words, one.fitted.fits, one.fitted.reported) for one in finished]
-    return Results(list(map(Analysis, record.analyses, contents)), folder, record)
+    warn_of_unused_labels(record)
+    return Results._of(record, contents, folder)

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,15 @@ from wordcost.core.execution import Execution
 from wordcost.models.fit.result import Fit
 from wordcost.report.style.wording import heading
 from wordcost.report.synthesis.prose import findings
+from wordcost.report.voice.labels import voice_of
+from wordcost.report.voice.messages import Voice, speaking
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import frame
 from wordcost.results.study import FILE_NAME, StudyRecord
-from wordcost.study.output.loading import read_results
+from wordcost.study.output.loading import read_results, stored_in
 from wordcost.study.output.rows import Contents, StoredContents, write_rows
 from wordcost.study.output.writing import replace_outputs
+from wordcost.study.spec.settings import checked_language
 
 log = logging.getLogger("wordcost")
 MAX_SHADED_WORDS = 800
@@ -44,6 +47,7 @@ class Analysis:
 
     _record: AnalysisRecord
     _contents: Contents
+    _voice: Voice
 
     @property
     def id(self) -> str:
@@ -85,7 +89,8 @@ class Analysis:
         """Each figure of its report, by name, as a plotnine `ggplot`."""
         from wordcost.report.sections.figures import figures
 
-        return {name: figure.plot for name, figure in figures(self._record).items()}
+        with speaking(self._voice):
+            return {name: figure.plot for name, figure in figures(self._record).items()}
 
     def plot_text(self, predictor: str, *, text_id: str | None = None) -> Any:
         """A `ggplot` of a text, with each word shaded.
@@ -104,10 +109,11 @@ class Analysis:
         >>> analysis.plot_text("length").save("text.pdf", verbose=False)
         """
         from wordcost.report.sections.word_figures import shaded_text
-        from wordcost.report.style.figure import labelled
+        from wordcost.report.style.figure import finished
 
         words = self._text(text_id, [predictor]).head(MAX_SHADED_WORDS)
-        return labelled(shaded_text(self._record, words, predictor), simulated=self._record.simulated).plot
+        with speaking(self._voice):
+            return finished(shaded_text(self._record, words, predictor), simulated=self._record.simulated).plot
 
     def plot_sentence(self, predictors: Sequence[str], *, text_id: str | None = None, sentence: int = 1) -> Any:
         """A `ggplot` of one sentence's mean measure, word by word.
@@ -127,14 +133,15 @@ class Analysis:
         >>> analysis.plot_sentence(["length"]).save("sentence.pdf", verbose=False)
         """
         from wordcost.report.sections.word_figures import sentence_profile
-        from wordcost.report.style.figure import labelled
+        from wordcost.report.style.figure import finished
 
         names = [predictors] if isinstance(predictors, str) else list(dict.fromkeys(predictors))
         words = self._text(text_id, names)
         if not (chosen := words["sentence"] == sentence).any():
             numbers = f"{words['sentence'].min()} to {words['sentence'].max()}"
             raise StudyError(f"This text has no sentence {sentence!r}.", remedy=f"Give a number from {numbers}.")
-        return labelled(sentence_profile(self._record, words[chosen], names), simulated=self._record.simulated).plot
+        with speaking(self._voice):
+            return finished(sentence_profile(self._record, words[chosen], names), simulated=self._record.simulated).plot
 
     def _text(self, text_id: str | None, columns: list[str]) -> pd.DataFrame:
         words = self._contents.words
@@ -154,7 +161,8 @@ class Analysis:
     def _repr_html_(self) -> str:
         from wordcost.report.formats.page import notebook_view
 
-        return notebook_view([self._record])
+        with speaking(self._voice):
+            return notebook_view([self._record])
 
     def __repr__(self) -> str:
         record = self._record
@@ -187,7 +195,7 @@ class Results:
         """The results that a run stored. An analysis's `fits` are fitted again to its stored rows when first used.
 
         Args:
-            folder: The run's folder, or the results.json in it.
+            folder: The run's folder, or the results.json in it, which may be compressed as results.json.gz.
 
         >>> import pandas as pd, wordcost
         >>> words = wordcost.split_words("Old dogs bark.")[["text_id", "position", "word"]]
@@ -199,15 +207,21 @@ class Results:
         >>> wordcost.Results.load("stored").analyses[0].id
         'lab-word-total'
         """
-        path = Path(folder) / FILE_NAME if Path(folder).is_dir() else Path(folder)
+        path = stored_in(Path(folder))
         record = read_results(path)
-        return cls([Analysis(one, StoredContents(one, path.parent)) for one in record.analyses], path.parent, record)
+        return cls._of(record, [StoredContents(one, path.parent) for one in record.analyses], path.parent)
 
-    def write_report(self, *, jobs: int = 1) -> None:
+    @classmethod
+    def _of(cls, record: StudyRecord, contents: Sequence[Contents], folder: Path) -> "Results":
+        spoken = voice_of(record)
+        return cls([Analysis(*one, spoken) for one in zip(record.analyses, contents, strict=True)], folder, record)
+
+    def write_report(self, *, jobs: int = 1, report_language: str | None = None) -> None:
         """Write the report, figures, tables and methods into `folder`, from the results alone.
 
         Args:
             jobs: How many processes draw the figures; -1 for one on each core.
+            report_language: `en` or `fr`, in place of the language that is stored with the results.
 
         >>> import pandas as pd, wordcost
         >>> words = wordcost.split_words("Old dogs bark.")[["text_id", "position", "word"]]
@@ -220,7 +234,8 @@ class Results:
         >>> (results.folder / "report.html").exists()
         True
         """
-        self._write(Execution(jobs), report=True)
+        record = self._record.changed(report_language=checked_language(report_language) or self._record.report_language)
+        replace(self, _record=record)._write(Execution(jobs), report=True)
 
     def _write(self, execution: Execution, *, report: bool) -> dict[str, str]:
         from wordcost.report import document
@@ -234,7 +249,8 @@ class Results:
                 write_rows(analysis._record, analysis._contents, staging, formats.tables if report else None)
             if report:
                 log.info("Writing the report")
-                document.write_report(self._record, formats, staging, execution)
+                with speaking(voice_of(self._record)):
+                    document.write_report(self._record, formats, staging, execution)
 
         return replace_outputs(self.folder, self._record, write)
 
@@ -257,10 +273,12 @@ class Results:
     @property
     def figures(self) -> dict[str, Any]:
         """Every figure, under the name of its file, as a plotnine `ggplot`."""
+        from wordcost.report.opening.overview import overview
         from wordcost.report.sections.figures import figures
 
-        parts = self._record.parts()
-        return {f"{part.id}-{name}": figure.plot for part in parts for name, figure in figures(part).items()}
+        with speaking(voice_of(self._record)):
+            parts = [*self._record.parts(), *filter(None, [overview(self._record)])]
+            return {f"{part.id}-{name}": figure.plot for part in parts for name, figure in figures(part).items()}
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json, less its list of files."""
@@ -269,11 +287,13 @@ class Results:
     def _repr_html_(self) -> str:
         from wordcost.report.formats.page import notebook_view
 
-        return notebook_view(self._record.analyses, self._record.corpora, self._record.robustness)
+        with speaking(voice_of(self._record)):
+            return notebook_view(self._record.analyses, self._record.corpora, self._record.robustness)
 
     def __repr__(self) -> str:
         failures = [f"{failure.id} could not be analysed. {failure.error}" for failure in self._record.failures]
         page = self.folder / "report.html"
         place = f"Report: {page}" if page.exists() else f"Results: {self.folder / FILE_NAME}"
-        pooled = ["\n".join([heading(one), *findings(one)]) for one in self._record.syntheses]
+        with speaking(voice_of(self._record.changed(report_language="en"))):
+            pooled = ["\n".join([heading(one), *findings(one)]) for one in self._record.syntheses]
         return "\n\n".join([*map(repr, self.analyses), *failures, *pooled, place])

@@ -93,8 +93,8 @@ def test_the_report_opens_with_the_forest_and_its_table_can_be_pooled_again(tmp_
     settings["analysis"]["models"] = {"<b>$x$": "+ x"}
     results = wordcost.run(settings | {"corpus_figures": False, "figure_formats": ["png"]})
     page, stem = (results.folder / "report.html").read_text("utf-8"), "synthesis-word-reading_time"
-    assert [path.name for path in (results.folder / "figures").iterdir()] == [f"{stem}-forest.png"]
-    assert page.index("3 corpora together") < page.index("a: reading time")
+    assert {path.name for path in (results.folder / "figures").iterdir()} == {"study-answer.png", f"{stem}-forest.png"}
+    assert page.index("3 corpora together") < page.index("A: reading time")
     assert "<b>" not in page
     again = wordcost.pool(results.folder / "tables" / f"{stem}-by_corpus.csv", floor=True)
     assert again.upper == pytest.approx(results.synthesis["upper"][0])

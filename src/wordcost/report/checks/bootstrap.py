@@ -2,8 +2,9 @@
 
 from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.table import ESTIMATE, Table, cell, make_table
-from wordcost.report.style.wording import flagged, named, number
+from wordcost.report.style.table import Table, estimate_columns, make_table, parameter_cell
+from wordcost.report.style.wording import flagged, named, whole
+from wordcost.report.voice.messages import say
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Interval
 
@@ -25,15 +26,12 @@ class BootstrapSection(Section[BootstrapRow]):
     name, place, row = "bootstrap", 40, BootstrapRow
 
     def table(self, rows: list[BootstrapRow], analysis: AnalysisRecord) -> Table:
-        def parameter(row: BootstrapRow) -> str | None:
-            deviation = f"SD of {row.term} by {row.group}" if row.term else "Residual SD" if row.group else "Sigma"
-            return row.term if row.kind == "fixed" else deviation
-
-        model = flagged(named(rows[0].model), analysis.fit_of(rows[0].model))
-        note = f"Percentiles of {rows[0].n_simulations:,} refits of {model} to simulated responses."
-        numbers = {"Estimate": cell("estimate", number)} | ESTIMATE
-        return make_table("Parametric bootstrap", rows, {"Parameter": parameter}, numbers, note)
+        model, n = flagged(named(rows[0].model), analysis.fit_of(rows[0].model)), whole(rows[0].n_simulations)
+        note = say("The intervals are percentiles of {n} refits of {model} to simulated responses.", n=n, model=model)
+        return make_table(
+            say("Parametric bootstrap"), rows, {say("Parameter"): parameter_cell(analysis)}, estimate_columns(), note
+        )
 
     def method(self, rows: list[BootstrapRow]) -> Sentence:
-        model, n = rows[0].model, rows[0].n_simulations
-        return Sentence(f"Parametric bootstrap intervals for “{model}” came from {n:,} simulations")
+        model, n = named(rows[0].model), whole(rows[0].n_simulations)
+        return Sentence(say("Parametric bootstrap intervals for {model} came from {n} simulations", model=model, n=n))

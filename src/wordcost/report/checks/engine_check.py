@@ -2,7 +2,9 @@
 
 from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.table import Table, cell, make_table, rounded, with_flags
+from wordcost.report.style.table import Table, cell, make_table, model_cell, rounded
+from wordcost.report.style.wording import named
+from wordcost.report.voice.messages import say
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Flagged, Number
 
@@ -25,15 +27,18 @@ class EngineSection(Section[EngineRow]):
 
     def table(self, rows: list[EngineRow], analysis: AnalysisRecord) -> Table:
         numbers = {
-            "Log-likelihood": rounded("log_likelihood", 3),
-            "Difference": rounded("log_likelihood_difference", 4),
-            "Estimates": rounded("estimate_difference", 4),
-            "Agrees": cell("agrees", {True: "yes", False: "NO"}.get),
+            say("Log-likelihood"): rounded("log_likelihood", 3),
+            say("Difference"): rounded("log_likelihood_difference", 4),
+            say("Estimates"): rounded("estimate_difference", 4),
+            say("Agrees"): cell("agrees", {True: say("yes"), False: say("NO")}.get),
         }
-        note = "Estimates gives the largest difference of a coefficient, in standard errors."
+        note = say("Estimates gives the largest difference of a coefficient, in standard errors.")
         return make_table(
-            "Second engine", rows, {"Model": with_flags("model"), "Engine": cell("engine")}, numbers, note
+            say("Second engine"), rows, {say("Model"): model_cell(), say("Engine"): cell("engine")}, numbers, note
         )
 
     def method(self, rows: list[EngineRow]) -> Sentence:
-        return Sentence(f"The model “{rows[0].model}” was refitted with {rows[0].engine} as a check")
+        engine = "wordcost" if rows[0].engine == "native" else rows[0].engine
+        return Sentence(
+            say("As a check, {model} was refitted with {engine}", model=named(rows[0].model), engine=engine)
+        )

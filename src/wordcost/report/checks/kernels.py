@@ -8,18 +8,22 @@ import pandas as pd
 
 from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.table import CORRECTED, Cell, Table, cell, f_test, interval, make_table
+from wordcost.report.style.table import Table, cell, column_cell, corrected_columns, f_test, interval_column, make_table
 from wordcost.report.style.wording import (
-    counted,
     decimals,
+    f_clause,
     is_significant,
-    label_of,
     listed,
     number,
     p_clause,
     response_unit,
-    with_unit,
+    setting,
+    unit_axis,
+    whole,
 )
+from wordcost.report.voice.labels import label_of, with_unit
+from wordcost.report.voice.messages import say
+from wordcost.report.voice.stored import retold
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Interval, Tested, frame
 
@@ -75,45 +79,59 @@ class KernelsSection(Section[KernelRow]):
             )
             for row in rows
         ]
-        numbers: dict[str, Cell] = {name: cell(name, number) for name in heights}
-        numbers |= {"Area": cell("area", number), "95% interval": interval}
-        note = (
-            f"In {response_unit(analysis)} for each unit, on the durations of {rows[0].n_responses:,} "
-            f"{rows[0].events}. The area is in {response_unit(analysis)} × s, and is not the cost of one word. "
-            f"F has {rows[0].df} degrees of freedom, and tests for any effect at all, beyond rate and the controls."
+        numbers = {
+            say("At {delay} s", delay=setting(rows[0].kernel[i].delay)): cell(name, number)
+            for name, i in heights.items()
+        }
+        numbers |= {say("Area"): cell("area", number)} | interval_column()
+        note = say(
+            "Effects are in {unit} for each unit, on the durations of {n} {events}. The area is in {unit} × s, and is "
+            "not the cost of one word. F has {df} degrees of freedom, and tests for any effect at all, beyond rate and "
+            "the controls.",
+            unit=response_unit(analysis),
+            n=whole(rows[0].n_responses),
+            events=retold(rows[0].events),
+            df=rows[0].df,
         )
-        text = {"Predictor": cell("predictor")}
-        return make_table("The effects in time", flat, text, numbers | f_test(rows) | CORRECTED, note)
+        text = {say("Predictor"): column_cell("predictor", analysis)}
+        return make_table(say("The effects in time"), flat, text, numbers | f_test(rows) | corrected_columns(), note)
 
     def method(self, rows: list[KernelRow]) -> Sentence:
-        row = rows[0]
-        return Sentence(
-            f"The durations of {row.events} were deconvolved in continuous time. Each numeric predictor of words, and "
-            f"the rate of events, acted through a natural cubic spline with five knots over {row.seconds:g} s. Onsets "
-            "were sums of the earlier durations, excluded ones too. The fit was by least squares with an intercept for "
-            f"each participant, and standard errors were clustered by {listed(row.units)}. Each kernel was tested "
-            "beside rate, and drawn from a fit without it",
-            "shain2021",
-            "cameron2011",
+        text = say(
+            "The durations of {events} were deconvolved in continuous time. Each numeric predictor of words, and the "
+            "rate of events, acted through a natural cubic spline with five knots over {seconds} s. Onsets were sums "
+            "of the earlier durations, excluded ones too. The fit was by least squares with an intercept for each "
+            "participant, and standard errors were clustered by {units}. Each kernel was tested beside rate, and drawn "
+            "from a fit without it",
+            events=retold(rows[0].events),
+            seconds=setting(rows[0].seconds),
+            units=listed(map(retold, rows[0].units)),
         )
+        return Sentence(text, "shain2021", "cameron2011")
 
     def findings(self, rows: list[KernelRow], analysis: AnalysisRecord) -> Iterator[str]:
         for row in rows:
-            name, peak = label_of(row.predictor, analysis), max(row.kernel, key=lambda point: abs(point.estimate or 0))
-            test = (
-                f"F({row.df}, {row.df_denominator}) = {decimals(row.statistic)}, corrected {p_clause(row.p_holm or 0)}"
-            )
+            label, peak = label_of(row.predictor, analysis), max(row.kernel, key=lambda point: abs(point.estimate or 0))
+            statistic = f_clause(row.df, str(row.df_denominator), decimals(row.statistic))
+            test = f"{statistic}, {p_clause(row.p_holm or 0, corrected=True)}"
+            later = say("about {delay} s after the word's onset", delay=decimals(peak.delay))
             if is_significant(row):
-                when = f"about {peak.delay:.1f} s after the word's onset" if peak.delay else "on the word itself"
-                yield f"In time, {name} has an effect beyond rate, which is largest {when} ({test})."
+                when = later if peak.delay else say("on the word itself")
+                yield say(
+                    "In time, {label} has an effect beyond rate, which is largest {when} ({test}).",
+                    label=label,
+                    when=when,
+                    test=test,
+                )
             else:
-                yield f"In time, {name} has no reliable effect beyond rate ({test})."
+                yield say("In time, {label} has no reliable effect beyond rate ({test}).", label=label, test=test)
 
     def cautions(self, rows: list[KernelRow], analysis: AnalysisRecord) -> Iterator[str]:
         if rows[0].n_cuts > _MANY_CUTS * rows[0].n_responses:
-            yield (
-                f"Missing times cut the kernels' history {counted(rows[0].n_cuts, 'time')}, so their later parts rest "
-                "on fewer words. Give the times untrimmed, and set bounds under exclude."
+            yield say(
+                "Missing times cut the kernels' history {n} times, so their later parts rest on fewer words. Give the "
+                "times untrimmed, and set bounds among the exclusions.",
+                n=whole(rows[0].n_cuts),
             )
 
     def figure(self, rows: list[KernelRow], analysis: AnalysisRecord) -> "Figure":
@@ -123,15 +141,16 @@ class KernelsSection(Section[KernelRow]):
         from wordcost.report.style.theme import GREY
 
         table = pd.concat(frame(row.kernel).assign(panel=with_unit(row.predictor, analysis)) for row in rows)
-        axes = "Seconds since the word's onset", f"Effect of one unit ({response_unit(analysis)})"
+        axes = say("Seconds since the word's onset"), unit_axis(analysis)
         gap = {"xmin": 0, "xmax": rows[0].shortest_delay, "ymin": -float("inf"), "ymax": float("inf")}
         plot = (
             banded(table.rename(columns={"delay": "x"}), *axes)
             + p9.annotate("rect", **gap, fill=GREY, alpha=0.2)
             + p9.geom_hline(yintercept=0, color=GREY, linetype="dashed", size=0.4)
         )
-        caption = (
-            f"Each predictor's effect on the {rows[0].events} that follow, with a 95% band. At 0 it is on the word "
-            "itself. Hardly any event begins within the grey strip, where the curve is only interpolated."
+        caption = say(
+            "Each predictor's effect on the {events} that follow, with a 95% band. At 0 it is on the word "
+            "itself. Hardly any event begins within the grey strip, where the curve is only interpolated.",
+            events=retold(rows[0].events),
         )
         return Figure(plot, caption)

@@ -1,21 +1,26 @@
 """The report of marginal means and their differences."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
 from wordcost.models.families import family_named
 from wordcost.report.checks.section import Section
+from wordcost.report.style.formulas import random_part
 from wordcost.report.style.prose import Sentence
 from wordcost.report.style.table import Table, cell, interval, make_table
-from wordcost.report.style.wording import capital, is_logged, named, number, p_value, random_part, response_unit
+from wordcost.report.style.wording import is_logged, named, number, p_value, response_unit
+from wordcost.report.voice.labels import capital, cell_label, label_of, measure_label
+from wordcost.report.voice.messages import message, say
+from wordcost.report.voice.stored import retold
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Interval, Number
 
 if TYPE_CHECKING:
     from wordcost.report.style.figure import Figure
 
-_KINDS = {"pairwise": "Difference", "nested": "Simple effect", "interaction": "Interaction"}
+_KINDS = {"pairwise": message("Difference"), "nested": message("Simple effect"), "interaction": message("Interaction")}
 
 
 class MeansRow(Interval):
@@ -51,14 +56,18 @@ def _shown(row: MeansRow, rows: list[MeansRow]) -> Interval:
 def _unit(rows: list[MeansRow], analysis: AnalysisRecord) -> str:
     if not _is_transformed(rows):
         return response_unit(analysis)
-    return "probability" if analysis.measure_kind == "yes_no" else analysis.measure_unit
+    return say("probability") if analysis.measure_kind == "yes_no" else retold(analysis.measure_unit)
 
 
 def _centre(analysis: AnalysisRecord) -> str:
     """What a mean comes back as."""
     if analysis.transform == "reciprocal":
-        return "harmonic mean"
-    return "geometric mean" if is_logged(analysis) and family_named(analysis.family).is_linear else "mean"
+        return say("harmonic mean")
+    return say("geometric mean") if is_logged(analysis) and family_named(analysis.family).is_linear else say("mean")
+
+
+def _factors(rows: list[MeansRow], analysis: AnalysisRecord) -> str:
+    return ", ".join(label_of(name, analysis) for name in rows[0].factors.split(", "))
 
 
 class MeansSection(Section[MeansRow]):
@@ -68,38 +77,46 @@ class MeansSection(Section[MeansRow]):
 
     def table(self, rows: list[MeansRow], analysis: AnalysisRecord) -> Table:
         numbers = {
-            f"Estimate ({_unit(rows, analysis)})": lambda row: number(_shown(row, rows).estimate),
-            "95% interval": lambda row: interval(_shown(row, rows)),
+            f"{say('Estimate')} ({_unit(rows, analysis)})": lambda row: number(_shown(row, rows).estimate),
+            say("95% CI"): lambda row: interval(_shown(row, rows)),
             "p": lambda row: p_value(row.p_value if row.p_adjusted is None else row.p_adjusted),
         }
-        note = (
-            f"From {named(rows[0].model)}, with the random effects {random_part(rows[0].formula)}. Other factors are "
-            "averaged over, and numbers are at their means. Differences have Tukey's correction over all pairs, and "
-            "simple effects within their level; interactions have none."
+        note = say(
+            "Estimates are from {model}, with {random}. Other factors are averaged over, and numbers are at their "
+            "means. Differences have Tukey's correction over all pairs, and simple effects within their level; "
+            "interactions have none.",
+            model=named(rows[0].model),
+            random=random_part(rows[0].formula, analysis),
         )
         if _is_transformed(rows):
-            note += f" Estimates are transformed back from {response_unit(analysis)}, in which the tests are made."
-        kinds = _KINDS | {"means": capital(_centre(analysis))}
-        text = {"": cell("kind", kinds.get), capital(rows[0].factors): cell("label")}
-        return make_table("Marginal means", rows, text, numbers, note)
+            note += " " + say(
+                "Estimates are transformed back from {unit}, in which the tests are made.", unit=response_unit(analysis)
+            )
+        text = {
+            "": cell("kind", lambda kind: say(_KINDS[kind]) if kind in _KINDS else capital(_centre(analysis))),
+            capital(_factors(rows, analysis)): cell("label", partial(cell_label, factors={})),
+        }
+        return make_table(say("Marginal means"), rows, text, numbers, note)
 
     def method(self, rows: list[MeansRow]) -> Sentence:
-        return Sentence(
-            f"Marginal means came from {named(rows[0].model)}, and pairs of them had Tukey's correction", "searle1980"
+        text = say(
+            "Marginal means came from {model}, and pairs of them had Tukey's correction", model=named(rows[0].model)
         )
+        return Sentence(text, "searle1980")
 
     def figure(self, rows: list[MeansRow], analysis: AnalysisRecord) -> "Figure | None":
         from wordcost.report.style.figure import forest
-        from wordcost.report.style.theme import literal
 
-        shown = [(row.label, _shown(row, rows)) for row in rows if row.kind == "means"]
+        shown = [(cell_label(row.label, {}), _shown(row, rows)) for row in rows if row.kind == "means"]
         table = pd.DataFrame(
             [(label, one.estimate, one.lower, one.upper, True) for label, one in shown],
             columns=["label", "estimate", "lower", "upper", "marked"],
         ).dropna()
-        caption = (
-            f"Estimated {_centre(analysis)}s by {rows[0].factors}, with 95% intervals, which overlap more than the "
-            "tests of their differences suggest."
+        caption = say(
+            "The estimated {centre} by {factors}, with 95% intervals, which overlap more than the tests of their "
+            "differences suggest.",
+            centre=_centre(analysis),
+            factors=_factors(rows, analysis),
         )
-        axis = literal(f"{analysis.measure_label} ({_unit(rows, analysis)})", 34)
+        axis = f"{capital(measure_label(analysis))} ({_unit(rows, analysis)})"
         return None if table.empty else forest(table, axis, caption, zero=False)

@@ -9,8 +9,11 @@ from scipy import special
 
 from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.table import PAIR, P, Table, cell, make_table, rounded
-from wordcost.report.style.wording import ALPHA, decimals, listed, named, winner
+from wordcost.report.style.table import P, Table, cell, make_table, pair_columns, rounded
+from wordcost.report.style.wording import ALPHA, decimals, listed, named, p_clause, percent, whole, winner
+from wordcost.report.voice.labels import model_label
+from wordcost.report.voice.messages import say
+from wordcost.report.voice.stored import retold
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Record
 
@@ -44,37 +47,47 @@ class PlaceboSection(Section[PlaceboRow]):
 
     def table(self, rows: list[PlaceboRow], analysis: AnalysisRecord) -> Table:
         numbers = {
-            "Placebos": rounded("n_placebos", 0),
-            "AIC gain": rounded("aic_gain"),
-            "Placebos' 95th percentile": cell("gains", lambda gains: decimals(np.quantile(gains, 0.95))),
+            say("Placebos"): rounded("n_placebos", 0),
+            say("AIC gain"): rounded("aic_gain"),
+            say("Placebos' 95th percentile"): cell("gains", lambda gains: decimals(np.quantile(gains, 0.95))),
             **P,
-            "Significant placebos": cell("share_significant", "{:.1%}".format),
+            say("Significant placebos"): cell("share_significant", percent),
         }
-        note = (
+        note = say(
             "Each placebo is the model with its tested predictors shuffled. p is the share of gains, the real one "
             "included, that are at least as large as the real one; it is not corrected. About 5% of placebos should "
             "pass a likelihood-ratio test."
         )
-        return make_table("Placebos", rows, PAIR | {"Shuffled by": cell("unit")}, numbers, note)
+        return make_table(
+            say("Placebos"), rows, pair_columns() | {say("Shuffled by"): cell("unit", retold)}, numbers, note
+        )
 
     def method(self, rows: list[PlaceboRow]) -> Sentence:
         return Sentence(
-            f"Each gain was compared with those of {rows[0].n_placebos:,} placebos, in which the tested predictors "
-            f"were shuffled by {listed(dict.fromkeys(row.unit for row in rows), 'or')}"
+            say(
+                "Each gain was compared with those of {n} placebos, in which the tested predictors were shuffled by "
+                "{units}",
+                n=whole(rows[0].n_placebos),
+                units=listed(dict.fromkeys(retold(row.unit) for row in rows), "or"),
+            )
         )
 
     def cautions(self, rows: list[PlaceboRow], analysis: AnalysisRecord) -> Iterator[str]:
         won = {(test.model, test.against) for test in analysis.tests if winner(test) == test.model}
         for row in rows:
             if (row.model, row.against) in won and row.p_value > ALPHA:
-                yield (
-                    f"Placebos often gain as much as {named(row.model)} does (p = {row.p_value:.2f}), so its "
-                    "advantage may be chance."
+                yield say(
+                    "Placebos often gain as much as {model} does ({p}), so its advantage may be chance.",
+                    model=named(row.model),
+                    p=p_clause(row.p_value),
                 )
             if special.bdtrc(round(row.share_significant * row.n_placebos) - 1, row.n_placebos, ALPHA) < _CHANCE:
-                yield (
-                    f"{row.share_significant:.0%} of the placebos for {named(row.model)} pass a likelihood-ratio test, "
-                    f"where 5% should: the model may lack a random effect by {row.unit}."
+                yield say(
+                    "{share} of the placebos for {model} pass a likelihood-ratio test, where 5% should: the model may "
+                    "lack a random effect by {unit}.",
+                    share=percent(row.share_significant, 0),
+                    model=named(row.model),
+                    unit=retold(row.unit),
                 )
 
     def figure(self, rows: list[PlaceboRow], analysis: AnalysisRecord) -> "Figure":
@@ -96,7 +109,9 @@ class PlaceboSection(Section[PlaceboRow]):
             + p9.geom_point(color=GREY, size=0.8, stroke=0, alpha=0.6)
             + p9.geom_point(data=real, color=BLUE, shape="D", size=2)
             + few_breaks()
-            + p9.labs(x="AIC gain")
-            + by_row([row.model for row in shown], least=0.35)
+            + p9.labs(x=say("AIC gain"))
+            + by_row([model_label(row.model) for row in shown], least=0.35)
         )
-        return Figure(plot, "Each model's gain in AIC over its reference (blue), and those of its placebos (grey).")
+        return Figure(
+            plot, say("Each model's gain in AIC over its reference (blue), and those of its placebos (grey).")
+        )

@@ -1,14 +1,20 @@
 """The report of effects that are predicted from the fillers."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
 from wordcost.report.checks.section import Section
+from wordcost.report.style.formulas import random_part
+from wordcost.report.style.notes import reason_in_words
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.table import Table, cell, interval, make_table
-from wordcost.report.style.wording import counted, label_of, listed, number, random_part
+from wordcost.report.style.table import Table, cell, column_cell, interval, interval_column, make_table
+from wordcost.report.style.wording import listed, number, pair, whole
+from wordcost.report.voice.labels import cell_label, label_of, unit_of
+from wordcost.report.voice.messages import message, say
+from wordcost.report.voice.stored import retold
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.ledger import Excluded
 from wordcost.results.record import Interval, Number
@@ -17,11 +23,16 @@ if TYPE_CHECKING:
     from wordcost.report.style.figure import Figure
 
 _KINDS = {
-    "cost": "Cost on the fillers",
-    "observed": "Observed",
-    "predicted": "Predicted",
-    "alone": "From the predictor alone",
-    "gap": "Observed − predicted",
+    "cost": message("Cost on the fillers"),
+    "observed": message("Observed"),
+    "predicted": message("Predicted"),
+    "alone": message("From the predictor alone"),
+    "gap": message("Observed − predicted"),
+}
+_IN_THE_FIGURE = {
+    "observed": message("observed"),
+    "predicted": message("predicted with {label}"),
+    "alone": message("from {label} alone"),
 }
 
 
@@ -49,8 +60,10 @@ def _costs(rows: list[PredictionRow]) -> list[PredictionRow]:
 
 
 def _unit(row: PredictionRow, analysis: AnalysisRecord) -> str:
-    each = f" for each {analysis.units.get(row.predictor, 'unit')}" if row.kind == "cost" else ""
-    return analysis.measure_unit + each
+    unit = retold(analysis.measure_unit)
+    return (
+        say("{unit} for each {step}", unit=unit, step=unit_of(row.predictor, analysis)) if row.kind == "cost" else unit
+    )
 
 
 def _stated(row: PredictionRow, analysis: AnalysisRecord) -> str:
@@ -67,59 +80,74 @@ class PredictionSection(Section[PredictionRow]):
     name, place, row = "prediction", 8, PredictionRow
 
     def table(self, rows: list[PredictionRow], analysis: AnalysisRecord) -> Table:
+        unit = retold(analysis.measure_unit)
         text = {
-            "Predictor": cell("predictor", lambda name: label_of(name, analysis)),
-            "Difference": cell("difference"),
-            "": lambda row: _KINDS[row.kind] + (f" ({_unit(row, analysis)})" if row.kind == "cost" else ""),
+            say("Predictor"): column_cell("predictor", analysis),
+            say("Difference"): cell("difference", partial(cell_label, factors={})),
+            "": lambda row: say(_KINDS[row.kind]) + (f" ({_unit(row, analysis)})" if row.kind == "cost" else ""),
         }
-        numbers = {f"Estimate ({analysis.measure_unit})": cell("estimate", number), "95% interval": interval}
-        note = (
+        numbers = {f"{say('Estimate')} ({unit})": cell("estimate", number)} | interval_column()
+        note = say(
             "The cost includes spill-over. The prediction adds the differences in length, frequency and position to "
             "the predictor's part. Its interval allows for the fit to the fillers and for the sample of items. All is "
-            f"fitted in {analysis.measure_unit} as recorded, with no transform or correction for length. The intervals "
-            "are not corrected for several comparisons."
+            "fitted in {unit} as recorded, with no transform or correction for length. The intervals are not corrected "
+            "for several comparisons.",
+            unit=unit,
         )
         for cost in _costs(rows):
-            lost = listed(f"{one.rows:,} ({one.reason})" for one in cost.ledger) or "none"
-            note += (
-                f" For {cost.predictor}, {counted(cost.n_rows or 0, 'reading')} of words in "
-                f"{counted(cost.n_texts or 0, 'filler')} were used. Left out: {lost}."
+            note += " " + say(
+                "For {label}, {n} readings of words in {texts} fillers were used. Left out: {lost}.",
+                label=label_of(cost.predictor, analysis),
+                n=whole(cost.n_rows or 0),
+                texts=whole(cost.n_texts or 0),
+                lost=listed(f"{whole(one.rows)} ({reason_in_words(one.reason, analysis)})" for one in cost.ledger)
+                or say("none"),
             )
-        return make_table("Predicted and observed effects", rows, text, numbers, note)
+        return make_table(say("Predicted and observed effects"), rows, text, numbers, note)
 
     def method(self, rows: list[PredictionRow]) -> Sentence:
-        costs = _costs(rows)
-        return Sentence(
-            f"The cost of {listed(row.predictor for row in costs)} was estimated on the words of the fillers, over "
-            "length, frequency, their interaction and position, with the same spill-over as in the analysis and the "
-            f"random effects {random_part(costs[0].formula)}, and used to predict the differences between conditions",
-            "vanschijndel2021",
-            "huang2024",
+        text = say(
+            "The cost of {labels} was estimated on the words of the fillers, over length, frequency, their interaction "
+            "and position, with the same spill-over as in the analysis and with {random}. It was then used to predict "
+            "the differences between conditions",
+            labels=listed(label_of(row.predictor) for row in _costs(rows)),
+            random=random_part(_costs(rows)[0].formula, None),
         )
+        return Sentence(text, "vanschijndel2021", "huang2024")
 
     def findings(self, rows: list[PredictionRow], analysis: AnalysisRecord) -> Iterator[str]:
         found = {(row.predictor, row.difference, row.kind): row for row in rows}
         for cost in _costs(rows):
-            sentences = [f"On the fillers, {label_of(cost.predictor, analysis)} costs {_stated(cost, analysis)}."]
-            for gap in [row for row in rows if row.kind == "gap" and row.predictor == cost.predictor]:
-                predicted, observed = (found[gap.predictor, gap.difference, kind] for kind in ("predicted", "observed"))
-                sentences.append(
-                    f"For {gap.difference}, the fillers' model predicts {_stated(predicted, analysis)} and "
-                    f"{_stated(observed, analysis)} is observed: a gap of {_stated(gap, analysis)}, which is "
-                    f"{'reliable' if _excludes_zero(gap) else 'not reliable'}."
+            label = label_of(cost.predictor, analysis)
+            sentences = [say("On the fillers, {label} costs {size}.", label=label, size=_stated(cost, analysis))]
+            sentences += [
+                say(
+                    "For {difference}, the fillers' model predicts {predicted} and {observed} is observed: a gap of "
+                    "{gap}, which {verdict}.",
+                    difference=cell_label(gap.difference, {}),
+                    verdict=say("is reliable") if _excludes_zero(gap) else say("is not reliable"),
+                    **{
+                        kind: _stated(found[gap.predictor, gap.difference, kind], analysis)
+                        for kind in ("predicted", "observed", "gap")
+                    },
                 )
+                for gap in rows
+                if gap.kind == "gap" and gap.predictor == cost.predictor
+            ]
             yield " ".join(sentences)
 
     def cautions(self, rows: list[PredictionRow], analysis: AnalysisRecord) -> Iterator[str]:
         for cost in _costs(rows):
+            label = label_of(cost.predictor, analysis)
             if not cost.converged:
-                yield f"A fit for the prediction from {cost.predictor} did not converge, so it may be wrong."
+                yield say("A fit for the prediction from {label} did not converge, so it may be wrong.", label=label)
             if not _excludes_zero(cost):
-                yield f"The fillers show no reliable cost of {cost.predictor}, so little can be predicted from it."
+                yield say(
+                    "The fillers show no reliable cost of {label}, so little can be predicted from it.", label=label
+                )
 
     def figure(self, rows: list[PredictionRow], analysis: AnalysisRecord) -> "Figure":
         from wordcost.report.style.figure import forest
-        from wordcost.report.style.theme import literal
 
         shown = [row for row in rows if row.kind in ("observed", "predicted", "alone")]
         order = list(dict.fromkeys(row.difference for row in shown))
@@ -128,15 +156,14 @@ class PredictionSection(Section[PredictionRow]):
             for row in sorted(shown, key=lambda row: order.index(row.difference))
         ]
         table = pd.DataFrame(points, columns=["label", "estimate", "lower", "upper", "marked"]).drop_duplicates()
-        axis = f"{order[0] if len(order) == 1 else 'Difference'} ({analysis.measure_unit})"
-        caption = (
+        axis = f"{cell_label(order[0], {}) if len(order) == 1 else say('Difference')} ({retold(analysis.measure_unit)})"
+        caption = say(
             "The observed difference (blue) and that predicted from the fillers (grey), by their whole model and by "
             "the predictor alone, with 95% intervals."
         )
-        return forest(table.dropna(), literal(axis, 70), caption)
+        return forest(table.dropna(), axis, caption)
 
 
 def _label(row: PredictionRow, analysis: AnalysisRecord, *, several: bool) -> str:
-    name = label_of(row.predictor, analysis)
-    label = {"observed": "observed", "predicted": f"predicted with {name}", "alone": f"from {name} alone"}[row.kind]
-    return f"{row.difference}: {label}" if several else label
+    label = say(_IN_THE_FIGURE[row.kind], label=label_of(row.predictor, analysis))
+    return pair(cell_label(row.difference, {}), label) if several else label

@@ -1,6 +1,6 @@
 """What a further check's part of the report is. Each module beside this one defines one, and needs listing nowhere."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
@@ -39,7 +39,11 @@ class Section(Generic[R]):
         raise NotImplementedError
 
     def findings(self, rows: list[R], analysis: AnalysisRecord) -> Iterator[str]:
-        """What it adds to the answer."""
+        """What it adds to the evidence."""
+        yield from ()
+
+    def summary(self, analyses: Sequence[AnalysisRecord]) -> Iterator[str]:
+        """A plain sentence for the study's answer, if it has one. This is called even where it gave no rows."""
         yield from ()
 
     def cautions(self, rows: list[R], analysis: AnalysisRecord) -> Iterator[str]:

@@ -2,7 +2,10 @@
 
 from wordcost.report.checks.section import Section
 from wordcost.report.style.prose import Sentence
-from wordcost.report.style.table import CORRECTED, GAIN, Table, f_test, make_table, with_flags
+from wordcost.report.style.table import Table, corrected_columns, f_test, gain_columns, make_table
+from wordcost.report.style.wording import flagged, named
+from wordcost.report.voice.labels import label_of
+from wordcost.report.voice.messages import say
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import Flagged, Number, Tested
 
@@ -25,9 +28,16 @@ class UniqueSection(Section[PredictorTest]):
     name, place, row = "unique_contributions", 20, PredictorTest
 
     def table(self, rows: list[PredictorTest], analysis: AnalysisRecord) -> Table:
-        note = f"“{rows[0].model}” against itself without each predictor, its lags and its interactions."
-        text = {"Predictor": with_flags("predictor")}
-        return make_table("Unique contributions", rows, text, GAIN | f_test(rows) | CORRECTED, note)
+        note = say(
+            "Each test is of {model} against itself without one predictor, its lags and its interactions.",
+            model=named(rows[0].model),
+        )
+        text = {say("Predictor"): lambda row: flagged(label_of(row.predictor, analysis), row)}
+        return make_table(
+            say("Unique contributions"), rows, text, gain_columns() | f_test(rows) | corrected_columns(), note
+        )
 
     def method(self, rows: list[PredictorTest]) -> Sentence:
-        return Sentence(f"Unique contributions were tested by removing each predictor from “{rows[0].model}”")
+        return Sentence(
+            say("Unique contributions were tested by removing each predictor from {model}", model=named(rows[0].model))
+        )

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from wordcost.report.style.table import Table
 from wordcost.report.style.wording import printable
+from wordcost.report.voice.messages import say
 
 _MARKS = {
     **{mark: "\\" + mark for mark in "#$%&_"},
@@ -31,8 +33,11 @@ _MARKS = {
     "²": r"\textsuperscript{2}",
     "χ": r"\ensuremath{\chi}",
     "Δ": r"\ensuremath{\Delta}",
-    "«": r"\ensuremath{\ll}",
-    "»": r"\ensuremath{\gg}",
+    "τ": r"\ensuremath{\tau}",
+    "σ": r"\ensuremath{\sigma}",
+    "≥": r"\ensuremath{\geq}",
+    "«": r"{\fontencoding{T1}\selectfont\char19}",
+    "»": r"{\fontencoding{T1}\selectfont\char20}",
     "\u00a0": "~",
     "\u202f": r"\,",
 }
@@ -69,30 +74,31 @@ def table(one: Table, caption: str, label: str) -> str:
     widths, share = _widths(one)
     alignment = "l" * one.n_text + "r" * (len(one.headers) - one.n_text)
 
-    def line(cells: list[str]) -> str:
+    def line(cells: list[str], italic: Collection[str] = ()) -> str:
         shown = [
             rf"\parbox[t]{{{width / share:.3f}\linewidth}}{{\raggedright {breakable(text)}\strut}}"
             if len(text) > width
             else escape(text)
             for text, width in zip(cells, widths, strict=True)
         ]
-        return " & ".join(shown) + r" \\"
+        marked = (rf"\emph{{{cell}}}" if text in italic else cell for text, cell in zip(cells, shown, strict=True))
+        return " & ".join(marked) + r" \\"
 
     floats, name = [], re.sub(r"[^A-Za-z0-9]+", "-", label)
     for page, rows in enumerate(_pages(one, widths)):
         title = (
-            rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}"
+            rf"\caption{{\emph{{{escape(caption)}}}}}\label{{tab:{name}}}"
             if page == 0
-            else r"{\itshape Continued.}\par\smallskip"
+            else rf"{{\itshape {say('Continued.')}}}\par\smallskip"
         )
         floats += [
             r"\begin{table}[htbp]",
             r"\centering" + (r"\footnotesize" if share == _LINE else r"\scriptsize") + r"\setlength{\tabcolsep}{4pt}",
             title,
             rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
-            *(r"\toprule", line(one.headers), r"\midrule", *map(line, one.shown(rows)), r"\bottomrule"),
+            *(r"\toprule", line(one.headers, one.symbols()), r"\midrule", *map(line, one.shown(rows)), r"\bottomrule"),
             r"\end{tabular}",
-            *([rf"\par\smallskip {escape(one.note)}"] if one.note else []),
+            *([rf"\par\smallskip\raggedright \emph{{{say('Note.')}}} {escape(one.note)}"] if one.note else []),
             r"\end{table}",
         ]
     return "\n".join(floats) + "\n"
@@ -115,7 +121,9 @@ def _pages(one: Table, widths: list[int]) -> list[list[list[str]]]:
 
 def _widths(one: Table) -> tuple[list[int], int]:
     """Each column's width and the page's, in characters. The widest columns of words wrap until all fit."""
-    widths = [max(1, *map(len, column)) for column in zip(one.headers, *one.rows, strict=True)]
+    # A long header of numbers wraps, down to the width of its longest word.
+    headers = [max(header.split(" "), key=len) + " " * 2 * (" " in header) for header in one.headers]
+    widths = [max(1, *map(len, column)) for column in zip(headers, *one.rows, strict=True)]
     numbers = sum(widths[one.n_text :]) + 2 * len(widths)
     line = _LINE if numbers + sum(min(width, 20) for width in widths[: one.n_text]) <= _LINE else _LINE + 14
     most = max(widths)
@@ -131,18 +139,23 @@ def cite(keys: tuple[str, ...]) -> str:
 
 def collection(floats: list[str]) -> str:
     """A document of tables. TeX can hold back only so many floats, so every few start a page."""
-    return _document("booktabs", [one if i % 6 else one + r"\clearpage" for i, one in enumerate(floats, 1)])
+    name = rf"\renewcommand{{\tablename}}{{{say('Table {n}', n='').strip()}}}"
+    return _document("booktabs", [name, *(one if i % 6 else one + r"\clearpage" for i, one in enumerate(floats, 1))])
 
 
-def article(paragraphs: list[str]) -> str:
+def article(sections: dict[str, list[str]]) -> str:
     """A document of the methods, which takes its references from references.bib."""
-    ending = [r"\bibliographystyle{plainnat}", r"\bibliography{references}"]
-    return _document("natbib", [r"\setcitestyle{round}\sloppy", r"\section*{Methods}", *paragraphs, *ending])
+    start = [
+        rf"\setcitestyle{{round}}\sloppy\renewcommand{{\refname}}{{{say('References')}}}",
+        rf"\section*{{{say('Methods')}}}",
+    ]
+    body = [part for title, paragraphs in sections.items() for part in (rf"\subsection*{{{title}}}", *paragraphs)]
+    return _document("natbib", [*start, *body, r"\bibliographystyle{plainnat}", r"\bibliography{references}"])
 
 
 def results(paragraphs: list[str]) -> str:
     """A document of the results."""
-    return _document("booktabs", [r"\sloppy", r"\section*{Results}", *paragraphs])
+    return _document("booktabs", [r"\sloppy", rf"\section*{{{say('Results')}}}", *paragraphs])
 
 
 def _document(package: str, parts: list[str]) -> str:

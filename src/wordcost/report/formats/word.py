@@ -12,32 +12,39 @@ from docx.shared import Cm, Pt
 
 from wordcost.report.style.table import Table
 from wordcost.report.style.wording import printable
+from wordcost.report.voice.messages import say
 
 # The width of the text, and of a character and a cell's margins in a table, in twentieths of a point.
 _PAGE, _CHARACTER, _MARGINS = 9638, 86, 140
 _RULE = 'w:val="single" w:sz="{}" w:color="000000"'
 
 
-def of_text(sections: dict[str, list[str]]) -> bytes:
-    """Paragraphs under their headings."""
+def of_text(sections: dict[str, dict[str, list[str]]]) -> bytes:
+    """Paragraphs under their headings and subheadings. An empty subheading is left out."""
     document = _document()
-    for title, paragraphs in sections.items():
+    for title, parts in sections.items():
         document.add_heading(title, 1)
-        for text in paragraphs:
-            document.add_paragraph(printable(text))
+        for subtitle, paragraphs in parts.items():
+            if subtitle:
+                document.add_heading(subtitle, 2)
+            for text in paragraphs:
+                document.add_paragraph(printable(text))
     return _saved(document)
 
 
 def of_tables(captioned: Iterable[tuple[str, Table]]) -> bytes:
-    """Numbered tables with three rules each, as journals set them."""
+    """As the APA sets them: a number in bold, a title in italics, three rules and a note."""
     document = _document()
-    for number, (caption, table) in enumerate(captioned, 1):
+    for n, (caption, table) in enumerate(captioned, 1):
         above = document.add_paragraph()
-        above.add_run(f"Table {number}. ").bold = True
-        above.add_run(printable(caption))
+        above.add_run(say("Table {n}", n=n) + "\n").bold = True
+        above.add_run(printable(caption)).italic = True
         above.paragraph_format.keep_with_next = True
         above._p.addnext(parse_xml(_table(table)))
-        document.add_paragraph().add_run(printable(table.note)).font.size = Pt(9)
+        below = document.add_paragraph()
+        for text, is_italic in ((say("Note."), True), (f" {printable(table.note)}", False)) if table.note else ():
+            run = below.add_run(text)
+            run.italic, run.font.size = is_italic, Pt(9)
     return _saved(document)
 
 
@@ -71,7 +78,8 @@ def _table(table: Table) -> str:
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule}</w:tcPr><w:p><w:pPr>'
             f'<w:spacing w:before="20" w:after="20" w:line="240" w:lineRule="auto"/>'
             f'<w:jc w:val="{"left" if i < table.n_text else "right"}"/></w:pPr>'
-            f'<w:r><w:rPr><w:sz w:val="17"/></w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
+            f"<w:r><w:rPr>{'<w:i/>' if header and text in table.symbols() else ''}"
+            f'<w:sz w:val="17"/></w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
             for i, (text, width) in enumerate(zip(cells, widths, strict=True))
         ]
         return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(parts)}</w:tr>"

@@ -6,7 +6,9 @@ from mizani.breaks import breaks_extended
 
 from wordcost.report.style.figure import Figure
 from wordcost.report.style.theme import BLUE, GREY, RED, literal, theme
-from wordcost.report.style.wording import ALPHA, CHOICES, named, number
+from wordcost.report.style.wording import ALPHA, CHOICES, choice_label, fraction, named, number, pair
+from wordcost.report.voice.labels import label_of
+from wordcost.report.voice.messages import say
 from wordcost.results.curves import Curve
 from wordcost.results.record import frame
 
@@ -29,7 +31,8 @@ def specification_curve(curve: Curve) -> Figure | None:
     low, high = min(table[ends[0]].min(), 0), max(table[ends[1]].max(), 0)
     scale = _CURVE / (high - low or 1)
     below = table["p_value"].astype(float) < ALPHA
-    table["test"] = pd.Categorical(below.map({True: f"p < {ALPHA}", False: "other"}), [f"p < {ALPHA}", "other"])
+    outcomes = {True: f"p < {fraction(ALPHA)}", False: say("other")}
+    table["test"] = pd.Categorical(below.map(outcomes), list(outcomes.values()))
     table[["y", "low", "high"]] = (table[[value, *ends]].to_numpy(dtype=float) - low) * scale
     ticks = [tick for tick in breaks_extended(n=5)((low, high)) if low <= tick <= high]
     labels = {(tick - low) * scale: number(round(tick, 12), 2) for tick in ticks}
@@ -37,11 +40,13 @@ def specification_curve(curve: Curve) -> Figure | None:
     for key, choice in CHOICES.items():
         if table[key].nunique() > 1:
             for level in dict.fromkeys(getattr(row, key) for row in curve.specifications):
-                labels[y] = f"{choice}: {literal(level, 26, 1)}"
+                labels[y] = pair(say(choice), literal(choice_label(key, level, curve), 26, 1))
                 marks.append(table.loc[table[key] == level, ["x", "test"]].assign(y=y))
                 y -= 1
             y -= 0.5
-    what = f"Standardised effect of {curve.column}" if curve.column else "AIC gain"
+    what = (
+        say("Standardised effect of {label}", label=label_of(curve.column, curve)) if curve.column else say("AIC gain")
+    )
     size = min(max(110 / len(table), 0.3), 1.5)
     plot = (
         p9.ggplot(table, p9.aes("x", "y", color="test", shape="test"))
@@ -59,7 +64,9 @@ def specification_curve(curve: Curve) -> Figure | None:
         + p9.scale_y_continuous(
             breaks=sorted(labels), labels=[labels[at] for at in sorted(labels)], minor_breaks=[], expand=(0, 0.7)
         )
-        + p9.labs(x="Specification, in rising order", title=literal(what, 60, 2), color="Test", shape="Test")
+        + p9.labs(
+            x=say("Specification, in rising order"), title=literal(what, 60, 2), color=say("Test"), shape=say("Test")
+        )
         + theme(1.15 + _ROW_INCHES * (_CURVE - y))
         + p9.theme(
             axis_title_y=p9.element_blank(),
@@ -67,9 +74,14 @@ def specification_curve(curve: Curve) -> Figure | None:
             panel_grid_major_x=p9.element_blank(),
         )
     )
-    above = "in SD of the response for one SD of the predictor, spill-over included, with its 95% interval"
-    return Figure(
-        plot,
-        f"Above: each specification's {'effect, ' + above if curve.column else 'gain in AIC'}. Below: its choices. "
-        f"The p-values are those of {named(curve.model)} against {named(curve.against)}, not corrected.",
+    effect = say(
+        "effect, in SD of the response for one SD of the predictor, spill-over included, with its 95% interval"
     )
+    caption = say(
+        "Above is each specification's {value}. Below are its choices. The p-values are those of {model} against "
+        "{against}, not corrected.",
+        value=effect if curve.column else say("gain in AIC"),
+        model=named(curve.model),
+        against=named(curve.against),
+    )
+    return Figure(plot, caption)

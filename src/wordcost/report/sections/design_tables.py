@@ -1,21 +1,39 @@
 """The tables of a factorial experiment."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
-from wordcost.report.sections.design_prose import coding, difference_scale, shown_scale
-from wordcost.report.style.table import CORRECTED, Cell, P, Table, cell, interval, make_table, rounded
+from wordcost.report.sections.design_prose import coding, difference_scale, lost_rows, shown_scale
+from wordcost.report.style.formulas import random_part
+from wordcost.report.style.notes import reasons_in_words
+from wordcost.report.style.table import (
+    Cell,
+    P,
+    Table,
+    cell,
+    column_cell,
+    corrected_columns,
+    interval,
+    make_table,
+    rounded,
+    t_test,
+    term_test,
+)
 from wordcost.report.style.wording import (
-    FAMILIES_OF_TESTS,
-    capital,
+    at_words,
+    bracketed,
     decimals,
+    factors_of,
+    family_of_tests,
     flagged,
     listed,
     number,
-    random_part,
     response_unit,
 )
+from wordcost.report.voice.labels import capital, cell_label, label_of, level_label, measure_label
+from wordcost.report.voice.messages import say
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.design import CellDifference, CellMean, Design
 from wordcost.results.fits import BASELINE
@@ -40,34 +58,37 @@ def _means(design: Design) -> Table:
         return lambda region: shown(cells.get((region, condition)))
 
     cells = {(row.region, row.condition): row for row in design.means}
-    errors = f"within participants over {listed(design.within)}" if design.within else "over participants"
-    title = f"Mean {design.measure_label} by condition and region"
-    note = f"In {unit}, after exclusions. In brackets are standard errors {errors}."
-    note += f" A condition gives its levels of {listed(design.factors)}." if len(design.factors) > 1 else ""
-    if len(design.conditions) > _MOST_COLUMNS:
-        text = {"Condition": cell("condition"), "Region": cell("region")}
-        table = make_table(title, design.means, text, {"Mean": shown}, note)
+    within = listed(label_of(name, design) for name in design.within)
+    errors = say("within participants over {factors}", factors=within) if within else say("over participants")
+    title = say("Mean {measure} by condition and region", measure=measure_label(design))
+    note = say(
+        "Means are in {unit}, after exclusions. In brackets are standard errors {errors}.", unit=unit, errors=errors
+    )
+    if len(design.factors) > 1:
+        note += " " + say("A condition gives its levels of {factors}.", factors=factors_of(design))
+    condition = partial(cell_label, factors=design.factors)
+    columns = {condition(one.condition): column(one.condition) for one in design.conditions}
+    if len(columns) > _MOST_COLUMNS or len(columns) < len(design.conditions):
+        text = {say("Condition"): cell("condition", condition), say("Region"): cell("region", level_label)}
+        table = make_table(title, design.means, text, {say("Mean"): shown}, note)
     else:
-        columns = {one.condition: column(one.condition) for one in design.conditions}
-        table = make_table(title, design.regions, {"": str}, columns, note)
+        table = make_table(title, design.regions, {"": level_label}, columns, note)
     records = [SimpleNamespace(**row.model_dump(exclude={"levels"})) for row in design.means]
     return replace(table, records=records)
 
 
 def _conditions(design: Design) -> Table:
-    numbers = {"Trials": rounded("n_trials", 0)}
+    numbers, title = {say("Trials"): rounded("n_trials", 0)}, say("Exclusions by condition")
     if any(row.accuracy is not None for row in design.conditions):
-        numbers["Accuracy (%)"] = cell("accuracy", lambda share: None if share is None else decimals(100 * share))
-    numbers |= {"Rows": rounded("n_rows_read", 0), "Excluded (%)": lambda row: decimals(100 * row.share_lost)}
-    reasons = sum(
-        (Counter({line.reason: line.rows for line in row.ledger}) for row in design.conditions), Counter[str]()
+        numbers[say("Accuracy (%)")] = cell("accuracy", lambda share: None if share is None else decimals(100 * share))
+        title = say("Accuracy and exclusions by condition")
+    numbers |= {say("Rows"): rounded("n_rows_read", 0), say("Excluded (%)"): lambda row: decimals(100 * row.share_lost)}
+    note = say(
+        "Trials and accuracy are counted before exclusions, and rows over all the regions. Excluded: {reasons}.",
+        reasons=reasons_in_words(lost_rows(design).most_common(), design) or say("none"),
     )
-    why = "; ".join(f"{reason}: {n:,}" for reason, n in reasons.most_common())
-    note = (
-        f"Trials and accuracy are counted before exclusions, and rows over all the regions. Excluded: {why or 'none'}."
-    )
-    text = {capital(", ".join(design.factors)): cell("condition")}
-    title = f"{'Accuracy and exclusions' if 'Accuracy (%)' in numbers else 'Exclusions'} by condition"
+    header = capital(", ".join(label_of(name, design) for name in design.factors))
+    text = {header: cell("condition", partial(cell_label, factors=design.factors))}
     table = make_table(title, design.conditions, text, numbers, note)
     return replace(table, records=[SimpleNamespace(**row.model_dump(exclude={"ledger"})) for row in design.conditions])
 
@@ -76,45 +97,63 @@ def factorial_tables(analysis: AnalysisRecord) -> dict[str, Table]:
     """Those of one region's tests."""
     if not (factorial := analysis.factorial):
         return {}
-    fit, is_f = analysis.fit_of(BASELINE), any(row.test == "F" for row in factorial.terms)
-    numbers = {"F" if is_f else "χ²": rounded("statistic", 2), "df": cell("df")}
-    numbers |= {"Denominator df": rounded("df_denominator")} if is_f else {}
-    note = (
-        f"Type III tests. {coding(factorial.factors)}. The random effects were {random_part(fit.formula)}. A term's "
-        f"corrected p allows for its tests {FAMILIES_OF_TESTS[analysis.holm_family]}, by Holm's method."
+    fit, terms = analysis.fit_of(BASELINE), factorial.terms
+    note = say(
+        "The tests are of type III. {coding}. The model had {random}. A term's corrected p allows for its tests "
+        "{family}, by Holm's method.",
+        coding=coding(factorial.factors),
+        random=random_part(fit.formula, analysis),
+        family=family_of_tests(analysis),
     )
-    title = flagged("Tests of the design", fit)
+    title, text = flagged(say("Tests of the design"), fit), {say("Term"): column_cell("term", analysis)}
     return {
-        "design_tests": make_table(title, factorial.terms, {"Term": cell("term")}, numbers | CORRECTED, note),
-        "design_differences": _differences("Differences between conditions", factorial.differences, analysis),
-        "simple_effects": _differences("Simple effects", factorial.simple_effects, analysis),
+        "design_tests": make_table(title, terms, text, term_test(terms) | corrected_columns(), note),
+        "design_differences": _differences(say("Differences between conditions"), factorial.differences, analysis),
+        "simple_effects": _differences(say("Simple effects"), factorial.simple_effects, analysis),
     }
 
 
 def _differences(title: str, rows: list[CellDifference], analysis: AnalysisRecord) -> Table:
-    (scale, unit), lines = difference_scale(analysis), []
-    for row in rows:
-        sides = [f"{one} − {other}" for one, other in row.sides.values()]
-        between = sides[0] if len(sides) == 1 else " × ".join(f"({side})" for side in sides)
-        within = ", ".join(f"{name} = {level}" for name, level in row.within.items())
-        labels = {"term": row.term, "between": between, "within": within}
-        lines.append(SimpleNamespace(**labels, **row.model_dump(exclude={"term", "sides", "within"})))
+    (scale, unit), model_unit = difference_scale(analysis), response_unit(analysis)
+
+    def between(row: CellDifference, show: Callable[[str, str], str]) -> str:
+        sides = [f"{show(one, name)} − {show(other, name)}" for name, (one, other) in row.sides.items()]
+        return sides[0] if len(sides) == 1 else " × ".join(f"({side})" for side in sides)
 
     def size(value: float | None) -> str:
         return "" if value is None else number(scale * value)
 
-    text = {"Term": cell("term"), "Between": cell("between")}
-    text |= {"Within": cell("within")} if any(row.within for row in rows) else {}
-    numbers = {
-        f"Difference ({unit})": cell("response_estimate", size),
-        "95% interval": lambda row: f"[{size(row.response_lower)}, {size(row.response_upper)}]",
+    text: dict[str, Cell] = {
+        say("Term"): column_cell("term", analysis),
+        say("Between"): partial(between, show=level_label),
     }
-    note = "From the model, with other factors averaged over. Among three levels or more, p and intervals are Tukey's."
+    if any(row.within for row in rows):
+        text[say("Within")] = cell("within", partial(at_words, analysis=analysis))
+    numbers: dict[str, Cell] = {
+        say("Difference ({unit})", unit=unit): cell("response_estimate", size),
+        say("95% CI"): lambda row: bracketed(size(row.response_lower), size(row.response_upper)),
+    }
+    notes = [
+        say(
+            "Estimates are the model's, with other factors averaged over. Among three levels or more, p and "
+            "intervals are Tukey's."
+        )
+    ]
     if any(row.estimate != row.response_estimate for row in rows):
-        numbers[f"In {response_unit(analysis)}"] = lambda row: f"{number(row.estimate)} {interval(row)}"
-        note += f" The tests are in {response_unit(analysis)}; differences in {unit} are transformed back."
+        numbers[say("In {unit}", unit=model_unit)] = lambda row: f"{number(row.estimate)} {interval(row)}"
+        notes.append(
+            say("The tests are in {scale}; differences in {unit} are transformed back.", scale=model_unit, unit=unit)
+        )
         if any(len(row.sides) > 1 for row in rows):
-            note += " An interaction may exist on one scale and not on the other."
-    is_z = all(row.df is None for row in rows)
-    test = {"z": rounded("statistic", 2)} if is_z else {"df": rounded("df"), "t": rounded("statistic", 2)}
-    return make_table(title, lines, text, numbers | test | P, f"{note} No p is otherwise corrected.")
+            notes.append(say("An interaction may exist on one scale and not on the other."))
+    note = " ".join([*notes, say("No p is otherwise corrected.")])
+    records = [
+        SimpleNamespace(
+            term=row.term,
+            between=between(row, lambda level, _: level),
+            within=", ".join(f"{name} = {level}" for name, level in row.within.items()),
+            **row.model_dump(exclude={"term", "sides", "within"}),
+        )
+        for row in rows
+    ]
+    return replace(make_table(title, rows, text, numbers | t_test(rows, 1) | P, note), records=records)

@@ -8,7 +8,9 @@ import plotnine as p9
 
 from wordcost.report.style.figure import Figure, few_breaks, forest, zero_line
 from wordcost.report.style.theme import BLUE, DOUBLE, GREY, PALETTE, SINGLE, SKY, literal, rows, theme
-from wordcost.report.style.wording import flagged, label_of, listed, response_unit, with_unit
+from wordcost.report.style.wording import flagged, listed, named, response_axis, sd_axis
+from wordcost.report.voice.labels import label_of, with_unit
+from wordcost.report.voice.messages import say
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.effects import OfPredictor
 from wordcost.results.record import frame
@@ -24,7 +26,9 @@ def effects(analysis: AnalysisRecord) -> Figure | None:
     table, times = frame(found), Counter(row.predictor for row in found)
     labels = [
         flagged(
-            label_of(row.predictor, analysis) + (f" in {row.model}" if times[row.predictor] > 1 else ""),
+            say("{label} in {model}", label=label_of(row.predictor, analysis), model=named(row.model))
+            if times[row.predictor] > 1
+            else label_of(row.predictor, analysis),
             analysis.fit_of(row.model),
         )
         for row in found
@@ -32,8 +36,11 @@ def effects(analysis: AnalysisRecord) -> Figure | None:
     scaled = table[["estimate", "lower", "upper"]].mul(table["sd"], axis=0)
     return forest(
         scaled.assign(label=labels, marked=table["lower"] * table["upper"] > 0),
-        _axis(analysis),
-        "Each tested predictor's effect, summed with its spill-over, with a 95% interval; blue where that excludes 0.",
+        sd_axis(analysis),
+        say(
+            "Each tested predictor's effect, summed with its spill-over, with a 95% interval; blue where that "
+            "excludes 0."
+        ),
     )
 
 
@@ -45,27 +52,38 @@ def partial_effects(analysis: AnalysisRecord) -> Figure | None:
     columns = min(len(names), 3 if len(names) < 10 else 4)
     labels = {str(-i): literal(with_unit(name, analysis), 24 if columns == 4 else 32) for i, name in enumerate(names)}
     table["panel"] = pd.Categorical(table["y"].astype("str"), categories=list(labels))
+    has_bars = table["observed_lower"].notna().any()
     height = 1.35 + 0.12 * max(label.count("\n") for label in labels.values())
     plot = (
-        p9.ggplot(table.astype({"lower": float, "upper": float}), p9.aes("x"))
+        p9.ggplot(
+            table.astype(dict.fromkeys(("lower", "upper", "observed_lower", "observed_upper"), float)), p9.aes("x")
+        )
         + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=SKY, alpha=0.35, na_rm=True)
         + p9.geom_line(p9.aes(y="fitted"), color=BLUE, size=0.7)
+        + (
+            [p9.geom_linerange(p9.aes(ymin="observed_lower", ymax="observed_upper"), size=0.35, na_rm=True)]
+            if has_bars
+            else []
+        )
         + p9.geom_point(p9.aes(y="observed"), size=1)
         + p9.facet_wrap("panel", scales="free_x", ncol=columns, labeller=labels.get)
         + p9.scale_y_continuous(minor_breaks=[])
         + few_breaks(4)
         + p9.labs(
-            x="Value on the word or region itself",
-            y=literal(f"{analysis.measure_label} ({response_unit(analysis)})", 28),
+            x=say("Value on the word or region itself"),
+            y=literal(response_axis(analysis), 28),
         )
         + theme(0.95 + height * -(-len(names) // columns), DOUBLE if columns > 1 else SINGLE)
         + p9.theme(panel_spacing_x=0.025)
     )
-    caption = (
-        "Points are means of equally filled bins, with the other fixed effects taken out. Lines are slopes, "
-        "with 95% bands."
+    bars = (
+        say("Their bars are 95% intervals.")
+        if has_bars
+        else say("These results were stored without the points' intervals.")
     )
-    return Figure(plot, f"{caption} {_source(analysis, table)}")
+    points = say("Points are means of equally filled bins, with the other fixed effects taken out.")
+    lines = say("Lines are slopes on the word itself, without spill-over, with 95% bands.")
+    return Figure(plot, f"{points} {bars} {lines} {_source(analysis, table)}")
 
 
 def spillover(analysis: AnalysisRecord) -> Figure | None:
@@ -83,15 +101,14 @@ def spillover(analysis: AnalysisRecord) -> Figure | None:
         + p9.geom_point(size=1.5)
         + p9.scale_color_manual(values=PALETTE * 2)
         + few_breaks()
-        + p9.labs(x=_axis(analysis), color="Words later", shape="Words later")
+        + p9.labs(x=sd_axis(analysis), color=say("Words later"), shape=say("Words later"))
         + p9.guides(color=p9.guide_legend(nrow=1))
         + rows(
             [label_of(name, analysis) for name in names], least=0.08 + 0.11 * len(lags), extra=0.95, wide=len(lags) > 3
         )
     )
-    return Figure(
-        plot, f"A word's effect on itself (0) and on later words, with 95% intervals. {_source(analysis, table)}"
-    )
+    caption = say("A word's effect on itself (0) and on later words, with 95% intervals.")
+    return Figure(plot, f"{caption} {_source(analysis, table)}")
 
 
 def participants(analysis: AnalysisRecord) -> Figure | None:
@@ -112,18 +129,14 @@ def participants(analysis: AnalysisRecord) -> Figure | None:
         + p9.geom_linerange(p9.aes(ymin="y - 0.45", ymax="y + 0.45"), data=overall, color=BLUE, size=0.7)
         + p9.geom_point(size=0.9, stroke=0)
         + few_breaks()
-        + p9.labs(x=_axis(analysis))
+        + p9.labs(x=sd_axis(analysis))
         + rows([label_of(name, analysis) for name in names], least=min(max(4.5 / len(names), 0.33), 0.9))
     )
-    caption = (
+    caption = say(
         "Each participant's own effect with its spill-over, by least squares once the model's other effects are taken "
         "out, with 1.96 standard errors each way. The blue line is the model's estimate."
     )
     return Figure(plot, f"{caption} {_source(analysis, table)}")
-
-
-def _axis(analysis: AnalysisRecord) -> str:
-    return f"Effect of one SD ({response_unit(analysis)})"
 
 
 def _by_predictor(analysis: AnalysisRecord, details: Sequence[OfPredictor]) -> tuple[pd.DataFrame, list[str]]:
@@ -139,6 +152,7 @@ def _by_predictor(analysis: AnalysisRecord, details: Sequence[OfPredictor]) -> t
 
 
 def _source(analysis: AnalysisRecord, table: pd.DataFrame) -> str:
-    models = listed(flagged(name, analysis.fit_of(name)) for name in table["model"].unique())
-    are_all = len({row.predictor for row in analysis.effects}) <= _MOST_PREDICTORS
-    return f"From the first model that tests each: {models}.{'' if are_all else f' Only {_MOST_PREDICTORS} are shown.'}"
+    models = listed(flagged(named(name), analysis.fit_of(name)) for name in table["model"].unique())
+    n = len({row.predictor for row in analysis.effects})
+    some = " " + say("Of {all}, {n} are shown.", all=n, n=_MOST_PREDICTORS) if n > _MOST_PREDICTORS else ""
+    return say("Each comes from the first model that tests it: {models}.", models=models) + some

@@ -6,7 +6,9 @@ import plotnine as p9
 from wordcost.report.sections.design_prose import error_bars, shown_scale
 from wordcost.report.style.figure import Figure
 from wordcost.report.style.theme import DOUBLE, PALETTE, SINGLE, literal, theme
-from wordcost.report.style.wording import capital, listed
+from wordcost.report.style.wording import factors_of
+from wordcost.report.voice.labels import capital, label_of, level_label, measure_label
+from wordcost.report.voice.messages import say
 from wordcost.results.design import Design
 
 _LINES = ("solid", "dashed", "dotted", "dashdot")
@@ -26,7 +28,7 @@ def means_by_region(design: Design) -> Figure:
     table = pd.DataFrame(
         {
             "step": steps.index(row.levels[across] if across else row.region),
-            "panel": literal(", ".join(row.levels[name] for name in in_panels), 70),
+            "panel": literal(", ".join(level_label(row.levels[name], name) for name in in_panels), 70),
             **{f"level{i}": factors[name].index(row.levels[name]) for i, name in enumerate(drawn)},
             **{
                 key: None if getattr(row, key) is None else scale * getattr(row, key)
@@ -40,7 +42,7 @@ def means_by_region(design: Design) -> Figure:
     table["x"] = table["step"] + _DODGE * (table["line"] - table["line"].max() / 2) / (table["line"].max() + 1)
     table = table.astype(dict.fromkeys(keys, "category"))
     shaded = [] if across or len(design.analyses) == len(steps) else list(map(steps.index, design.analyses))
-    labels = [literal(step, 14) for step in steps]
+    labels = [literal(level_label(step, across), 14) for step in steps]
     plot = (
         p9.ggplot(table, p9.aes("x", "mean", group="line"))
         + [
@@ -57,7 +59,8 @@ def means_by_region(design: Design) -> Figure:
             breaks=range(len(steps)), labels=labels, minor_breaks=[], limits=(-0.5, len(steps) - 0.5), expand=(0, 0)
         )
         + p9.labs(
-            x=literal(across or capital(design.region_set)), y=literal(f"{capital(design.measure_label)} ({unit})", 34)
+            x=literal(capital(label_of(across or design.region_set, design))),
+            y=literal(f"{capital(measure_label(design))} ({unit})", 34),
         )
         + ([p9.facet_wrap("panel", ncol=1)] if in_panels else [])
         + theme(1 + 2 * table["panel"].nunique() ** 0.8, DOUBLE if len(steps) > 3 or len(drawn) > 1 else SINGLE)
@@ -65,9 +68,14 @@ def means_by_region(design: Design) -> Figure:
     )
     if max(len(line) for label in labels for line in label.split("\n")) * len(steps) > 100:
         plot += p9.theme(axis_text_x=p9.element_text(rotation=45, ha="right"))
-    where = f" at {design.regions[0]}" if across else ""
-    caption = f"Mean {design.measure_label}{where} by {listed(design.factors)}. Bars are {error_bars(design)}."
-    return Figure(plot, caption + (" The regions that were tested are shaded." if shaded else ""))
+    caption = say(
+        "Mean {measure}{where} by {factors}. Bars are {bars}.",
+        measure=measure_label(design),
+        where=f" ({level_label(design.regions[0])})" if across else "",
+        factors=factors_of(design),
+        bars=error_bars(design),
+    )
+    return Figure(plot, caption + (" " + say("The regions that were tested are shaded.") if shaded else ""))
 
 
 def _legends(factors: dict[str, list[str]]) -> list[object]:
@@ -82,10 +90,10 @@ def _legends(factors: dict[str, list[str]]) -> list[object]:
         (p9.scale_shape_manual, list(factors)[last], _SHAPES),
     ):
         levels = range(len(factors[name]))
-        labels = [literal(level, 24) for level in factors[name]]
+        labels = [literal(level_label(level, name), 24) for level in factors[name]]
         layers.append(
             make(
-                name=literal(name),
+                name=literal(capital(label_of(name))),
                 values={i: values[i % len(values)] for i in levels},
                 breaks=list(levels),
                 labels=labels,

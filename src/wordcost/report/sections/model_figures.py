@@ -6,7 +6,11 @@ import plotnine as p9
 from wordcost.models.families import family_named
 from wordcost.report.style.figure import MAX_ROWS, Figure, few_breaks, forest
 from wordcost.report.style.theme import BLUE, DOUBLE, FONT_SIZE, GREY, RED, SINGLE, rows, theme
-from wordcost.report.style.wording import decimals, flagged, label_of, response_unit
+from wordcost.report.style.wording import decimals, flagged, fraction, named, response_unit, sd_axis
+from wordcost.report.voice.labels import label_of, model_label
+from wordcost.report.voice.messages import say
+from wordcost.report.voice.stored import retold
+from wordcost.report.voice.terms import term_label
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.record import frame
 
@@ -27,10 +31,10 @@ def aic(analysis: AnalysisRecord) -> Figure | None:
         + p9.geom_text(p9.aes(label="label"), ha="left", nudge_x=reach * 0.04, size=FONT_SIZE - 1)
         + p9.expand_limits(x=reach * (1.05 + 0.05 * labels.str.len().max()))
         + few_breaks()
-        + p9.labs(x="ΔAIC from the best model")
-        + rows([flagged(row.name, row) for row in ranked])
+        + p9.labs(x=say("ΔAIC from the best model"))
+        + rows([flagged(model_label(row.name), row) for row in ranked])
     )
-    return Figure(plot, "Lower is better. Models within about 2 of each other are equally well supported.")
+    return Figure(plot, say("Lower is better. Models within about 2 of each other are equally well supported."))
 
 
 def coefficients(analysis: AnalysisRecord) -> Figure | None:
@@ -41,15 +45,14 @@ def coefficients(analysis: AnalysisRecord) -> Figure | None:
         return None
     scaled = table[["estimate", "lower", "upper"]].mul(table["per_sd"] / table["estimate"], axis=0)
     tested = ~table["term"].isin([row.term for row in analysis.models[0].fixed])
-    return forest(
-        scaled.assign(
-            label=[" × ".join(label_of(part, analysis) for part in term.split(":")) for term in table["term"]],
-            marked=tested,
-        ),
-        f"Effect of one SD ({response_unit(analysis)})",
-        f"Coefficients of {flagged(model.name, model)}, the model with the lowest AIC, with 95% intervals; tested "
-        "terms are blue. The coefficient of a term that is also in an interaction holds where the other term is 0.",
+    sources = {row.term: row.source for row in model.fixed}
+    labels = [term_label(term, analysis, sources[term]) for term in table["term"]]
+    caption = say(
+        "Coefficients of {model}, the model with the lowest AIC, with 95% intervals; tested terms are blue. The "
+        "coefficient of a term that is also in an interaction holds where the other term is 0.",
+        model=flagged(named(model.name), model),
     )
+    return forest(scaled.assign(label=labels, marked=tested), sd_axis(analysis), caption)
 
 
 def correlations(analysis: AnalysisRecord) -> Figure | None:
@@ -59,7 +62,7 @@ def correlations(analysis: AnalysisRecord) -> Figure | None:
         return None
     place = {name: i for i, name in enumerate(every[:_MOST_CORRELATED])}
     table = frame([row for row in analysis.correlations if row.one in place])
-    labels = [decimals(r, 2).replace("0.", ".") for r in table["r"]]
+    labels = list(map(fraction, table["r"]))
     table = table.assign(x=table["other"].map(place) + 1, y=-table["one"].map(place), label=labels)
     plot = (
         p9.ggplot(table, p9.aes("x", "y"))
@@ -67,20 +70,19 @@ def correlations(analysis: AnalysisRecord) -> Figure | None:
         + p9.geom_text(p9.aes(label="label"), size=FONT_SIZE - (1 if len(place) < 13 else 3))
         + p9.scale_fill_gradient2(low="#E8955A", mid="#FAFAFA", high="#5FA8D3", limits=(-1.001, 1.001), guide=None)
         + p9.scale_x_continuous(breaks=list(range(1, len(place))), minor_breaks=[], expand=(0, 0.05))
-        + p9.labs(x="Predictor, by its number")
+        + p9.labs(x=say("Predictor, by its number"))
         + rows([f"{i + 1}. {label_of(name, analysis)}" for name, i in place.items()], least=0.22, wide=len(place) > 7)
         + p9.theme(panel_grid_major_x=p9.element_blank())
     )
-    left_out = f" The first {len(place)} of {len(every)} are shown." if len(place) < len(every) else ""
-    return Figure(
-        plot, f"Correlations of the predictors over the rows used: blue if positive, orange if negative.{left_out}"
-    )
+    left_out = " " + say("Of {all}, {n} are shown.", all=len(every), n=len(place)) if len(place) < len(every) else ""
+    caption = say("Correlations of the predictors over the rows used: blue if positive, orange if negative.")
+    return Figure(plot, caption + left_out)
 
 
 def residuals(analysis: AnalysisRecord) -> Figure | None:
     """Whether the residuals are even and normal."""
     found, unit = analysis.residuals, response_unit(analysis)
-    panels = ["By fitted value", "By the quantile that a normal distribution would give"]
+    panels = [say("By fitted value"), say("By the quantile that a normal distribution would give")]
     binned = frame(found.binned).rename(columns={"fitted": "x"}).assign(panel=panels[0], expected=0.0)
     quantiles = frame(found.quantiles, ["normal", "residual"]).astype(float)
     table = pd.concat([binned, quantiles.assign(x=quantiles["normal"], expected=quantiles["normal"], panel=panels[1])])
@@ -93,15 +95,19 @@ def residuals(analysis: AnalysisRecord) -> Figure | None:
         + few_breaks()
         + p9.scale_y_continuous(minor_breaks=[])
     )
-    caption = f"Residuals of {flagged(model.name, model)} in equally filled bins: means with "
+    name = flagged(named(model.name), model)
     if quantiles.empty:
-        return Figure(
-            plot + p9.labs(x=f"Fitted {family_named(analysis.family).mean_name}", y="Residual") + theme(2.4, SINGLE),
-            f"{caption}95% intervals.",
-        )
+        axis = say("Fitted {mean}", mean=retold(family_named(analysis.family).mean_name))
+        caption = say("Residuals of {model} in equally filled bins: means with 95% intervals.", model=name)
+        return Figure(plot + p9.labs(x=axis, y=say("Residual")) + theme(2.4, SINGLE), caption)
     plot += [
         p9.facet_wrap("panel", scales="free"),
-        p9.labs(x=f"Value ({unit})", y=f"Residual ({unit})"),
+        p9.labs(x=f"{say('Value')} ({unit})", y=f"{say('Residual')} ({unit})"),
         theme(2.5, DOUBLE),
     ]
-    return Figure(plot, f"{caption}the 10th to 90th percentile. Normal residuals would follow the diagonal.")
+    caption = say(
+        "Residuals of {model} in equally filled bins: means with the 10th to 90th percentile. Normal residuals would "
+        "follow the diagonal.",
+        model=name,
+    )
+    return Figure(plot, caption)

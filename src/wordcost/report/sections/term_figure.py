@@ -5,7 +5,10 @@ import plotnine as p9
 
 from wordcost.report.style.figure import Figure, few_breaks, forest
 from wordcost.report.style.theme import DOUBLE, PALETTE, SINGLE, literal, theme
-from wordcost.report.style.wording import at_words, response_unit, with_unit
+from wordcost.report.style.wording import at_words, response_axis, unit_axis
+from wordcost.report.voice.labels import with_unit
+from wordcost.report.voice.messages import say
+from wordcost.report.voice.terms import term_label
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.effects import TermEffect
 
@@ -23,7 +26,9 @@ def terms(analysis: AnalysisRecord) -> Figure | None:
     effects = by_kind["means"] or by_kind["slope"]
     rows = [
         (
-            at_words(point.at) if one.kind == "means" else f"{one.term} at {at_words(point.at)}",
+            at_words(point.at, analysis)
+            if one.kind == "means"
+            else f"{term_label(one.term, analysis)} ({at_words(point.at, analysis)})",
             point.estimate,
             point.lower,
             point.upper,
@@ -35,13 +40,13 @@ def terms(analysis: AnalysisRecord) -> Figure | None:
     ]
     if not rows:
         return None
-    table, unit = pd.DataFrame(rows, columns=["label", "estimate", "lower", "upper", "marked"]), response_unit(analysis)
+    table = pd.DataFrame(rows, columns=["label", "estimate", "lower", "upper", "marked"])
     if by_kind["means"]:
-        caption = "Estimated means with 95% intervals, which overlap more than the tests of their differences suggest."
-        return forest(table, literal(f"{analysis.measure_label} ({unit})", 34), caption, zero=False)
-    return forest(
-        table, f"Effect of one unit ({unit})", "The slopes within each tested interaction, with 95% intervals."
-    )
+        caption = say(
+            "Estimated means with 95% intervals, which overlap more than the tests of their differences suggest."
+        )
+        return forest(table, response_axis(analysis), caption, zero=False)
+    return forest(table, unit_axis(analysis), say("The slopes within each tested interaction, with 95% intervals."))
 
 
 def _curves(effects: list[TermEffect], analysis: AnalysisRecord) -> Figure:
@@ -49,8 +54,17 @@ def _curves(effects: list[TermEffect], analysis: AnalysisRecord) -> Figure:
     for effect in effects:
         for point in effect.points:
             *others, (name, x) = point.at.items()
-            panel = literal(with_unit(name, analysis) if len(point.at) == 1 else effect.term, 32)
-            rows.append((panel, at_words(dict(others)) or "all rows", x, point.estimate, point.lower, point.upper))
+            panel = literal(with_unit(name, analysis) if len(point.at) == 1 else term_label(effect.term, analysis), 32)
+            rows.append(
+                (
+                    panel,
+                    at_words(dict(others), analysis) or say("all rows"),
+                    x,
+                    point.estimate,
+                    point.lower,
+                    point.upper,
+                )
+            )
     table = pd.DataFrame(rows, columns=["panel", "group", "x", "estimate", "lower", "upper"]).dropna()
     table["group"] = table["group"].map(literal)
     columns, n_groups = min(len(effects), 3), table["group"].nunique()
@@ -61,12 +75,9 @@ def _curves(effects: list[TermEffect], analysis: AnalysisRecord) -> Figure:
         + p9.geom_line(size=0.7)
         + p9.facet_wrap("panel", scales="free_x", ncol=columns)
         + [p9.scale_color_manual(values=colours), p9.scale_fill_manual(values=colours), few_breaks(4)]
-        + p9.labs(
-            x="Value", y=literal(f"{analysis.measure_label} ({response_unit(analysis)})", 28), color=" ", fill=" "
-        )
+        + p9.labs(x=say("Value"), y=literal(response_axis(analysis), 28), color=" ", fill=" ")
         + theme(1.1 + 1.5 * -(-len(effects) // columns), DOUBLE if max(columns, n_groups) > 1 else SINGLE)
         + p9.theme(legend_position="bottom" if n_groups > 1 else "none")
     )
-    return Figure(
-        plot, "Each tested curve with its 95% band. Other numbers are at their means, and factors are averaged over."
-    )
+    held = say("Other numbers are at their means, and factors are averaged over.")
+    return Figure(plot, f"{say('Each tested curve with its 95% band.')} {held}")

@@ -10,7 +10,10 @@ from mizani.breaks import breaks_extended
 
 from wordcost.report.style.figure import Figure
 from wordcost.report.style.theme import BLUE, FONT_SIZE, ORANGE, RED, literal, theme
-from wordcost.report.style.wording import label_of, number, with_unit
+from wordcost.report.style.wording import number
+from wordcost.report.voice.labels import label_of, measure_label, with_unit
+from wordcost.report.voice.messages import say
+from wordcost.report.voice.stored import retold
 from wordcost.results.analysis import AnalysisRecord
 
 # How many characters of the monospaced font, and of the axes' font, fit across two columns.
@@ -75,14 +78,16 @@ def shaded_text(analysis: AnalysisRecord, words: pd.DataFrame, predictor: str) -
         + theme(0.3 + 0.21 * (1 - bottom))
         + p9.theme(axis_title=p9.element_blank(), panel_border=p9.element_blank())
     )
-    return Figure(plot, f"The text, shaded by {label_of(predictor, analysis)}. A grey word has no value.")
+    return Figure(
+        plot, say("The text, shaded by {label}. A grey word has no value.", label=label_of(predictor, analysis))
+    )
 
 
 def sentence_profile(analysis: AnalysisRecord, words: pd.DataFrame, predictors: list[str]) -> Figure:
     """One panel for the mean of the measure, and one for each predictor, over the words in order."""
     measure = analysis.measure
-    unit = "share" if analysis.measure_kind == "yes_no" else analysis.measure_unit
-    titles = {measure: f"mean {analysis.measure_label} ({unit})"}
+    unit = say("share") if analysis.measure_kind == "yes_no" else retold(analysis.measure_unit)
+    titles = {measure: say("mean {measure} ({unit})", measure=measure_label(analysis), unit=unit)}
     titles |= {name: with_unit(name, analysis) for name in predictors if name != measure}
     parts = [
         pd.DataFrame({"x": range(len(words)), "value": words[name].to_numpy(dtype=float), "panel": name})
@@ -106,4 +111,4 @@ def sentence_profile(analysis: AnalysisRecord, words: pd.DataFrame, predictors: 
         + theme(0.5 + 0.95 * len(titles) + 0.065 * longest * upright)
         + p9.theme(axis_title=p9.element_blank(), axis_text_x=p9.element_text(rotation=90 * upright))
     )
-    return Figure(plot, "One sentence, word by word. A word has no mean if no row that it anchors was analysed.")
+    return Figure(plot, say("One sentence, word by word. A word has no mean if no row that it anchors was analysed."))

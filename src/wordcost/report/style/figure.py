@@ -1,13 +1,18 @@
 """What a figure is, and the layers that several share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import plotnine as p9
 from mizani.breaks import breaks_extended
 
-from wordcost.report.style.theme import BLUE, DOUBLE, GREY, SINGLE, SKY, literal, rows, theme
+from wordcost.report.style.theme import BLUE, DOUBLE, GREY, NARROW_LABEL, SINGLE, SKY, literal, rows, theme
+from wordcost.report.style.wording import decimals, whole
+from wordcost.report.voice.labels import capital
+from wordcost.report.voice.messages import Voice, say, speaking, voice
 
 # More rows than this would not fit on a page.
 MAX_ROWS = 45
@@ -21,9 +26,25 @@ class Figure:
     caption: str
 
 
-def labelled(figure: Figure, *, simulated: bool) -> Figure:
-    """A figure may travel without its report, so it says itself that its data are simulated."""
-    return Figure(figure.plot + p9.labs(caption="Simulated data"), figure.caption) if simulated else figure
+def finished(figure: Figure, *, simulated: bool) -> Figure:
+    """With its axes' numbers in the report's language.
+
+    A figure may travel without its report, so it says itself that its data are simulated.
+    """
+    plot = figure.plot + p9.labs(caption=capital(say("simulated data")) if simulated else None)
+    for axis, make in (("x", p9.scale_x_continuous), ("y", p9.scale_y_continuous)):
+        if not plot.scales.get_scales(axis):
+            plot += make()
+        if (scale := plot.scales.get_scales(axis)).labels is True:
+            scale.labels = partial(_ticks, Voice(voice().language))
+    return Figure(plot, figure.caption)
+
+
+def _ticks(spoken: Voice, breaks: Sequence[float]) -> list[str]:
+    """A plot is drawn later, so it keeps the voice that it was made in."""
+    with speaking(spoken):
+        places = next((n for n in range(12) if all(abs(round(x, n) - x) < 1e-12 for x in breaks)), 3)
+        return [decimals(x, places) for x in breaks]
 
 
 def zero_line() -> Any:
@@ -39,7 +60,7 @@ def few_breaks(n: int = 5) -> Any:
 def forest(table: pd.DataFrame, axis: str, caption: str, *, zero: bool = True) -> Figure:
     """One row for each `label`, with its `estimate` between `lower` and `upper`, in blue where `marked`."""
     if len(table) > MAX_ROWS:
-        caption += f" Of {len(table):,}, {MAX_ROWS} are shown."
+        caption += " " + say("Of {all}, {n} are shown.", all=whole(len(table)), n=MAX_ROWS)
         table = table.sort_values("marked", ascending=False, kind="stable").head(MAX_ROWS).sort_index()
     plot = (
         p9.ggplot(table.assign(y=range(0, -len(table), -1)), p9.aes("estimate", "y", color="marked"))
@@ -48,7 +69,7 @@ def forest(table: pd.DataFrame, axis: str, caption: str, *, zero: bool = True) -
         + p9.geom_point(size=1.6)
         + p9.scale_color_manual(values={False: GREY, True: BLUE}, guide=None)
         + few_breaks()
-        + p9.labs(x=axis)
+        + p9.labs(x=literal(axis, 70 if table["label"].str.len().max() > NARROW_LABEL else 36))
         + rows(table["label"].tolist())
     )
     return Figure(plot, caption)

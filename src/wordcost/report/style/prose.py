@@ -1,9 +1,13 @@
 """Sentences that cite, apart from any format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from wordcost.report.style import references
+from wordcost.report.style.places import gathered
+from wordcost.report.style.wording import clauses, uncapital
+from wordcost.report.voice.messages import message, say
+from wordcost.results.analysis import AnalysisRecord
 
 
 @dataclass(frozen=True, init=False)
@@ -18,15 +22,31 @@ class Sentence:
 
 
 Paragraph = list[Sentence]
+# Paragraphs under their headings.
+Sections = dict[str, list[Paragraph]]
 
 
-def cited(paragraphs: list[Paragraph]) -> list[str]:
+def cited(sections: Sections) -> list[str]:
     """The keys of all the works that they cite, in alphabetical order."""
-    return sorted({key for paragraph in paragraphs for sentence in paragraph for key in sentence.keys})
+    sentences = [sentence for paragraphs in sections.values() for paragraph in paragraphs for sentence in paragraph]
+    return sorted({key for sentence in sentences for key in sentence.keys})
+
+
+def said_once(sentences: Sequence[tuple[AnalysisRecord, Iterable[Sentence]]]) -> Paragraph:
+    """The sentences of several analyses, with none repeated. Those that are not true of all say of which they are."""
+    by_place: dict[str, Paragraph] = {}
+    for sentence, place in gathered(sentences).items():
+        by_place.setdefault(place, []).append(sentence)
+    paragraph = by_place.pop("", [])
+    for place, own in by_place.items():
+        for i, sentence in enumerate(own):
+            opening = message("There too, {sentence}") if i else message("For {place}, {sentence}")
+            paragraph.append(Sentence(say(opening, place=place, sentence=uncapital(sentence.text)), *sentence.keys))
+    return paragraph
 
 
 def _author_year(keys: tuple[str, ...]) -> str:
-    return f"({'; '.join(map(references.in_text, keys))})"
+    return f"({clauses(sorted(map(references.in_text, set(keys)), key=str.casefold))})"
 
 
 def prose(

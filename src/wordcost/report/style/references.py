@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import resources
 
-from wordcost.report.style.wording import listed
+from wordcost.report.voice.messages import say
 
 
 @cache
@@ -24,24 +24,50 @@ def bibtex(keys: Iterable[str]) -> str:
     return "\n\n".join(_entries()[key] for key in sorted(set(keys))) + "\n"
 
 
+def _authors(key: str) -> list[str]:
+    return _fields(key)["author"].split(" and ")
+
+
+def _year(key: str) -> str:
+    return say("n.d.") if (year := _fields(key)["year"]) == "n.d." else year
+
+
 def in_text(key: str) -> str:
     """Authors and year.
 
     >>> in_text("hale2001"), in_text("oh2024"), in_text("frank2013")
     ('Hale, 2001', 'Oh & Schuler, 2024', 'Frank et al., 2013')
     """
-    fields = _fields(key)
-    names = [author.split(",")[0] for author in fields["author"].split(" and ")]
-    return f"{names[0] + ' et al.' if len(names) > 2 or 'others' in names else ' & '.join(names)}, {fields['year']}"
+    names = [author.split(",")[0] for author in _authors(key)]
+    return f"{names[0] + ' et al.' if len(names) > 2 or 'others' in names else ' & '.join(names)}, {_year(key)}"
+
+
+def _with_initials(author: str) -> str:
+    family, _, given = author.partition(", ")
+    initials = re.sub(r"([^\W\d])[^\s.-]*\.?", r"\1.", given)
+    return f"{family}, {initials}" if given else family
 
 
 def in_full(key: str) -> str:
-    """A line of a list of references."""
-    fields = _fields(key)
+    """A line of a list of references, in the APA's style.
+
+    >>> print(in_full("bates2015")[:50], in_full("bates2015")[-56:])
+    Bates, D., Mächler, M., Bolker, B., & Walker, S. ( ware, 67(1), 1–48. https://doi.org/10.18637/jss.v067.i01
+    """
+    fields, (*others, last) = _fields(key), map(_with_initials, _authors(key))
+    authors = ", ".join([*others, "et al." if last == "others" else f"& {last}"]) if others else last
+    volume = fields.get("volume", "") + (f"({fields['number']})" if "number" in fields else "")
+    source = [fields.get(name) for name in ("journal", "booktitle", "institution", "howpublished")]
     place = [
-        fields.get(name)
-        for name in ("journal", "booktitle", "institution", "howpublished", "publisher", "note", "volume", "pages")
+        ", ".join(filter(None, [*source, volume, fields.get("pages")])),
+        fields.get("publisher"),
+        fields.get("note"),
     ]
-    doi = f" doi:{fields['doi']}" if "doi" in fields else ""
-    authors = listed(fields["author"].split(" and "))
-    return f"{authors} ({fields['year']}). {fields['title']}. {', '.join(filter(None, place))}.{doi}"
+    parts = [part if part[-1] in ".?!" else f"{part}." for part in filter(None, [fields["title"], *place])]
+    doi = [f"https://doi.org/{fields['doi']}"] if "doi" in fields else []
+    return " ".join([f"{authors} ({_year(key)}).", *parts, *doi])
+
+
+def listing(keys: Iterable[str]) -> list[str]:
+    """A list of references, in alphabetical order."""
+    return sorted(map(in_full, keys), key=str.casefold)

@@ -18,6 +18,8 @@ BLUE, RED, GREEN, ORANGE, SKY, PINK, GREY = "#0072B2", "#D55E00", "#009E73", "#E
 PALETTE = (BLUE, RED, GREEN, ORANGE, SKY, PINK, "#000000", GREY)
 # One and two columns of a journal's page, 85 and 175 mm, in inches.
 SINGLE, DOUBLE = 85 / 25.4, 175 / 25.4
+# The longest label of a row that leaves room for a plot in one column.
+NARROW_LABEL = 18
 FONT_SIZE = 8
 DPI = 300
 # Text stays editable, no font is of the Type 3 that journals refuse, and the same figure gives the same bytes.
@@ -59,19 +61,22 @@ def literal(text: str, width: int = 40, lines: int = 3) -> str:
     return "\n".join(line.rstrip() for line in found).replace("$", r"\$")
 
 
-def rows(labels: Sequence[str], *, least: float = 0.19, extra: float = 0.6, wide: bool = False) -> list[Any]:
+def rows(
+    labels: Sequence[str], *, least: float = 0.19, extra: float = 0.6, wide: bool = False, bands: int = 1
+) -> list[Any]:
     """The scale and theme of a figure with one row for each label, at y = 0, -1, -2, ...
 
     A row is at least `least` inches high, and `extra` is the height of all else. Short labels give one column's width.
+    Panels that are set one above another make several `bands` of those rows.
     """
     shown = [literal(label) for label in labels]
     step = max(least, 0.07 + 0.115 * max(label.count("\n") + 1 for label in shown))
-    width = DOUBLE if wide or max(map(len, labels)) > 18 else SINGLE
+    width = DOUBLE if wide or max(map(len, labels)) > NARROW_LABEL else SINGLE
     scale = p9.scale_y_continuous(breaks=[-i for i in range(len(shown))], labels=shown, minor_breaks=[], expand=(0, 0))
     return [
         scale,
         p9.expand_limits(y=(0.6, 0.4 - len(shown))),
-        theme(extra + step * max(len(shown), 2), width),
+        theme(bands * (extra + step * max(len(shown), 2)), width),
         p9.theme(
             axis_title_y=p9.element_blank(),
             axis_text_y=p9.element_text(ma="right"),
@@ -91,8 +96,19 @@ def render(plot: Any, formats: Iterable[str]) -> dict[str, bytes]:
         for suffix in dict.fromkeys(formats):
             stream = io.BytesIO()
             figure.savefig(stream, format=suffix, dpi=DPI, metadata=_UNDATED.get(suffix))
-            files[suffix] = stream.getvalue()
+            files[suffix] = _compact(stream.getvalue()) if suffix == "svg" else stream.getvalue()
     return files
+
+
+def _compact(svg: bytes) -> bytes:
+    """Half the size, without the indentation, the metadata, the list of fonts and the millionths of a point."""
+
+    def tag(match: re.Match[bytes]) -> bytes:
+        text = re.sub(rb"(?<=[0-9]\.[0-9]{2})[0-9]+", b"", match[0]) if b"scale(" not in match[0] else match[0]
+        return re.sub(rb"\s+", b" ", re.sub(rb"('DejaVu Sans', )[^;\"]*(sans-serif)", rb"\1Arial, \2", text))
+
+    svg = re.sub(rb"<metadata>.*?</metadata>", b"", svg, flags=re.DOTALL)
+    return re.sub(rb">\n\s*<", b"><", re.sub(rb"<(?:path|text|use|rect|g)\b[^>]*>", tag, svg))
 
 
 def save(plot: Any, stem: Path, formats: Iterable[str] = ("pdf", "svg", "png")) -> None:

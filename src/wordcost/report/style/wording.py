@@ -3,9 +3,22 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from wordcost.models.families import Link, family_named
-from wordcost.models.formula.terms import parse_formula
+from wordcost.report.voice.labels import (
+    capital,
+    corpus_label,
+    label_of,
+    level_label,
+    measure_label,
+    model_label,
+    region_label,
+    stored_measure_label,
+)
+from wordcost.report.voice.messages import local, message, say, voice
+from wordcost.report.voice.stored import retold
+from wordcost.report.voice.terms import term_label
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.curves import Curve
 from wordcost.results.design import Design
@@ -15,15 +28,21 @@ from wordcost.results.study import Part
 from wordcost.results.synthesis import Synthesis
 
 ALPHA = 0.05
-FAMILIES_OF_TESTS = {"study": "in the study", "corpus": "on this corpus", "analysis": "of this analysis"}
 # The fields in which specifications differ, and what each is called.
 CHOICES = {
-    "measure": "measure",
-    "region_set": "regions",
-    "exclusions": "exclusions",
-    "transform": "transform",
-    "predictor": "predictor",
+    "measure": message("measure"),
+    "region_set": message("regions"),
+    "exclusions": message("exclusions"),
+    "transform": message("transform"),
+    "predictor": message("predictor"),
 }
+_FAMILIES_OF_TESTS = {
+    "study": message("in the study"),
+    "corpus": message("on the same corpus"),
+    "analysis": message("of the same analysis"),
+}
+_TRANSFORMS = {"none": message("none"), "log": message("logarithm"), "reciprocal": message("reciprocal")}
+_TRANSFORMED = {"log": message("log {label}"), "reciprocal": message("reciprocal {label}")}
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -35,52 +54,102 @@ def number(value: float | None, digits: int = 3) -> str:
     if value is None:
         return ""
     if value and abs(value) < 1e-4:
-        return f"{value:.{digits - 1}e}".replace("-", "−")
+        return local(f"{value:.{digits - 1}e}")
     return decimals(value, max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0)
 
 
 def decimals(value: float | None, places: int = 1) -> str:
     """A value to a fixed number of places."""
-    return "" if value is None else f"{value:z,.{places}f}".replace("-", "−")
+    return "" if value is None else local(f"{value:z,.{places}f}")
+
+
+def whole(n: int) -> str:
+    """A count."""
+    return decimals(n, 0)
+
+
+def setting(value: float) -> str:
+    """A number that someone chose, with no more digits than it needs."""
+    return local(f"{value:g}")
+
+
+def percent(share: float, places: int = 1) -> str:
+    """A share, in per cent."""
+    return local(f"{share:.{places}%}")
+
+
+def fraction(value: float | None, places: int = 2) -> str:
+    """A value that cannot pass 1, which in English the APA writes with no zero before the point."""
+    return re.sub(r"^(−?)0\.", r"\1.", decimals(value, places))
 
 
 def p_value(value: float | None) -> str:
-    """Two significant digits, down to 0.0001."""
-    return "" if value is None else "< 0.0001" if value < 1e-4 else number(value, 2)
+    """As the APA writes it. A value is never rounded across .05.
 
-
-def p_clause(value: float) -> str:
-    """A p-value within a sentence."""
-    return f"p {'' if value < 1e-4 else '= '}{p_value(value)}"
-
-
-def counted(n: int, noun: str) -> str:
-    """A count with its noun.
-
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
+    >>> p_value(0.0004), p_value(0.0499), p_value(0.234), p_value(1)
+    ('< .001', '.0499', '.23', '> .99')
     """
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    if value is None:
+        return ""
+    if not 0.001 <= value < 0.995:
+        return f"< {fraction(0.001, 3)}" if value < 0.001 else f"> {fraction(0.99)}"
+    return fraction(min(value, 0.0499), 4) if 0.0495 <= value < ALPHA else fraction(value, 3 if value < 0.1 else 2)
 
 
-def listed(parts: Iterable[str], last: str = "and") -> str:
+def p_clause(value: float, *, corrected: bool = False) -> str:
+    """A p-value within a sentence."""
+    shown = p_value(value)
+    return f"{say('corrected p') if corrected else 'p'} {'' if shown[0] in '<>' else '= '}{shown}"
+
+
+def bracketed(lower: str, upper: str) -> str:
+    """The two ends of an interval."""
+    return say("[{lower}, {upper}]", lower=lower, upper=upper)
+
+
+def confidence(lower: str, upper: str) -> str:
+    """An interval within a sentence."""
+    return say("95% CI {interval}", interval=bracketed(lower, upper))
+
+
+def f_clause(df: int | None, df_denominator: str, value: str) -> str:
+    """An F test within a sentence."""
+    return say("F({df}, {denominator}) = {value}", df=df, denominator=df_denominator, value=value)
+
+
+def listed(parts: Iterable[str], last: Literal["and", "or"] = "and") -> str:
     """Several things in one phrase.
 
     >>> listed("abc")
     'a, b and c'
     """
     *others, final = list(parts) or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
+    return f"{', '.join(others)} {say('and') if last == 'and' else say('or')} {final}" if others else final
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """Several things that may have commas of their own. Empty ones are left out."""
+    return say("; ").join(filter(None, parts))
+
+
+def pair(name: str, value: str) -> str:
+    """A name, a colon and what it introduces."""
+    return say("{name}: {value}", name=name, value=value)
+
+
+def quoted(text: str) -> str:
+    """Text in the language's quotation marks."""
+    return say("“{text}”", text=text)
 
 
 def named(model: str) -> str:
     """A model within a sentence."""
-    return "the baseline" if model == BASELINE else f"“{model}”"
+    return say("the baseline") if model == BASELINE and model not in voice().labels else quoted(model_label(model))
 
 
-def capital(text: str) -> str:
-    """A phrase at the start of a sentence."""
-    return text[:1].upper() + text[1:]
+def uncapital(sentence: str) -> str:
+    """One of the report's own sentences, after a phrase that now begins it."""
+    return sentence[:1].lower() + sentence[1:]
 
 
 def printable(text: str) -> str:
@@ -98,9 +167,17 @@ def winner(test: Test) -> str | None:
     return test.larger if is_significant(test) else None
 
 
+def family_of_tests(analysis: AnalysisRecord) -> str:
+    """Which tests are corrected together."""
+    return say(_FAMILIES_OF_TESTS[analysis.holm_family])
+
+
 def flags(row: object) -> str:
     """What must be said wherever a fit's numbers appear."""
-    states = {"did not converge": getattr(row, "converged", None) is False, "singular": getattr(row, "singular", None)}
+    states = {
+        say("did not converge"): getattr(row, "converged", None) is False,
+        say("singular"): getattr(row, "singular", None),
+    }
     return ", ".join(state for state, holds in states.items() if holds)
 
 
@@ -116,9 +193,30 @@ def link_of(analysis: AnalysisRecord) -> Link:
 
 def response_unit(analysis: AnalysisRecord) -> str:
     """What the coefficients are in."""
+    unit = retold(analysis.measure_unit)
     if analysis.transform == "reciprocal":
-        return f"−1000/{analysis.measure_unit}"
-    return link_of(analysis).unit or (f"log {analysis.measure_unit}" if is_logged(analysis) else analysis.measure_unit)
+        return f"−1000/{unit}"
+    return retold(link_of(analysis).unit or "") or (f"log {unit}" if is_logged(analysis) else unit)
+
+
+def response_axis(analysis: AnalysisRecord) -> str:
+    """The measure with the unit of the coefficients."""
+    return f"{capital(measure_label(analysis))} ({response_unit(analysis)})"
+
+
+def unit_axis(analysis: AnalysisRecord) -> str:
+    """The title of a slope, in a table and in its figure alike."""
+    return say("Effect of one unit ({unit})", unit=response_unit(analysis))
+
+
+def sd_axis(analysis: AnalysisRecord) -> str:
+    """The same for one standard deviation of the predictor."""
+    return say("Effect of one SD ({unit})", unit=response_unit(analysis))
+
+
+def gain_axis() -> str:
+    """The same for a gain in log-likelihood."""
+    return say("Gain (nats in 1,000 rows)")
 
 
 def is_logged(analysis: AnalysisRecord) -> bool:
@@ -126,38 +224,43 @@ def is_logged(analysis: AnalysisRecord) -> bool:
     return analysis.transform == "log" or link_of(analysis).name == "log"
 
 
-def label_of(name: str, analysis: AnalysisRecord) -> str:
-    """What a figure calls a column."""
-    return analysis.labels.get(name, name)
-
-
-def with_unit(name: str, analysis: AnalysisRecord) -> str:
-    """A column's label and its declared unit."""
-    label = label_of(name, analysis)
-    return f"{label} ({analysis.units[name]})" if name in analysis.units else label
-
-
-def random_part(formula: str) -> str:
-    """A formula's random terms."""
-    return " + ".join(map(str, parse_formula(formula).random)) or "none"
-
-
-def at_words(at: Mapping[str, str | float]) -> str:
+def at_words(at: Mapping[str, str | float], analysis: AnalysisRecord) -> str:
     """The levels and numbers at which a value holds."""
-    return ", ".join(f"{name} = {value if isinstance(value, str) else f'{value:.4g}'}" for name, value in at.items())
+    shown = {name: level_label(one, name) if isinstance(one, str) else local(f"{one:.4g}") for name, one in at.items()}
+    return ", ".join(f"{term_label(name, analysis)} = {value}" for name, value in shown.items())
+
+
+def choice_label(key: str, value: str | None, curve: Curve) -> str:
+    """What one specification chose."""
+    if key == "transform":
+        return say(_TRANSFORMS[str(value)])
+    if key == "region_set":
+        return region_label(str(value))
+    if key == "exclusions":
+        return voice().labels.get(str(value)) or retold(str(value))
+    return label_of(value or "", curve)
 
 
 def heading(part: Part) -> str:
     """The title of an analysis, a design, a specification curve or a synthesis."""
     if isinstance(part, Synthesis):
-        measures = listed(dict.fromkeys(part.measures.values())) + (f" on {part.region_set}" if part.region_set else "")
-        return f"{len(part.analyses)} corpora together: {measures}{' (simulated data)' if part.simulated else ''}"
-    if isinstance(part, Curve):
-        what = f"robustness of {part.column} in " if part.column else "robustness of "
-        what += f"{named(part.model)} against {named(part.against)}"
-    elif isinstance(part, Design):
-        what = f"{part.measure_label} by {listed(part.factors)}, over {part.region_set}"
+        subject, region_set = say("{n} corpora together", n=len(part.analyses)), part.region_set or "word"
+        what = listed(dict.fromkeys(map(stored_measure_label, part.measures.values())))
     else:
-        what = part.measure_label if part.transform == "none" else f"{part.transform} {part.measure_label}"
-        what += "" if part.region_set == "word" else f" on {part.region_set}"
-    return f"{part.corpus}: {what}{' (simulated data)' if part.simulated else ''}"
+        subject, region_set = corpus_label(part.corpus), "word"
+    if isinstance(part, Curve):
+        what = say("robustness of {model} against {against}", model=named(part.model), against=named(part.against))
+        what += f" ({label_of(part.column, part)})" if part.column else ""
+    elif isinstance(part, Design):
+        what = say("{measure} by {factors}", measure=measure_label(part), factors=factors_of(part))
+        region_set = "word" if part.region_set == "region" else part.region_set
+    elif isinstance(part, AnalysisRecord):
+        what, region_set = measure_label(part), part.region_set
+        what = say(_TRANSFORMED[part.transform], label=what) if part.transform in _TRANSFORMED else what
+    what += "" if region_set == "word" else f" ({region_label(region_set)})"
+    return pair(subject, what) + (f" ({say('simulated data')})" if part.simulated else "")
+
+
+def factors_of(design: Design) -> str:
+    """Its factors in one phrase."""
+    return listed(label_of(name, design) for name in design.factors)

@@ -26,7 +26,7 @@ COLUMNS = {
     "word": message("word"),
     "text_id": message("text"),
     "sentence_id": message("sentence"),
-    "region_id": message("place in the text"),
+    "region_id": message("region of a text"),
     "word_form": message("word type"),
 }
 _TOKENS = {"n_tokens": message("number of tokens")}

@@ -54,7 +54,24 @@ def voice_of(results: StudyRecord) -> Voice:
     n_labels, n_corpora = Counter(name for name, _ in given), Counter(public.values())
     columns[""] = {name: label if n_labels[name] == 1 else spaced(name) for name, label in given}
     corpora = {name: label for name, label in public.items() if label and n_corpora[label] == 1}
-    return replace(plain, corpora=corpora, columns={name: dict(sorted(own.items())) for name, own in columns.items()})
+    measures = {one.measure_label: plain.labels[one.measure] for one in results.analyses if one.measure in plain.labels}
+    columns = {name: dict(sorted(own.items())) for name, own in columns.items()}
+    return replace(plain, corpora=corpora, columns=columns, measures=measures, regions=lone_regions(results))
+
+
+def lone_regions(results: StudyRecord) -> dict[str, str]:
+    """The region of each analysis that has one to itself, by the name that joins it to its set's."""
+    sets = {
+        "region",
+        *(one.region_set for one in results.designs),
+        *(name for one in results.corpora for name in one.regions),
+    }
+    return {
+        analysis.region_set: analysis.region_set.removeprefix(f"{name}-")
+        for analysis in results.analyses
+        for name in sorted(sets)
+        if analysis.region_set.startswith(f"{name}-") and analysis.region_set not in sets
+    }
 
 
 def _column_labels(corpus: CorpusRecord) -> dict[str, str]:
@@ -98,6 +115,8 @@ def label_of(name: str, part: OfCorpus | None = None) -> str:
     """
     if label := voice().labels.get(name) or columns_of(part).get(name):
         return label
+    if name == "region_id" and getattr(part, "region_set", None) == "word":
+        return say("word token")
     if name in defaults.COLUMNS:
         return say(defaults.COLUMNS[name])
     if name in KNOWN_MEASURES:
@@ -131,8 +150,19 @@ def with_unit(name: str, analysis: AnalysisRecord) -> str:
 
 def measure_label(part: AnalysisRecord | Design) -> str:
     """What its measure is called."""
-    stored = spaced(part.measure) if part.measure_label == part.measure else retold(part.measure_label)
-    return voice().labels.get(part.measure) or stored
+    return voice().labels.get(part.measure) or stored_measure_label(part.measure_label)
+
+
+def stored_measure_label(label: str) -> str:
+    """The same, for a part that kept only the measure's first label. One that was never declared has its name."""
+    return voice().measures.get(label) or spaced(retold(label))
+
+
+def region_label(region_set: str) -> str:
+    """What a set of regions is called, or the one region of a set that is analysed apart."""
+    if region_set in voice().regions and region_set not in voice().labels:
+        return level_label(voice().regions[region_set])
+    return label_of(region_set)
 
 
 def corpus_label(name: str) -> str:

@@ -31,13 +31,16 @@ _BEFORE_A_FIELD = re.compile(r"(?:\b(de|à|que) )?\{(\w+)\}")
 class Voice:
     """A report's `language`, the study's own `labels`, and the default labels of its `corpora` and of their `columns`.
 
-    Under the corpus "", `columns` has the labels that suit all the corpora at once.
+    Under the corpus "", `columns` has the labels that suit all the corpora at once. `measures` gives the study's
+    label for a measure by the one that was stored, and `regions` the region that an analysis has to itself.
     """
 
     language: str = "en"
     labels: Mapping[str, str] = field(default_factory=dict)
     corpora: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    measures: Mapping[str, str] = field(default_factory=dict)
+    regions: Mapping[str, str] = field(default_factory=dict)
 
 
 _VOICE: ContextVar[Voice | None] = ContextVar("voice", default=None)

@@ -10,8 +10,16 @@ from wordcost.predictors.predictor import Predictor
 from wordcost.predictors.registry import KINDS
 from wordcost.report.checks.section import every_section
 from wordcost.results.corpus import CorpusRecord, MethodRecord
-from wordcost.results.study import Formats, StudyRecord
+from wordcost.results.study import FILE_NAME, Formats, StudyRecord
 from wordcost.study.output.provenance import describe_method
+
+
+def stored_in(place: Path) -> Path:
+    """The results in a folder. They may have been compressed, to be kept or sent."""
+    packed = place / f"{FILE_NAME}.gz"
+    if not place.is_dir():
+        return place
+    return packed if packed.is_file() and not (place / FILE_NAME).exists() else place / FILE_NAME
 
 
 def read_results(path: Path) -> StudyRecord:

@@ -12,6 +12,7 @@ from wordcost.core.fingerprints import library_versions, table_digest
 from wordcost.core.options import Options
 from wordcost.core.storage import digest, digest_file
 from wordcost.corpora.registry import READERS
+from wordcost.gaze.conventions import settle_conventions
 from wordcost.gaze.registry import KINDS as REGION_KINDS
 from wordcost.predictors.predictor import Predictor, Versions
 from wordcost.predictors.registry import KINDS
@@ -72,7 +73,7 @@ def describe_corpus(run: CorpusRun) -> CorpusRecord:
         reader=READERS.name_of(type(section.reader)),
         files=files,
         tables={name: table_digest(table) for name in _TABLES if (table := getattr(corpus, name)) is not None},
-        fixations=None if corpus.fixations is None else {"conventions": corpus.conventions} | section.fixations,
+        fixations=None if corpus.fixations is None else _conventions(section.fixations, corpus.conventions),
         predictors={
             name: PredictorRecord(
                 **dict(_section(one, KINDS.name_of(type(one)))),
@@ -83,6 +84,11 @@ def describe_corpus(run: CorpusRun) -> CorpusRecord:
         },
         regions=regions if show_text else {name: one.changed(settings={}, given={}) for name, one in regions.items()},
     )
+
+
+def _conventions(given: dict[str, Any], preset: str) -> dict[str, Any]:
+    """A preset's name does not tell whether a late first pass counts, since that depends on who chose the preset."""
+    return {"conventions": preset, "late_first_pass": settle_conventions(given, preset).late_first_pass} | given
 
 
 def describe_method(name: str, predictor: Predictor, used: set[str], versions: Versions) -> MethodRecord:

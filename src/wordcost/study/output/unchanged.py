@@ -31,8 +31,9 @@ class Receipt:
         """None if the study has a setting whose content cannot be read."""
         try:
             sections = [(one.regions, one.analysis, one.robustness) for one in study.sections]
+            written = [report, study.options.report_language]
             settings = content_fingerprint(
-                [str(study.origin.path), study.origin.text, sections, report, str(folder), software(study)]
+                [str(study.origin.path), study.origin.text, sections, written, str(folder), software(study)]
             )
         except NoFingerprintError:
             return None

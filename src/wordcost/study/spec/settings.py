@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from wordcost.core.options import Options, as_list
+from wordcost.core.options import Options, as_list, choose
 from wordcost.models.engines import Engine
 from wordcost.models.families import FamilyName
 from wordcost.models.fit.fitting import DegreesOfFreedom
 from wordcost.results.fits import BASELINE, HolmFamily
+from wordcost.results.study import DEFAULT_TITLE, ReportLanguage
 from wordcost.study.spec.factors import Factors, level_names
 
 FORMATS = (1, 2)
@@ -35,6 +36,19 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 # TOML has no null, so `false` turns a corpus's default off.
 Off = BeforeValidator(lambda value: None if value is False else value)
+
+
+Label = Annotated[str, Field(min_length=1)]
+
+
+def _flattened(labels: Any) -> Any:
+    """TOML reads `distance.long = "..."`, without quotes around the key, as a table."""
+    if not isinstance(labels, dict):
+        return labels
+    nested = {
+        f"{name}.{level}": one for name, own in labels.items() if isinstance(own, dict) for level, one in own.items()
+    }
+    return {name: label for name, label in labels.items() if not isinstance(label, dict)} | nested
 
 
 class Exclusions(Options):
@@ -142,10 +156,12 @@ class StudyOptions(Options):
     """The top of the file."""
 
     format: int = 1
-    title: str = "Reading-time analysis"
+    title: str = DEFAULT_TITLE
     description: str = ""
     output: Path = Path("results")
     show_text: bool = True
+    report_language: ReportLanguage = "en"
+    labels: Annotated[dict[str, Label], BeforeValidator(_flattened)] = {}
     figure_formats: Annotated[list[Literal["pdf", "svg", "png"]], BeforeValidator(as_list)] = ["pdf", "svg", "png"]
     table_formats: Annotated[list[TableFormat], BeforeValidator(as_list)] = list(get_args(TableFormat))
     corpus_figures: bool = True
@@ -169,6 +185,12 @@ class StudyOptions(Options):
     def family_of_tests(self) -> HolmFamily:
         """What Holm's correction runs over."""
         return self.holm_family or ("corpus" if self.strict else "study")
+
+
+def checked_language(given: str | None) -> ReportLanguage | None:
+    """A report's language that was given beside the study, by a flag or an argument."""
+    languages = {name: name for name in get_args(ReportLanguage)}
+    return None if given is None else choose(given, languages, "language of a report", ("report_language",))
 
 
 def overridden_exclusions(general: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,14 @@
 """A slope beside the data that it sums up: by bin of its predictor, and by participant."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
 from wordcost.models.fit.result import Fit
+from wordcost.models.inference.paired import Clusters
 from wordcost.results.effects import PartialBin, ParticipantSlope
+from wordcost.study.data.join import REGION_ID
 from wordcost.study.stages.effects import SlopeParts
 from wordcost.study.stages.views import bin_rows, quantile_bins
 
@@ -30,18 +34,41 @@ class Partials:
         for rows in bin_rows(_bins(x)):
             centred = x[rows].mean() - x.mean()
             line = self.mean + estimate * centred
+            observed, error = self.marginal[rows].mean() + line, self._margin(rows)
             found.append(
                 PartialBin(
                     model=slope.model,
                     predictor=slope.variable.name,
                     x=x[rows].mean(),
-                    observed=self.marginal[rows].mean() + line,
+                    observed=observed,
+                    observed_lower=observed - error,
+                    observed_upper=observed + error,
                     fitted=line,
                     lower=line - abs(centred) * margin,
                     upper=line + abs(centred) * margin,
                 )
             )
         return sorted(found, key=lambda one: one.x)
+
+    @cached_property
+    def _units(self) -> dict[str, np.ndarray]:
+        return {name: pd.factorize(self.rows[name])[0] for name in ("participant", REGION_ID) if name in self.rows}
+
+    @cached_property
+    def _within(self) -> np.ndarray:
+        """A participant's overall speed moves every bin alike, and so says nothing of their differences."""
+        residuals = pd.Series(self.marginal)
+        return (
+            residuals - residuals.groupby(self._units.get("participant", 0 * residuals)).transform("mean")
+        ).to_numpy()
+
+    def _margin(self, rows: np.ndarray) -> float:
+        """Half the 95% interval of a bin's mean, clustered by participant and by region. One region alone has none."""
+        groupings = {name: pd.factorize(codes[rows])[0] for name, codes in self._units.items()}
+        if not groupings[REGION_ID].any():
+            return np.nan
+        test = Clusters([codes for codes in groupings.values() if codes.any()]).test(self._within[rows])
+        return test.upper - test.gain
 
     def by_participant(self, slope: SlopeParts, *, named: bool) -> list[ParticipantSlope]:
         """Each participant's own least-squares total, with the model's other effects taken out. Nothing is shrunk."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordcost.report.checks.held_out import HeldOutSection
-from wordcost.report.style.wording import label_of, named, response_unit
+from wordcost.report.style.wording import named, response_unit
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.fits import BASELINE, Rival
 from wordcost.results.record import Inferred
@@ -46,7 +46,7 @@ def contributions(analysis: AnalysisRecord, rivals: list[Rival]) -> Iterator[Con
         return CorpusEstimate(corpus=analysis.corpus, **{name: 1000 * value for name, value in values.items()})
 
     for slope in analysis.effects:
-        per, label = analysis.units.get(slope.predictor, "unit"), label_of(slope.predictor, analysis)
+        per, label = analysis.units.get(slope.predictor, "unit"), analysis.labels.get(slope.predictor, slope.predictor)
         is_first = slope.model == next(one.model for one in analysis.effects if one.predictor == slope.predictor)
         estimand = Estimand("effect", slope.model, slope.predictor, None, f"{unit} per {per}")
         yield from of(estimand, label if is_first else f"{label} in {named(slope.model)}", slope)
