@@ -1,15 +1,23 @@
-"""Rebuild reports/: python analyses/rebuild.py [NAME...]
+"""Rebuild reports/: python analyses/rebuild.py [--stored] [NAME...]
+
+With --stored nothing is fitted: the studies' reports are written again from their stored results, in seconds.
+Either way a report is then trimmed to what is worth keeping in a repository.
 
 It needs the extras neural, parse and r, and spaCy's models. ZuCo, CopCo and the UD release of Sequoia are not in
 the catalogue: they are read from the folder that WORDCOST_DATA names. A report that fails does not stop the others.
 """
 
+import gzip
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
+
 HERE = Path(__file__).resolve().parent
+REPORTS = HERE.parent / "reports"
 DATA = Path(os.environ.get("WORDCOST_DATA", ".")).resolve()
 WORDCOST = ["-m", "wordcost"]
 RUN = [*WORDCOST, "run", "study.toml"]
@@ -46,16 +54,43 @@ STEPS = {
 }
 
 
-def rebuild(name):
+def studies(name):
+    """The folders of a report that `wordcost run` wrote."""
+    return [path.parent for path in sorted((REPORTS / name).rglob("manifest.json"))]
+
+
+def trim(name):
+    """Drop what `wordcost report` can write again and no page shows, and compress the rest."""
+    pages = "".join(page.read_text("utf-8") for page in (HERE.parent / "README.md", *HERE.parent.glob("docs/**/*.md")))
+    for folder in studies(name):
+        if (results := folder / "results.json").exists():
+            results.with_suffix(".json.gz").write_bytes(gzip.compress(results.read_bytes(), mtime=0))
+            results.unlink()
+        shutil.rmtree(folder / "tables", ignore_errors=True)
+        for figure in folder.glob("figures/*"):
+            if figure.relative_to(HERE.parent).as_posix() not in pages:
+                figure.unlink()
+    for picture in (REPORTS / name).rglob("*.png"):
+        picture.with_suffix(".pdf").unlink(missing_ok=True)
+        with Image.open(picture) as image:
+            if image.mode != "P":
+                image.convert("RGB").quantize(128).save(picture, optimize=True, dpi=image.info.get("dpi", (300, 300)))
+
+
+def rebuild(name, stored):
     print(f"== {name}", file=sys.stderr)
-    return all(
+    steps = [[*WORDCOST, "report", folder] for folder in studies(name)] if stored else STEPS[name]
+    is_rebuilt = all(
         subprocess.run([sys.executable, *step], cwd=HERE / name, stdout=subprocess.DEVNULL).returncode == 0
-        for step in STEPS[name]
+        for step in steps
     )
+    trim(name)
+    return is_rebuilt
 
 
 if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(STEPS):
+    names = [argument for argument in sys.argv[1:] if argument != "--stored"]
+    if not set(names) <= set(STEPS):
         sys.exit(f"{__doc__}\nThe names are {', '.join(STEPS)}.")
-    if failed := [name for name in sys.argv[1:] or STEPS if not rebuild(name)]:
+    if failed := [name for name in names or STEPS if not rebuild(name, "--stored" in sys.argv)]:
         sys.exit(f"Not rebuilt: {', '.join(failed)}")
