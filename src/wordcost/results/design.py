@@ -72,7 +72,8 @@ class Design(Record):
     """One measure over a set of regions, in reading order. `analyses` gives the id for each region that was tested.
 
     `within` are the factors that vary within participants, and `failed` the regions that could not be analysed. With
-    `accuracy_of_choices`, accuracy is that of a maze's choices, since there were no questions.
+    `accuracy_of_choices`, accuracy is that of a maze's choices, since there were no questions. The first files do
+    not count the participants or the items.
     """
 
     id: Identifier
@@ -87,10 +88,10 @@ class Design(Record):
     within: list[str]
     regions: list[str]
     analyses: dict[str, str]
-    failed: list[str]
-    n_participants_read: int
-    n_participants: int
-    n_items: int | None
-    accuracy_of_choices: bool
+    failed: list[str] = []
+    n_participants_read: int | None = None
+    n_participants: int | None = None
+    n_items: int | None = None
+    accuracy_of_choices: bool = False
     means: list[CellMean]
     conditions: list[ConditionSummary]

@@ -113,13 +113,8 @@ def _data(design: Design) -> Iterator[str]:
     if shares := listed(f"{percent(share)} ({cell_label(name, design.factors)})" for name, share in answered.items()):
         maze = say("The share of right choices in the maze was {shares}.", shares=shares)
         yield maze if design.accuracy_of_choices else say("Accuracy was {shares}.", shares=shares)
-    readers = say_n("{n} participant", "{n} participants", design.n_participants)
-    if design.n_participants < design.n_participants_read:
-        readers = say(
-            "{n} of the {all} participants", n=whole(design.n_participants), all=whole(design.n_participants_read)
-        )
-    items = [say_n("{n} item", "{n} items", design.n_items)] if design.n_items else []
-    yield say("The analysis had {sample}.", sample=listed([readers, *items]))
+    if design.n_participants:
+        yield say("The analysis had {sample}.", sample=_sample(design, design.n_participants))
     lost, n_read = lost_rows(design), sum(row.n_rows_read for row in design.conditions)
     rows = say("the observations over all regions") if len(design.regions) > 1 else say("the observations")
     if n_absent := lost.pop(absence(design.measure), 0):
@@ -133,6 +128,13 @@ def _data(design: Design) -> Iterator[str]:
             rows=say("the rest") if n_absent else rows,
             reasons=reasons_in_words(lost.most_common(), design),
         )
+
+
+def _sample(design: Design, n_kept: int) -> str:
+    readers, n_read = say_n("{n} participant", "{n} participants", n_kept), design.n_participants_read or n_kept
+    if n_kept < n_read:
+        readers = say("{n} of the {all} participants", n=whole(n_kept), all=whole(n_read))
+    return listed([readers, *([say_n("{n} item", "{n} items", design.n_items)] if design.n_items else [])])
 
 
 def lost_rows(design: Design) -> Counter[str]:
