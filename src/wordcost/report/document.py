@@ -1,9 +1,7 @@
 """Writing every file of a report into a folder."""
 
-import base64
 import json
 import pkgutil
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +15,8 @@ from wordcost.core.fingerprints import code_fingerprint
 from wordcost.core.storage import digest
 from wordcost.files.export import write_csv
 from wordcost.report.formats import latex, markdown
-from wordcost.report.formats.page import Image, report_page
+from wordcost.report.formats.image import Image
+from wordcost.report.formats.page import report_page
 from wordcost.report.methods.section import methods
 from wordcost.report.opening.overview import overview
 from wordcost.report.sections.design_prose import results_paragraphs
@@ -31,8 +30,6 @@ from wordcost.results.study import Formats, Part, StudyRecord
 
 MANIFEST_FORMAT = 1
 _RECORDED = {"name", "reader", "files", "tables", "fixations", "regions", "predictors", "inputs"}
-# A point of a figure is this many pixels of the page, which makes its text about as large as a table's.
-_PIXELS = 1.75
 _WORD = "wordcost.report.formats.word"
 
 
@@ -74,8 +71,7 @@ def write_figures(
         for suffix in formats if files else ():
             _write(folder / f"{part.id}-{name}.{suffix}", files[suffix])
         if files:
-            width = round(_PIXELS * float(re.findall(rb'width="([0-9.]+)pt"', files["svg"])[0]))
-            images[part.id, name] = Image(base64.b64encode(files["svg"]).decode(), files["caption"].decode(), width)
+            images[part.id, name] = Image.of(files["svg"].decode(), files["caption"].decode())
     return images
 
 

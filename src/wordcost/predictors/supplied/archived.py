@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
@@ -40,6 +41,7 @@ def store_predictor(predictor: Predictor, method: Method, scored: pd.DataFrame, 
 class ArchivedPredictor(Predictor):
     """`path` is the JSON file that `wordcost archive` wrote for the predictor."""
 
+    method_phrase: ClassVar[str] = "values stored in an archive"
     path: ExistingPath
 
     @cached_property

@@ -85,7 +85,13 @@ class HeldOutSection(Section[HeldOutRow]):
 
     def summary(self, analyses: Sequence[AnalysisRecord]) -> Iterator[str]:
         passed = [is_significant(row) for one in analyses for row in _of_winners(self.rows(one), one)]
-        if len(passed) > 1:
+        if len(passed) > 1 and len(set(passed)) == 1:
+            yield (
+                say("Data held out from the fit confirm each of the {n} reliable tests.", n=len(passed))
+                if passed[0]
+                else say("Data held out from the fit confirm none of the {n} reliable tests.", n=len(passed))
+            )
+        elif len(passed) > 1:
             yield say("Data held out from the fit confirm {k} of the {n} reliable tests.", k=sum(passed), n=len(passed))
         elif passed:
             confirmed = say("Data held out from the fit confirm this.")

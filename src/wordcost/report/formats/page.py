@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import jinja2
@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from wordcost.report.checks.section import sections_of
 from wordcost.report.explorer.view import explorer_html
+from wordcost.report.formats.image import Image
 from wordcost.report.opening.cautions import study_cautions
 from wordcost.report.opening.overview import OVERVIEW_ID, lead_figures
 from wordcost.report.opening.summary import plain_answer, question
@@ -31,17 +32,6 @@ from wordcost.results.study import StudyRecord
 
 # A key with its value, a section, a random term or a name with an underscore, in a remedy.
 _CODE = re.compile(r"""(\w+ = (?:"[^"]*"|\{[^}]*\}|\w+)|\[[\w.]+\]|\([01] \| \w+\)|\w+_\w+)""")
-
-
-@dataclass(frozen=True)
-class Image:
-    """A figure as base-64 SVG, with its width in pixels."""
-
-    data: str
-    caption: str
-    width: int
-
-
 Images = Mapping[tuple[str, str], Image]
 
 

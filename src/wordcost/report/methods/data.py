@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from wordcost.catalogue.definitions import cited_as
 from wordcost.core.measures import KNOWN_MEASURES
 from wordcost.gaze.conventions import PRESETS, Conventions
+from wordcost.report.methods.phrases import OVER_WORDS
 from wordcost.report.methods.settings import with_settings
 from wordcost.report.style.notes import reasons_in_words
 from wordcost.report.style.places import place_of
@@ -42,17 +43,6 @@ _REGIONS = {
     "span": message("stretches of text that were marked beforehand"),
     "position": message("defined by the positions of their words"),
 }
-_OVER_WORDS = {
-    "sum": message("the sum over each region's words"),
-    "mean": message("the mean over each region's words"),
-    "min": message("the least value among each region's words"),
-    "max": message("the greatest value among each region's words"),
-    "first": message("each region's first word"),
-    "last": message("each region's last word"),
-    "anchor": message("each region's anchor word"),
-    "any": message("whether it held for any of a region's words"),
-    "all": message("whether it held for all of a region's words"),
-}
 _TRANSFORMS = {
     "log": message("{measure} was log-transformed"),
     "reciprocal": message("{measure} was transformed to −1000 divided by its value"),
@@ -71,16 +61,24 @@ _CORRECTIONS = {
 
 def corpora(results: StudyRecord) -> Paragraph:
     """Each source with its citation, and the size of each corpus."""
-    return list(dict.fromkeys(sentence for corpus in results.corpora for sentence in _corpus(corpus)))
+    by_source: dict[Sentence, list[CorpusRecord]] = {}
+    for corpus in results.corpora:
+        by_source.setdefault(_source(corpus), []).append(corpus)
+    return [
+        sentence
+        for source, own in by_source.items()
+        for sentence in (source, *(_size(corpus, named=len(own) > 1) for corpus in own))
+    ]
 
 
-def _corpus(corpus: CorpusRecord) -> Iterator[Sentence]:
-    label = corpus_label(corpus.name)
+def _source(corpus: CorpusRecord) -> Sentence:
     if cited := cited_as(corpus.reader or ""):
-        yield Sentence(say("We analysed {source}", source=retold(cited[0])), *cited[1])
-    else:
-        source = f" ({corpus.citation.rstrip('.')})" if corpus.citation else ""
-        yield Sentence(say("We analysed the corpus “{label}”", label=label) + source)
+        return Sentence(say("We analysed {source}", source=retold(cited[0])), *cited[1])
+    citation = f" ({corpus.citation.rstrip('.')})" if corpus.citation else ""
+    return Sentence(say("We analysed the corpus “{label}”", label=corpus_label(corpus.name)) + citation)
+
+
+def _size(corpus: CorpusRecord, *, named: bool) -> Sentence:
     n = corpus.n_participants
     if corpus.simulated:
         readers = (
@@ -90,10 +88,10 @@ def _corpus(corpus: CorpusRecord) -> Iterator[Sentence]:
         )
     else:
         readers = say_n("{n} participant", "{n} participants", n) if n else say("means over participants")
-    yield Sentence(
+    return Sentence(
         say(
-            "The data of {label} comprised {readers} and {texts} in {languages}, with {words} in all",
-            label=label,
+            "{data} comprised {readers} and {texts} in {languages}, with {words} in all",
+            data=say("The data of {label}", label=corpus_label(corpus.name)) if named else say("The data"),
             readers=readers,
             texts=say_n("{n} text", "{n} texts", corpus.n_texts),
             languages=listed(map(language_label, corpus.languages)),
@@ -176,7 +174,7 @@ def _response(analysis: AnalysisRecord) -> Iterator[Sentence]:
     measure = say("the response ({measure})", measure=measure_label(analysis))
     if analysis.measure_combine:
         yield Sentence(
-            capital(say("{measure} came from {rule}", measure=measure, rule=say(_OVER_WORDS[analysis.measure_combine])))
+            capital(say("{measure} came from {rule}", measure=measure, rule=say(OVER_WORDS[analysis.measure_combine])))
         )
     if analysis.transform in _TRANSFORMS:
         yield Sentence(capital(say(_TRANSFORMS[analysis.transform], measure=measure)))
@@ -208,6 +206,8 @@ def rows(analysis: AnalysisRecord, every: Sequence[AnalysisRecord]) -> Sentence:
             reasons=reasons_in_words(((line.reason, line.rows) for line in analysis.ledger), analysis),
             left=left,
         )
+    if len(every) == 1:
+        return Sentence(f"{say('There were {n} observations.', n=whole(analysis.n_rows_read))} {kept}")
     place = place if measure in place else f"{place} ({measure})" if place[-1] != ")" else f"{place[:-1]}, {measure})"
     return Sentence(
         f"{say('For {place}, there were {n} observations.', place=place, n=whole(analysis.n_rows_read))} {kept}"

@@ -18,8 +18,8 @@ from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.study import DEFAULT_TITLE, StudyRecord
 
 _MOST_SENTENCES, _MOST_WORDS = 3, 130
-# A longer list than this is counted, and not spelt out.
-_MOST_NAMED = 4
+# A longer list than these is not spelt out, in the question and in the answer.
+_MOST_ASKED, _MOST_NAMED = 4, 6
 
 
 def question(results: StudyRecord) -> str:
@@ -31,7 +31,7 @@ def question(results: StudyRecord) -> str:
     if results.designs:
         factors = listed(dict.fromkeys(label_of(name, one) for one in results.designs for name in one.factors), "or")
         return say("Does {measure} depend on {factors}?", measure=measure, factors=factors)
-    if 0 < len(subjects) <= _MOST_NAMED:
+    if 0 < len(subjects) <= _MOST_ASKED:
         return say("Does {subject} help to predict {measure}?", subject=listed(subjects, "or"), measure=measure)
     return (
         say("Which predictors help to predict {measure}?", measure=measure)
@@ -64,15 +64,17 @@ def _measure(analyses: Sequence[AnalysisRecord]) -> str:
 
 
 def _tests(every: list[Claim], room: int) -> list[str]:
-    """A sentence for each model that others are tested against; or one count, if those would be too many."""
+    """A sentence for each model that others are tested against; if those are too many, one for all; or else a count."""
     by_reference: dict[str, list[Claim]] = {}
     for claim in every:
         by_reference.setdefault(claim.beyond, []).append(claim)
-    sentences = [
-        _against(beyond, own, len({claim.analysis.id for claim in every})) for beyond, own in by_reference.items()
-    ]
-    if len(sentences) <= room and len(" ".join(sentences).split()) <= _MOST_WORDS:
-        return sentences
+    n_analyses = len({claim.analysis.id for claim in every})
+    ways = [[_against(beyond, own, n_analyses) for beyond, own in by_reference.items()]]
+    if every and len({(claim.analysis.id, claim.subject) for claim in every}) == len(every):
+        ways.append([_against(say("the rest of each model"), every, n_analyses)])
+    for sentences in ways:
+        if len(sentences) <= room and len(" ".join(sentences).split()) <= _MOST_WORDS:
+            return sentences
     return [
         say(
             "A larger model predicts {measure} reliably better than a smaller one in {k} of the {n} tests.",

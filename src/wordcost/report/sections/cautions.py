@@ -106,7 +106,7 @@ def _correlated(analysis: AnalysisRecord) -> Iterator[Caution]:
         first, rest = close[:_MOST_PAIRS], clauses(close[_MOST_PAIRS:])
         first += [say_n("and {n} more pair", "and {n} more pairs", len(close) - _MOST_PAIRS)] if rest else []
         statement = say("Some predictors are hard to tell apart: {pairs}.", pairs=clauses(first))
-        yield Caution(statement, say("These are {pairs}.", pairs=rest) if rest else "")
+        yield Caution(statement, say("The list goes on: {pairs}.", pairs=rest) if rest else "")
 
 
 def _data(analysis: AnalysisRecord) -> Iterator[str]:

@@ -10,12 +10,14 @@ from wordcost.report.style.figure import Figure, few_breaks, forest, zero_line
 from wordcost.report.style.theme import BLUE, DOUBLE, GREY, PALETTE, SINGLE, SKY, literal, rows, theme
 from wordcost.report.style.wording import flagged, listed, named, response_axis, sd_axis
 from wordcost.report.voice.labels import label_of, with_unit
-from wordcost.report.voice.messages import say
+from wordcost.report.voice.messages import say, say_n
 from wordcost.results.analysis import AnalysisRecord
 from wordcost.results.effects import OfPredictor
 from wordcost.results.record import frame
 
 _MOST_PREDICTORS = 24
+# In widths of the range that holds nine estimates in ten.
+_FAR = 2
 
 
 def effects(analysis: AnalysisRecord) -> Figure | None:
@@ -136,7 +138,19 @@ def participants(analysis: AnalysisRecord) -> Figure | None:
         "Each participant's own effect with its spill-over, by least squares once the model's other effects are taken "
         "out, with 1.96 standard errors each way. The blue line is the model's estimate."
     )
+    if (is_far := _is_far(table)).any():
+        ends = [0, *overall["estimate"], *table.loc[~is_far, "estimate"]]
+        plot += p9.coord_cartesian(xlim=(min(ends), max(ends)))
+        caption += " " + say_n(
+            "One estimate lies far off the axis.", "{n} estimates lie far off the axis.", is_far.sum()
+        )
     return Figure(plot, f"{caption} {_source(analysis, table)}")
+
+
+def _is_far(table: pd.DataFrame) -> pd.Series:
+    """The estimates that would squeeze all the others into a line, as those of a reader with a few rows can."""
+    low, high = table["estimate"].quantile([0.05, 0.95])
+    return ~table["estimate"].between(low - _FAR * (high - low), high + _FAR * (high - low))
 
 
 def _by_predictor(analysis: AnalysisRecord, details: Sequence[OfPredictor]) -> tuple[pd.DataFrame, list[str]]:
@@ -155,4 +169,6 @@ def _source(analysis: AnalysisRecord, table: pd.DataFrame) -> str:
     models = listed(flagged(named(name), analysis.fit_of(name)) for name in table["model"].unique())
     n = len({row.predictor for row in analysis.effects})
     some = " " + say("Of {all}, {n} are shown.", all=n, n=_MOST_PREDICTORS) if n > _MOST_PREDICTORS else ""
+    if table["model"].nunique() == 1:
+        return say("The estimates come from the model {model}.", model=models) + some
     return say("Each comes from the first model that tests it: {models}.", models=models) + some

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from wordcost.report.style import references
 from wordcost.report.style.places import gathered
 from wordcost.report.style.wording import clauses, uncapital
-from wordcost.report.voice.messages import message, say
+from wordcost.report.voice.messages import say
 from wordcost.results.analysis import AnalysisRecord
 
 
@@ -39,14 +40,19 @@ def said_once(sentences: Sequence[tuple[AnalysisRecord, Iterable[Sentence]]]) ->
         by_place.setdefault(place, []).append(sentence)
     paragraph = by_place.pop("", [])
     for place, own in by_place.items():
-        for i, sentence in enumerate(own):
-            opening = message("There too, {sentence}") if i else message("For {place}, {sentence}")
-            paragraph.append(Sentence(say(opening, place=place, sentence=uncapital(sentence.text)), *sentence.keys))
+        if len(own) > 1:
+            paragraph += [Sentence(say("The following applies only to {place}", place=place)), *own]
+        else:
+            text = say("For {place}, {sentence}", place=place, sentence=uncapital(own[0].text))
+            paragraph.append(Sentence(text, *own[0].keys))
     return paragraph
 
 
 def _author_year(keys: tuple[str, ...]) -> str:
-    return f"({clauses(sorted(map(references.in_text, set(keys)), key=str.casefold))})"
+    """As the APA has it, the same authors are named once for all their years."""
+    works = sorted((references.in_text(key).rpartition(", ") for key in set(keys)), key=lambda one: str(one).casefold())
+    by_authors = groupby(works, key=lambda work: work[0])
+    return f"({clauses(', '.join([authors, *(work[2] for work in own)]) for authors, own in by_authors)})"
 
 
 def prose(

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib
 import plotnine as p9
+from matplotlib.collections import PathCollection
 
 from wordcost.core.storage import writing
 from wordcost.report.style.wording import printable
@@ -93,22 +94,19 @@ def render(plot: Any, formats: Iterable[str]) -> dict[str, bytes]:
         figure = plot.draw()
         figure.get_layout_engine().execute(figure)
         figure.set_layout_engine(None)
+        _share_markers(figure)
         for suffix in dict.fromkeys(formats):
             stream = io.BytesIO()
             figure.savefig(stream, format=suffix, dpi=DPI, metadata=_UNDATED.get(suffix))
-            files[suffix] = _compact(stream.getvalue()) if suffix == "svg" else stream.getvalue()
+            files[suffix] = stream.getvalue()
     return files
 
 
-def _compact(svg: bytes) -> bytes:
-    """Half the size, without the indentation, the metadata, the list of fonts and the millionths of a point."""
-
-    def tag(match: re.Match[bytes]) -> bytes:
-        text = re.sub(rb"(?<=[0-9]\.[0-9]{2})[0-9]+", b"", match[0]) if b"scale(" not in match[0] else match[0]
-        return re.sub(rb"\s+", b" ", re.sub(rb"('DejaVu Sans', )[^;\"]*(sans-serif)", rb"\1Arial, \2", text))
-
-    svg = re.sub(rb"<metadata>.*?</metadata>", b"", svg, flags=re.DOTALL)
-    return re.sub(rb">\n\s*<", b"><", re.sub(rb"<(?:path|text|use|rect|g)\b[^>]*>", tag, svg))
+def _share_markers(figure: Any) -> None:
+    """plotnine gives each point its own size, for which a vector file would repeat the marker's whole outline."""
+    for points in figure.findobj(PathCollection):
+        if len(sizes := set(points.get_sizes())) == 1:
+            points.set_sizes(list(sizes))
 
 
 def save(plot: Any, stem: Path, formats: Iterable[str] = ("pdf", "svg", "png")) -> None:

@@ -152,6 +152,19 @@ _CORPORA = {
     "potec": "PoTeC",
     "provo": "Provo",
 }
+# The regions to which a public experiment's files give codes.
+_REGIONS = {
+    "husain-2014": {
+        "NP1": message("first noun phrase"),
+        "RCPn": message("relative pronoun"),
+        "PreRCVerb": message("before the embedded verb"),
+        "RCObj": message("embedded object"),
+        "RCSubj": message("embedded subject"),
+        "RCVerb": message("embedded verb"),
+        "PreMainVerb": message("before the main verb"),
+        "MainVerb": message("main verb"),
+    }
+}
 
 
 def model_name(name: str) -> str:
@@ -180,3 +193,8 @@ def public_label(reader: str, languages: str) -> str | None:
     if re.fullmatch("meco-..", reader):
         return f"MECO ({languages})"
     return say(_CORPORA[reader]) if reader in _CORPORA else None
+
+
+def public_regions(reader: str) -> dict[str, str]:
+    """The labels of a public experiment's regions."""
+    return {code: say(label) for code, label in _REGIONS.get(reader, {}).items()}

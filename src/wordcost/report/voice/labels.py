@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Protocol
 
 from wordcost.core.columns import Variable
@@ -50,13 +49,14 @@ def voice_of(results: StudyRecord) -> Voice:
             corpus.name: defaults.public_label(corpus.reader or "", ", ".join(map(language_label, corpus.languages)))
             for corpus in results.corpora
         }
+        coded = {k: v for corpus in results.corpora for k, v in defaults.public_regions(corpus.reader or "").items()}
     given = {(name, label) for own in columns.values() for name, label in own.items()}
     n_labels, n_corpora = Counter(name for name, _ in given), Counter(public.values())
     columns[""] = {name: label if n_labels[name] == 1 else spaced(name) for name, label in given}
     corpora = {name: label for name, label in public.items() if label and n_corpora[label] == 1}
     measures = {one.measure_label: plain.labels[one.measure] for one in results.analyses if one.measure in plain.labels}
     columns = {name: dict(sorted(own.items())) for name, own in columns.items()}
-    return replace(plain, corpora=corpora, columns=columns, measures=measures, regions=lone_regions(results))
+    return Voice(plain.language, coded | results.labels, corpora, columns, measures, lone_regions(results))
 
 
 def lone_regions(results: StudyRecord) -> dict[str, str]:
