@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only. Commands import what they need when they run."""
 
+import gc
 import io
 import logging
 import sys
@@ -59,6 +60,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit status 2."""
+    # At Python's default, a seventh of the demo's time goes on searching the imported libraries for garbage.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log, handler, shown = logging.getLogger("wordcost"), logging.StreamHandler(), set[str]()
