@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from browser import chromium_command
 from helpers import ROOT
 from PIL import Image
 
@@ -91,7 +92,7 @@ class Reader:
         """A picture is a file that a command wrote, the report's first screen, or one of the report's figures."""
         if written := list(Path().glob(f"{name}.p[nd][gf]")):
             [source] = written
-        elif name.startswith("report"):
+        elif name == "report":
             source = self.folder / "report.html"
             assert source.exists()
         else:
@@ -105,8 +106,8 @@ class Reader:
 def _store(source, picture):
     shot = Path("shot.png").resolve()
     if source.suffix == ".html":
-        options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1000,900", f"--screenshot={shot}"]
-        subprocess.run(["chromium", *options, source.resolve().as_uri()], check=True, capture_output=True)
+        command = chromium_command(shot.parent, "hide-scrollbars", "window-size=1000,760", f"screenshot={shot}")
+        subprocess.run([*command, source.resolve().as_uri()], check=True, capture_output=True)
     elif source.suffix == ".pdf":
         subprocess.run(["pdftoppm", "-png", "-singlefile", source, shot.with_suffix("")], check=True)
     with Image.open(source if source.suffix == ".png" else shot) as image:

@@ -6,6 +6,7 @@ WORDCOST_REMAKE_PICTURES=1 also draws the figures, and stores the tutorials' pic
 import io
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -20,6 +21,7 @@ from helpers import ROOT, ledger, quiet
 from wordcost.demo.samples import eyelink, pcibex, tables
 
 pytestmark = quiet
+NOTEBOOK = TUTORIALS / "power.ipynb"
 
 
 @pytest.fixture
@@ -52,8 +54,17 @@ def test_a_first_study_and_its_report(reader):
     shows_first_rows(reader, "times.csv")
     reader.says(f"{table('times.csv')['subject'].nunique()} **simulated** readers")
     reader.says(f"{-tables.FREQUENCY:.0f} ms faster")
-    effect_of(reader, tables.FREQUENCY)
-    reader.follow("reading-the-report")
+    effect = effect_of(reader, tables.FREQUENCY)
+    [analysis] = reader.follow("reading-the-report").results.to_dict()["analyses"]
+    reader.says(f"Reading is {-effect.estimate:.2f} ms faster")
+    reader.says(f"from {-effect.upper:.2f} to {-effect.lower:.2f} ms")
+    reader.says(f"{analysis['n_rows']:,} of {analysis['n_rows_read']:,} rows")
+    [lag] = [row for row in analysis["reml_models"][0]["fixed"] if row["term"] == "prev1_log_frequency"]
+    reader.says(f"has p = {lag['p_value']:.3f} there".replace("0.", "."))
+    report = reader.report()
+    assert [name for name in re.findall("“(.+?)”", reader.source()) if name not in report] == []
+    assert "Be careful" not in report
+    assert [name for name in re.findall("`(results/.+?)`", reader.source()) if not Path(name).exists()] == []
     assert Path("figure-1.pdf").stat().st_size > 1000
 
 
@@ -153,11 +164,21 @@ def test_another_language_with_its_own_norms(reader):
     assert "word_form" not in reader.printed
 
 
+def code_cells(path):
+    return [cell for cell in json.loads(path.read_text("utf-8"))["cells"] if cell["cell_type"] == "code"]
+
+
+@pytest.mark.site
+def test_the_notebook_runs_in_jupyter_without_a_warning(tmp_path):
+    path = NOTEBOOK if REMAKING else Path(shutil.copy(NOTEBOOK, tmp_path))
+    subprocess.run([sys.executable, "-m", "jupyter", "execute", "--inplace", path], check=True)
+    table, figure = (output for cell in code_cells(path) for output in cell["outputs"])
+    assert table["data"]["text/plain"] == code_cells(NOTEBOOK)[-2]["outputs"][-1]["data"]["text/plain"]
+    assert "image/png" in figure["data"]
+
+
 def test_the_notebook_on_power():
-    path = TUTORIALS / "power.ipynb"
-    if REMAKING:
-        subprocess.run([sys.executable, "-m", "jupyter", "execute", "--inplace", path], check=True)
-    cells, names = [cell for cell in json.loads(path.read_text("utf-8"))["cells"] if cell["cell_type"] == "code"], {}
+    cells, names = code_cells(NOTEBOOK), {}
     for cell in cells:
         exec("".join(cell["source"]), names)
     power = names["curve"].pivot(index="participants", columns="term", values="power")
