@@ -5,6 +5,7 @@ import os
 import shutil
 from dataclasses import dataclass
 
+import joblib
 import pytest
 from helpers import SHARED
 from hypothesis import settings
@@ -25,6 +26,13 @@ NEEDS = {
     "parse": (bool(importlib.util.find_spec("fr_core_news_md")), "spaCy and its models are not installed"),
     "r": (bool(importlib.util.find_spec("pymer4") and shutil.which("R")), "R and pymer4 are not installed"),
 }
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """`-n auto` gives each worker one core, so BLAS must not start threads of its own. Workers inherit the setting."""
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    return min(joblib.cpu_count(), 8)
 
 
 def pytest_runtest_setup(item):
