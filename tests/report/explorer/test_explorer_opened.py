@@ -103,7 +103,8 @@ def test_words_and_names_stay_text_and_each_word_shows_its_own_numbers(
     assert page.texts("[name=text] option")[0].startswith("</script><i>")
     for number, word in enumerate(AWKWARD):
         page.point_at(f".ex-word[data-word='{number}']")
-        time, value = page.texts(".ex-values dd")
+        time, value, length, _ = page.texts(".ex-values dd")
+        assert length.split()[0] == str(len(word))
         assert (chosen(page), page.texts(".ex-chosen dt")) == (word, ["<u>"])
         assert value == f"{(number + 1) ** 2}{decimal_mark}5"
         mean = table.query(f"position == {number + 1}")["reading_time"].mean()

@@ -151,8 +151,8 @@ def _pooled(results: StudyRecord) -> list[str]:
         return []
     return [
         say(
-            "Pooled over the corpora, which give {n} independent estimates, no effect is reliable for corpora in "
-            "general.",
+            "These corpora give {n} independent estimates, and pooling them does not show that any effect holds for "
+            "corpora in general.",
             n=max(row.n_independent for row in rows),
         )
     ]
@@ -174,7 +174,8 @@ def _size(every: list[Claim]) -> list[str]:
     least, most = sorted(map(abs, (sizes[0], sizes[-1])))
     return [
         say(
-            "Depending on the analysis, each {unit} of it goes with {change} of {least} to {most} ms{spill}.",
+            "Depending on the analysis, each {unit} of {label} goes with {change} of {least} to {most} ms{spill}.",
+            label=first.subject,
             unit=unit_of(slopes[0].predictor, first.analysis),
             change=say("an increase") if sizes[0] > 0 else say("a decrease"),
             least=number(least, 2),

@@ -14,6 +14,8 @@ from wordcost.results.design import Design
 _LINES = ("solid", "dashed", "dotted", "dashdot")
 _SHAPES = "o^sDv<>pPX*h"
 _DODGE = 0.36
+# In characters.
+_AXIS, _LONGEST_LINE = 100, 14
 
 
 def means_by_region(design: Design) -> Figure:
@@ -42,7 +44,7 @@ def means_by_region(design: Design) -> Figure:
     table["x"] = table["step"] + _DODGE * (table["line"] - table["line"].max() / 2) / (table["line"].max() + 1)
     table = table.astype(dict.fromkeys(keys, "category"))
     shaded = [] if across or len(design.analyses) == len(steps) else list(map(steps.index, design.analyses))
-    labels = [literal(level_label(step, across), 14) for step in steps]
+    labels, is_slanted = _axis_labels([level_label(step, across) for step in steps])
     plot = (
         p9.ggplot(table, p9.aes("x", "mean", group="line"))
         + [
@@ -66,7 +68,7 @@ def means_by_region(design: Design) -> Figure:
         + theme(1 + 2 * table["panel"].nunique() ** 0.8, DOUBLE if len(steps) > 3 or len(drawn) > 1 else SINGLE)
         + p9.theme(panel_grid_major_x=p9.element_blank(), legend_box="horizontal", legend_key_width=28)
     )
-    if max(len(line) for label in labels for line in label.split("\n")) * len(steps) > 100:
+    if is_slanted:
         plot += p9.theme(axis_text_x=p9.element_text(rotation=45, ha="right"))
     caption = say(
         "Mean {measure}{where} by {factors}. Bars are {bars}.",
@@ -76,6 +78,13 @@ def means_by_region(design: Design) -> Figure:
         bars=error_bars(design),
     )
     return Figure(plot, caption + (" " + say("The regions that were tested are shaded.") if shaded else ""))
+
+
+def _axis_labels(names: list[str]) -> tuple[list[str], bool]:
+    """Broken into lines where that makes room for all of them; otherwise they must be slanted."""
+    room = min(_AXIS // len(names), _LONGEST_LINE)
+    is_slanted = room < _LONGEST_LINE and any(len(word) >= room for name in names for word in name.split())
+    return [literal(name, _LONGEST_LINE if is_slanted else room) for name in names], is_slanted
 
 
 def _legends(factors: dict[str, list[str]]) -> list[object]:
