@@ -1,20 +1,25 @@
 """Rebuild reports/: python analyses/rebuild.py [--stored] [NAME...]
 
-With --stored nothing is fitted: the studies' reports are written again from their stored results, in seconds.
-Either way a report is then trimmed to what is worth keeping in a repository.
+With --stored nothing is fitted: the studies' reports are written again from their stored results, with the
+labels that their study files now give. Either way a report is then trimmed to what is worth keeping in a repository.
 
 It needs the extras neural, parse and r, and spaCy's models. ZuCo, CopCo and the UD release of Sequoia are not in
 the catalogue: they are read from the folder that WORDCOST_DATA names. A report that fails does not stop the others.
 """
 
 import gzip
+import json
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 from PIL import Image
+
+from wordcost.files.disk import read_text
+from wordcost.study.output.loading import stored_in
 
 HERE = Path(__file__).resolve().parent
 REPORTS = HERE.parent / "reports"
@@ -59,6 +64,14 @@ def studies(name):
     return [path.parent for path in sorted((REPORTS / name).rglob("manifest.json"))]
 
 
+def relabel(name):
+    """Labels change no number, so stored results can take new ones."""
+    for folder in studies(name):
+        results = json.loads(read_text(stored_in(folder)))
+        study = tomllib.loads((HERE / name / results["study"]["name"]).read_text("utf-8"))
+        (folder / "results.json").write_text(json.dumps(results | {"labels": study.get("labels", {})}), "utf-8")
+
+
 def trim(name):
     """Drop what `wordcost report` can write again and no page shows, and compress the rest."""
     pages = "".join(page.read_text("utf-8") for page in (HERE.parent / "README.md", *HERE.parent.glob("docs/**/*.md")))
@@ -71,7 +84,6 @@ def trim(name):
             if figure.relative_to(HERE.parent).as_posix() not in pages:
                 figure.unlink()
     for picture in (REPORTS / name).rglob("*.png"):
-        picture.with_suffix(".pdf").unlink(missing_ok=True)
         with Image.open(picture) as image:
             if image.mode != "P":
                 image.convert("RGB").quantize(128).save(picture, optimize=True, dpi=image.info.get("dpi", (300, 300)))
@@ -79,6 +91,8 @@ def trim(name):
 
 def rebuild(name, stored):
     print(f"== {name}", file=sys.stderr)
+    if stored:
+        relabel(name)
     steps = [[*WORDCOST, "report", folder] for folder in studies(name)] if stored else STEPS[name]
     is_rebuilt = all(
         subprocess.run([sys.executable, *step], cwd=HERE / name, stdout=subprocess.DEVNULL).returncode == 0

@@ -55,4 +55,4 @@ if __name__ == "__main__":
     for name in SENTENCES:
         table = profile(name)
         write_csv(table.round(4), OUT / f"{name}.csv")
-        save(figure(table), OUT / name, ["png", "pdf"])
+        save(figure(table), OUT / name, ["png"])

@@ -1,25 +1,25 @@
 """The outputs in the programs that they are meant for: Chromium, LaTeX, LibreOffice and R."""
 
 import base64
-import html
-import json
-import os
+import io
 import re
 import subprocess
 
 import numpy as np
 import pytest
 from awkward import NAMES, WORDS, awkward_study
-from helpers import quiet, readings, small_study
+from browser import browsing
+from helpers import ROOT, quiet, readings, small_study
+from PIL import Image
 
 import wordcost
 from wordcost.report.formats import latex
+from wordcost.report.formats.image import compact
 from wordcost.report.style import references
 
 pytestmark = quiet
 # Puts each figure's SVG in the place of its image, so that the browser can say where every label is.
-MEASURE = """<script>
-addEventListener("load", () => {
+MEASURE = """(() => {
   const faults = [], labels = [], images = [...document.images];
   const cut = (a, b) => a.left < b.left - 1 || a.right > b.right + 1 || a.top < b.top - 1 || a.bottom > b.bottom + 1;
   const shared = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
@@ -28,7 +28,9 @@ addEventListener("load", () => {
     if (!image.naturalWidth) faults.push("not shown: " + image.alt);
     const bytes = Uint8Array.from(atob(image.src.split(",")[1]), mark => mark.charCodeAt(0));
     const svg = new DOMParser().parseFromString(new TextDecoder().decode(bytes), "image/svg+xml").documentElement;
-    image.replaceWith(svg);
+    const holder = document.createElement("div");
+    holder.attachShadow({mode: "open"}).append(svg);
+    image.replaceWith(holder);
     const boxes = [...svg.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()]);
     boxes.forEach(([text, box], i) => {
       labels.push(text);
@@ -54,13 +56,18 @@ addEventListener("load", () => {
     texts.dispatchEvent(new Event("change"));
     return shown().map(one => one.textContent);
   });
-  const fetched = performance.getEntriesByType("resource").map(entry => entry.name);
-  const counts = {images: images.length, shades: new Set(shades).size, choices: shades.length};
-  const found = {faults, labels, words, fetched, ...counts};
-  document.body.innerHTML = "<pre id=found></pre>";
-  document.getElementById("found").textContent = JSON.stringify(found);
-});
-</script>"""
+  return {faults, labels, words, images: images.length, shades: new Set(shades).size, choices: shades.length};
+})()"""
+# On a phone a table scrolls within its own frame. Nothing else may pass the edge, or be cut off.
+PAST_THE_EDGE = """(() => {
+  document.querySelectorAll("details").forEach(one => one.open = true);
+  const edge = document.documentElement.clientWidth;
+  return [...document.querySelectorAll("html, body *:not(.scroll *, option)")].filter(one =>
+    one.getBoundingClientRect().right > edge + 1
+    || (!one.matches(".scroll, select") && one.clientWidth && one.scrollWidth > one.clientWidth + 1)
+  ).map(one => one.outerHTML.slice(0, 80));
+})()"""
+SHIPPED = sorted((ROOT / "reports").rglob("report.html"))
 
 
 def command(*arguments, folder):
@@ -69,14 +76,17 @@ def command(*arguments, folder):
     return done
 
 
-def in_chromium(page, folder):
-    (folder / "measured.html").write_text(page + MEASURE, "utf-8")
-    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-sync"]
-    flags += ["disable-component-update", "host-resolver-rules=MAP * ~NOTFOUND", "enable-logging=stderr", "dump-dom"]
-    flags += [f"user-data-dir={folder / 'profile'}", "window-size=1100,900", *["no-sandbox"] * (os.geteuid() == 0)]
-    done = command("chromium", *(f"--{flag}" for flag in flags), (folder / "measured.html").as_uri(), folder=folder)
-    assert "CONSOLE" not in done.stderr
-    return json.loads(html.unescape(re.search('<pre id="found">(.*)</pre>', done.stdout)[1]))
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    with browsing(tmp_path_factory.mktemp("browser")) as tab:
+        yield tab
+
+
+def measured(page, path):
+    page.open(path, 1100, 900)
+    found = page.value(MEASURE)
+    assert page.complaints == []
+    return found
 
 
 def text_of(pdf):
@@ -89,21 +99,49 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.paper
-def test_the_page_needs_no_network_and_no_label_is_clipped_or_overlaps(folder, tmp_path):
-    found = in_chromium((folder / "report.html").read_text("utf-8"), tmp_path)
-    assert (found["faults"], found["fetched"], found["images"]) == ([], [], 12)
+def test_the_page_needs_no_network_and_no_label_is_clipped_or_overlaps(folder, page):
+    found = measured(page, folder / "report.html")
+    assert (found["faults"], found["images"]) == ([], 13)
     assert set(WORDS) <= set(found["labels"]) & set(found["words"])
     assert found["shades"] == found["choices"] > 11
-    assert len(list((folder / "figures").iterdir())) == 3 * 12
+    assert len(list((folder / "figures").iterdir())) == 3 * 13
     assert all(name in text_of(next(folder.glob("figures/*-aic.pdf"))) for name in NAMES)
 
 
 @pytest.mark.paper
-def test_the_check_of_labels_can_fail(tmp_path):
+def test_the_check_of_labels_can_fail(page, tmp_path):
     texts = '<text x="5" y="20">first</text><text x="9" y="22">second</text><text x="90" y="40">outside</text>'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="100" height="50">{texts}</svg>'
-    page = f'<!DOCTYPE html><img src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
-    assert in_chromium(page, tmp_path)["faults"] == ["overlap: first and second", "clipped: outside"]
+    (tmp_path / "page.html").write_text(showing(svg) + '<p style="width: 400px">wide</p>', "utf-8")
+    assert measured(page, tmp_path / "page.html")["faults"] == ["overlap: first and second", "clipped: outside"]
+    page.open(tmp_path / "page.html", 360)
+    assert page.value(PAST_THE_EDGE)
+
+
+def showing(svg):
+    return f'<!DOCTYPE html><img src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
+
+
+@pytest.mark.paper
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.parent.name)
+def test_nothing_of_a_shipped_report_is_clipped_on_a_laptop_or_a_phone(page, path):
+    assert measured(page, path)["faults"] == []
+    page.open(path, 360, 740)
+    assert page.value(PAST_THE_EDGE) == []
+
+
+@pytest.mark.paper
+def test_the_pages_compact_figures_look_like_their_files(folder, page, tmp_path):
+    def pixels(svg):
+        (tmp_path / "page.html").write_text(showing(svg), "utf-8")
+        page.open(tmp_path / "page.html", 700, 700)
+        picture = base64.b64decode(page.send("Page.captureScreenshot")["data"])
+        return np.asarray(Image.open(io.BytesIO(picture)).convert("L"), dtype=float)
+
+    for path in folder.glob("figures/*.svg"):
+        whole = path.read_text("utf-8")
+        assert len(compact(whole)) < 0.6 * len(whole)
+        assert (abs(pixels(compact(whole)) - pixels(whole)) > 40).mean() < 0.001, path.name
 
 
 @pytest.mark.paper
@@ -126,7 +164,7 @@ def test_the_latex_compiles_within_its_margins_and_keeps_names(folder):
 def test_every_reference_compiles(tmp_path):
     keys = tuple(references._entries())
     (tmp_path / "references.bib").write_text(references.bibtex(keys), "utf-8")
-    (tmp_path / "all.tex").write_text(latex.article([latex.cite(keys)]), "utf-8")
+    (tmp_path / "all.tex").write_text(latex.article({"All": [latex.cite(keys)]}), "utf-8")
     command("pdflatex", "-halt-on-error", "all", folder=tmp_path)
     assert "Warning" not in command("bibtex", "all", folder=tmp_path).stdout
     command("pdflatex", "-halt-on-error", "all", folder=tmp_path)

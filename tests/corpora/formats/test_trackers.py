@@ -107,6 +107,10 @@ def test_every_difference_from_copcos_tables_is_accounted_for():
     first, *_, last = steps.values()
     assert (n_rows, set(last.values())) == (67_898, {0})
     assert first["total"] < 0.012 * n_rows
+    report = (ROOT / "reports/copco/agreement.md").read_text("utf-8")
+    assert all(
+        f"| {step} | {' | '.join(f'{n:,}' for n in counts.values())} |" in report for step, counts in steps.items()
+    )
 
 
 @pytest.mark.shared
