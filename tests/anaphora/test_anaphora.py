@@ -5,6 +5,7 @@ import itertools
 import json
 import math
 import re
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from scipy import optimize
 import wordcost
 from wordcost.anaphora.evaluation.scoring import Outcome, summarise
 from wordcost.anaphora.mentions.lexicon import load_lexicon
-from wordcost.anaphora.resolvers.features import GROUPS
+from wordcost.anaphora.resolvers.features import Group
 from wordcost.anaphora.resolvers.logit import PENALTIES, Choice, fit_logit
 from wordcost.anaphora.resolvers.pairs import pair_cost, pair_features, training_pairs
 from wordcost.anaphora.resolvers.reading import Reader
@@ -111,7 +112,7 @@ def test_the_measures_follow_from_the_probabilities():
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
-@pytest.mark.parametrize("group", GROUPS)
+@pytest.mark.parametrize("group", get_args(Group))
 def test_each_group_changes_the_entity_model_and_not_the_pair_model(language, group):
     full, less = (pronoun_costs(DEMO[language], language=language, without=off) for off in ([], [group]))
     assert (full["entropy"] - less["entropy"]).abs().max() > 0.02

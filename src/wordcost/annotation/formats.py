@@ -1,15 +1,14 @@
 """Reading annotated documents from files, folders and archives, whatever their format."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from xml.etree import ElementTree
 
 from wordcost.annotation.ancor import read_ancor
 from wordcost.annotation.conll import read_conll
 from wordcost.annotation.democrat import read_democrat
 from wordcost.annotation.documents import Document
+from wordcost.annotation.markup import parse_xml
 from wordcost.core.errors import InputError
 from wordcost.files.archive import read_members
 from wordcost.files.disk import decode, read_bytes
@@ -47,21 +46,10 @@ def read_documents(paths: Iterable[Path], encoding: str | None = None) -> list[D
 
 
 def _read_xml(path: Path, members: dict[Path, bytes], encoding: str | None) -> Document:
-    root = _parse(members[path], path, encoding)
+    root = parse_xml(members[path], path, encoding)
     if root.tag == "ANCOR":
         return read_ancor(root, path.name.removesuffix(".gz").removesuffix(".xml"))
     chains = path.with_name(path.name.replace(".xml", "-urs.xml"))
     if root.tag.endswith("TEI") and chains != path and (chains in members or chains.is_file()):
-        return read_democrat(root, _parse(members.get(chains) or read_bytes(chains), chains, encoding), path)
+        return read_democrat(root, parse_xml(members.get(chains) or read_bytes(chains), chains, encoding), path)
     raise InputError("This XML is of no known kind.", remedy=_FORMATS, path=path)
-
-
-def _parse(data: bytes, path: Path, encoding: str | None) -> ElementTree.Element:
-    """The parser never fetches an entity. A byte-order mark outranks the file's own declaration."""
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"']([\w-]+)", data.removeprefix(codecs.BOM_UTF8))
-    text = decode(data, path, encoding or (declared[1].decode() if declared else None))
-    try:
-        return ElementTree.fromstring(re.sub(r"\A(\s*)<\?xml[^>]*>", r"\1", text))
-    except ElementTree.ParseError as error:
-        cause = f"The XML is not well formed ({error})."
-        raise InputError(cause, remedy="Mend it, or copy it again.", path=path, line=error.position[0]) from None

@@ -4,6 +4,7 @@ import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
 
+from wordcost.annotation.markup import parse_xml
 from wordcost.annotation.trees import MAX_DEPTH, Sentence, Tree, parse_brackets
 from wordcost.core.errors import InputError
 from wordcost.files.archive import read_members
@@ -25,16 +26,8 @@ def read_treebank(path: Path, encoding: str | None = None) -> list[Sentence]:
 
 
 def _read_xml(data: bytes, path: Path) -> list[Sentence]:
-    """The parser obeys the file's own declaration of its encoding, and never fetches an entity."""
-    try:
-        root = ElementTree.fromstring(data)
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        line = getattr(error, "position", (1,))[0]
-        raise InputError(
-            f"The XML is not well formed ({error}).", remedy="Check it and its encoding.", path=path, line=line
-        ) from None
     sentences = []
-    for number, element in enumerate(root.iter("SENT"), 1):
+    for number, element in enumerate(parse_xml(data, path).iter("SENT"), 1):
         name = f"{path.name}:{element.get('nb', number)}"
         sentences.append(Sentence(name, _tree(element, path, name, 0), path))
     return sentences

@@ -48,9 +48,11 @@ def _figures(path: Path) -> Any:
     return pronouns
 
 
-def _keys(annotation: str | None, gold_chains: bool, without: list[str] | None, lm: str | None) -> dict[str, Any]:
+def _keys(
+    annotation: str | None, gold_chains: bool, without: list[str] | None, lm: str | None, **rest: Any
+) -> dict[str, Any]:
     chains = "gold" if gold_chains else "own"
-    return {"annotation": annotation or [], "chains": chains, "without": without or [], "language_model": lm}
+    return {"annotation": annotation or [], "chains": chains, "without": without or [], "language_model": lm} | rest
 
 
 @app.command()
@@ -74,11 +76,7 @@ def cost(
     from wordcost.tools.pronouns import pronoun_costs
 
     figures = figure and _figures(figure)
-    keys = _keys(annotation, gold_chains, without, lm) | {
-        "causality": causality,
-        "pair_window": pair_window,
-        "neural": neural,
-    }
+    keys = _keys(annotation, gold_chains, without, lm, causality=causality, pair_window=pair_window, neural=neural)
     costs = pronoun_costs(text, language=language, encoding=encoding, model=model, incremental=incremental, **keys)
     write_tsv(costs, sys.stdout)
     if figures and len(costs):
@@ -108,11 +106,7 @@ def explain(
     from wordcost.tools.pronouns import explain_pronoun
 
     figures = figure and _figures(figure)
-    keys = _keys(annotation, gold_chains, without, lm) | {
-        "causality": causality,
-        "pair_window": pair_window,
-        "neural": neural,
-    }
+    keys = _keys(annotation, gold_chains, without, lm, causality=causality, pair_window=pair_window, neural=neural)
     keys |= {"model": model, "incremental": incremental}
     found = explain_pronoun(text, position, text_id=text_id, language=language, encoding=encoding, **keys)
     start, end = found.offsets

@@ -5,6 +5,8 @@ import gzip
 import io
 import unicodedata
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import webencodings
@@ -16,15 +18,11 @@ MAX_BYTES = 2**31
 _ENCODING_REMEDY = "Save it as UTF-8, or give its encoding (Excel on Windows writes cp1252)."
 
 
-def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
-    """A file's content, decompressed if it is gzip."""
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read or to decompress this file into an error with a remedy."""
     try:
-        check_size(path, limit=limit)
-        with path.open("rb") as file:
-            data = file.read() if path.is_file() else file.read(limit + 1)  # A pipe has no size.
-        if data.startswith(b"\x1f\x8b"):
-            with gzip.open(io.BytesIO(data)) as stream:
-                data = stream.read(limit + 1)
+        yield
     except FileNotFoundError:
         raise missing_file(path) from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -33,6 +31,17 @@ def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
         raise InputError(
             f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path
         ) from None
+
+
+def read_bytes(path: Path, *, limit: int = MAX_BYTES) -> bytes:
+    """A file's content, decompressed if it is gzip."""
+    with reading(path):
+        check_size(path, limit=limit)
+        with path.open("rb") as file:
+            data = file.read() if path.is_file() else file.read(limit + 1)  # A pipe has no size.
+        if data.startswith(b"\x1f\x8b"):
+            with gzip.open(io.BytesIO(data)) as stream:
+                data = stream.read(limit + 1)
     if len(data) > limit:
         raise too_large(path, limit)
     return data

@@ -1,12 +1,12 @@
 """Grammar files: one rule a line, as in `NP -> DT 'cat' [0.5]`. wordcost's own begin with comment lines."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wordcost.core.errors import InputError
+from wordcost.core.numbers import read_number
 from wordcost.files.disk import read_text
 from wordcost.files.header import Header, header_lines, read_header_line, write_lines
 from wordcost.syntax.grammar import Grammar, Rule, Terminal, checked_rules
@@ -77,7 +77,7 @@ def _rules_on(line: str, path: Path, number: int) -> Iterator[Rule]:
         elif right is None or mark or piece.lastindex is None or len(right) > MAX_CHILDREN:
             raise error(f"{piece[0][:40]!r} is out of place in this rule for {head[1]}.")
         elif written is not None:
-            if not 0 <= (probability := _number(written)) <= 1:
+            if not 0 <= (probability := read_number(written)) <= 1:
                 raise error(f"[{written[:40]}] is not a probability from 0 to 1.")
             yield Rule(head[1], tuple(right), probability, number)
             right = None
@@ -85,13 +85,6 @@ def _rules_on(line: str, path: Path, number: int) -> Iterator[Rule]:
             right.append(symbol or Terminal(re.sub(r"\\(.)", r"\1", single or double)))
     if right is not None:
         raise error(f"This rule for {head[1]} has no probability.")
-
-
-def _number(written: str) -> float:
-    try:
-        return float(written.replace(",", "."))
-    except ValueError:
-        return math.nan
 
 
 def _check_emissions(emissions: Sequence[Rule], rules: Sequence[Rule], path: Path) -> None:

@@ -6,7 +6,7 @@ A distance or count is coded by the thresholds that it reaches, so that neighbou
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from itertools import compress
-from typing import Literal, get_args
+from typing import Literal
 
 from wordcost.anaphora.mentions.parse import Parse
 from wordcost.anaphora.mentions.phrases import UNKNOWN, Phrase
@@ -15,7 +15,6 @@ from wordcost.anaphora.resolvers.gathering import gathered_features
 from wordcost.anaphora.resolvers.memory import Entity, Memory
 
 Group = Literal["agreement", "syntax", "accessibility", "centering", "coherence"]
-GROUPS: tuple[Group, ...] = get_args(Group)
 NO_ANTECEDENT = "none: no antecedent"
 GENDER_CLASH = "agreement: gender differs, never yet a pronoun"
 AGREES = "agreement: all agrees"

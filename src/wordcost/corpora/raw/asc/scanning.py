@@ -3,13 +3,12 @@
 import codecs
 import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordcost.core.errors import InputError
-from wordcost.files.disk import tidy
+from wordcost.files.disk import reading, tidy
 
 _BLOCK, _LONGEST_LINE = 2**22, 2**20
 _EVENT = re.compile(
@@ -77,23 +76,18 @@ def mended(text: str) -> str:
 
 def _blocks(path: Path, encoding: str | None) -> Iterator[str]:
     """The text in pieces of whole lines, each of which begins with a line end."""
-    try:
+    with reading(path):
         with path.open("rb") as file:
             opener = gzip.open if file.read(2) == b"\x1f\x8b" else open
         with opener(path, "rb") as file:
             head = file.read(64)
-        if head.startswith(b"SR_RESEARCH"):
-            raise InputError("This is an EDF file.", remedy="Convert it with SR Research's edf2asc.", path=path)
-        name = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else encoding or "utf-8-sig"
-        with opener(path, "rt", encoding=name, errors="surrogateescape") as stream:
+    if head.startswith(b"SR_RESEARCH"):
+        raise InputError("This is an EDF file.", remedy="Convert it with SR Research's edf2asc.", path=path)
+    name = "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else encoding or "utf-8-sig"
+    try:
+        with reading(path), opener(path, "rt", encoding=name, errors="surrogateescape") as stream:
             while block := stream.read(_BLOCK):
                 yield f"\n{block}{stream.readline(_LONGEST_LINE)}"
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"The compressed file is damaged ({error}).", remedy="Copy it again.", path=path) from None
-    except OSError as error:
-        raise InputError(
-            f"It cannot be read ({error.strerror}).", remedy="Name a file that you can open.", path=path
-        ) from None
     except (LookupError, UnicodeError):
         remedy = "Give the encoding of its messages, such as cp1252."
         raise InputError(f"It cannot be read as {name}.", remedy=remedy, path=path) from None

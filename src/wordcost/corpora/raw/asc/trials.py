@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordcost.core.numbers import read_number
 from wordcost.corpora.raw.asc.areas import Display, Displays
 from wordcost.corpora.raw.asc.scanning import Events, mended
 
@@ -146,18 +147,11 @@ class TrialMaker:
         rows = rows[once]
         rows[:, 3:][~(np.abs(rows[:, 3:]) < 1e6)] = np.nan
         after = np.searchsorted(
-            rows[:, 0], [_number(line[1:].split(None, 1)[0]) for line in blinks if line[1:].strip()]
+            rows[:, 0], [read_number(line[1:].split(None, 1)[0]) for line in blinks if line[1:].strip()]
         )
         beside = np.zeros(len(rows) + 2)
         beside[after] = beside[after + 1] = 1
         return np.c_[rows, beside[1:-1]]
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
 
 
 def _numbers(line: str) -> list[float]:
@@ -168,7 +162,7 @@ def _numbers(line: str) -> list[float]:
     try:
         return list(map(float, fields[1:6]))
     except ValueError:
-        return list(map(_number, fields[1:6]))
+        return list(map(read_number, fields[1:6]))
 
 
 def _first(messages: list[tuple[float, str]], names: tuple[str, ...]) -> float:
