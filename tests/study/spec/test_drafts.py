@@ -1,5 +1,6 @@
 """`wordcost init` from raw files, and the shipped studies of experiments."""
 
+import re
 import tomllib
 
 import pandas as pd
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from latin_square import CELLS, by_term, times
 
 import wordcost
-from wordcost.study.draft.guessing import guess_factors, guess_logged_factors, guess_pattern
+from wordcost.study.draft.guessing import factors_of_conditions, guess_factors, guess_logged_factors, guess_pattern
 from wordcost.study.draft.writing import _comment, _toml
 
 pytestmark = quiet
@@ -51,6 +52,27 @@ def test_logged_columns_are_factors_only_if_they_cross_within_items_and_particip
     assert guess_logged_factors(trials.assign(copy=trials["verb"])) == {}
     assert guess_logged_factors(trials.assign(condition=cell)) == {}
     assert guess_logged_factors(trials.drop(columns=["verb", "noun"])) == {}
+
+
+def test_factors_keep_the_names_that_a_pattern_gives_them(cli, tmp_path):
+    cli("sample", "pcibex", "--out", tmp_path)
+    path = tmp_path / "results.csv"
+    # The design moves from the logged columns into the label.
+    labelled = r",\2_\3_\4,\1,\2,NULL,NULL,"
+    text = re.sub(r",agreement,(.*),(\d+),(\w*grammatical),(\w+),", labelled, path.read_text("utf-8"))
+    path.write_text(text, "utf-8")
+    assert cli("init", tmp_path, path, "--pattern", "{item}_{agreement}_{number}").status == 0
+    factors = tomllib.loads((tmp_path / "study.toml").read_text("utf-8"))["analysis"]["factors"]
+    assert factors == {"agreement": ["grammatical", "ungrammatical"], "number": ["plural", "singular"]}
+
+
+def test_columns_that_do_not_make_up_the_conditions_are_not_their_factors():
+    rows = [(person, item, (person + item) % 8) for person in range(8) for item in range(8)]
+    trials = pd.DataFrame(rows, columns=["participant", "item", "condition"])
+    cell = trials["condition"]
+    trials = trials.assign(text_id=trials["item"] * 8 + cell, verb=cell % 2, noun=cell // 2 % 2)
+    assert factors_of_conditions(trials) == {}
+    assert list(factors_of_conditions(trials.assign(condition=cell % 4))) == ["verb", "noun"]
 
 
 def test_a_column_that_is_named_twice_is_never_half_ignored(cli, tmp_path):

@@ -75,6 +75,14 @@ def guess_logged_factors(trials: pd.DataFrame) -> dict[str, list[str]]:
     return factors if is_crossed and len(factors) <= MAX_FACTORS else {}
 
 
+def factors_of_conditions(trials: pd.DataFrame) -> dict[str, list[str]]:
+    """Several columns, from a pattern or a log, if each of their combinations is one condition; else none."""
+    if "item" not in trials or len(factors := guess_logged_factors(trials.drop(columns="condition"))) < 2:
+        return {}
+    cells = trials.dropna(subset="item")[["condition", *factors]].drop_duplicates()
+    return factors if len(cells) == cells["condition"].nunique() == prod(map(len, factors.values())) else {}
+
+
 def guess_factors(conditions: list[str]) -> list[Levels]:
     """Several factors, if the conditions' names are every combination of their parts; else none.
 

@@ -17,7 +17,13 @@ from wordcost.corpora.raw.labels import fits
 from wordcost.corpora.raw.reading import raw_reader
 from wordcost.models.formula.contrasts import alphabetical, level_name
 from wordcost.study.data.factors import MOST_LEVELS
-from wordcost.study.draft.guessing import guess_factors, guess_logged_factors, guess_pattern, n_varied
+from wordcost.study.draft.guessing import (
+    factors_of_conditions,
+    guess_factors,
+    guess_logged_factors,
+    guess_pattern,
+    n_varied,
+)
 from wordcost.study.plan.design import marked_regions, words_with_design
 
 _SHOWN = 8
@@ -112,7 +118,7 @@ def _design(corpus: Corpus, doubts: list[str]) -> Iterator[str]:
     yield "\n# The first level of each factor is coded +1."
     yield "[analysis.factors]"
     if not logged:
-        yield from _factors(conditions, doubts)
+        yield from _factors(corpus.trials, conditions, doubts)
         yield from _regions(words, dict.fromkeys(conditions, 3), doubts)
         return
     yield from (f"{_key(name)} = {_toml(levels)}" for name, levels in logged.items())
@@ -122,7 +128,11 @@ def _design(corpus: Corpus, doubts: list[str]) -> Iterator[str]:
     yield from _regions(words.assign(condition=words["text_id"].map(cells)), 3, doubts)
 
 
-def _factors(conditions: list[str], doubts: list[str]) -> Iterator[str]:
+def _factors(trials: pd.DataFrame, conditions: list[str], doubts: list[str]) -> Iterator[str]:
+    if named := factors_of_conditions(trials):
+        yield from (f"{_key(name)} = {_toml(levels)}" for name, levels in named.items())
+        doubts.append(f"factors: they are read from the columns {', '.join(named)}.")
+        return
     if factors := guess_factors(conditions):
         yield from (f"{name} = {_toml(levels)}" for name, levels in zip(_ORDINALS, factors, strict=False))
         doubts.append(f"factors: the conditions are read as {len(factors)} crossed factors. Give each its name.")
