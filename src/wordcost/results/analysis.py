@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 from pydantic import SerializeAsAny, SerializerFunctionWrapHandler, ValidationInfo, model_serializer, model_validator
 
-from wordcost.core.measures import KNOWN_MEASURES, Kind, OverWords
+from wordcost.core.measures import KNOWN_MEASURES, OverWords
 from wordcost.results.design import Factorial
 from wordcost.results.effects import Difference, LagSlope, PartialBin, ParticipantSlope, Slope, TermEffect
 from wordcost.results.fits import BASELINE, Ceiling, FitRecord, HolmFamily, PairedFit, Ranked, Rival, Test
 from wordcost.results.ledger import ConditionLedger, Excluded
-from wordcost.results.record import Identifier, Number, Record, Settings
+from wordcost.results.record import Number, OfMeasure, Record, Settings
 
 # A few rows of the word table, whose columns are the study's own.
 WordRows = list[dict[str, str | float | None]]
@@ -55,16 +55,9 @@ class Sample(Record):
     profiled: list[str]
 
 
-class AnalysisRecord(Record):
+class AnalysisRecord(OfMeasure):
     """docs/study.md describes each field. In results.json each of the `checks` is a field of its own."""
 
-    id: Identifier
-    corpus: str
-    region_set: str
-    measure: str
-    measure_label: str
-    measure_unit: str
-    measure_kind: Kind
     measure_combine: OverWords | None = None
     transform: Literal["none", "log", "reciprocal"]
     residual_times: bool = False

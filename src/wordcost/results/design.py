@@ -1,8 +1,7 @@
 """A factorial experiment: its tests in one region, and its means over all."""
 
-from wordcost.core.measures import Kind
 from wordcost.results.ledger import ConditionLedger
-from wordcost.results.record import Identifier, Inferred, Number, Record, Tested
+from wordcost.results.record import Inferred, Number, OfMeasure, Record, Tested
 
 
 class TermTest(Tested):
@@ -68,7 +67,7 @@ class ConditionSummary(ConditionLedger):
     accuracy: Number
 
 
-class Design(Record):
+class Design(OfMeasure):
     """One measure over a set of regions, in reading order. `analyses` gives the id for each region that was tested.
 
     `within` are the factors that vary within participants, and `failed` the regions that could not be analysed. With
@@ -76,13 +75,6 @@ class Design(Record):
     not count the participants or the items.
     """
 
-    id: Identifier
-    corpus: str
-    region_set: str
-    measure: str
-    measure_label: str
-    measure_unit: str
-    measure_kind: Kind
     simulated: bool
     factors: dict[str, list[str]]
     within: list[str]

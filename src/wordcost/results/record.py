@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 import pandas as pd
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from wordcost.core.measures import Kind
 from wordcost.models.fit.result import records
 
 # JSON has no NaN or infinity, so a number that cannot be had is null.
@@ -36,6 +37,18 @@ class Record(BaseModel):
     def changed(self, **fields: object) -> Self:
         """A copy with other values in these fields."""
         return self.model_copy(update=fields)
+
+
+class OfMeasure(Record):
+    """A part of the results that is about one measure, over one set of a corpus's regions."""
+
+    id: Identifier
+    corpus: str
+    region_set: str
+    measure: str
+    measure_label: str
+    measure_unit: str
+    measure_kind: Kind
 
 
 class Flagged(Record):

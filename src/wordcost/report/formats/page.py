@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -58,7 +58,7 @@ def _with_code(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(one) if i % 2 else one for i, one in enumerate(pieces))
 
 
-def _numbering() -> dict[str, object]:
+def _numbering() -> dict[str, Callable[[], int]]:
     return {"next_table": itertools.count(1).__next__, "next_figure": itertools.count(1).__next__}
 
 
