@@ -14,6 +14,7 @@ from wordcost.core.keys import WORD_KEY
 from wordcost.core.storage import writing
 from wordcost.corpora.words import read_words
 from wordcost.demo.readers import PLANTED, simulate_readers
+from wordcost.models.fit.model import one_thread
 from wordcost.predictors.registry import parse_predictor
 from wordcost.predictors.scoring import Scorer
 from wordcost.study.pipeline import run
@@ -69,7 +70,8 @@ def write_text(path: Path, text: str) -> None:
 
 def run_demo(out: Path) -> Results:
     """Write the example under `out`, and run it."""
-    return run(write_example(out / "demo-study", families=True), out=out)
+    with one_thread():
+        return run(write_example(out / "demo-study", families=True), out=out)
 
 
 def recovery(results: Results) -> pd.DataFrame:

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from wordcost.core.errors import ModelError, suggest, warn
 from wordcost.core.execution import check_seed
 from wordcost.core.options import as_list
 from wordcost.core.progress import track
+from wordcost.models.fit.model import one_thread
 from wordcost.models.inference.power import Power
 from wordcost.models.inference.simulation import MAX_SIMULATIONS
 from wordcost.models.planning.assumptions import read_design, read_means, read_sds
@@ -79,7 +79,7 @@ def power_curve(
     cells = _analysed(read_means(design, means, effects or {}), sd, logged=transform == "log")
     sds = read_sds(design, sd, logged=transform == "log")
     assumed, rows = Assumptions(cells, sd["residual"], sds), []
-    with threadpool_limits(1):
+    with one_thread():
         for n_items, n_participants in track(list(product(*reversed(sizes))), "Simulating"):
             p_values, singular = _simulate(Experiment(design, n_participants, n_items), assumed, simulations, seed)
             for term, own in zip(design.terms(), p_values.T, strict=True):
