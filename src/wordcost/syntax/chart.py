@@ -15,7 +15,7 @@ from wordcost.syntax.closures import Lists, Tables
 SURPRISAL, SYNTACTIC, ENTROPY, ENDING, TAG, TOP_DOWN, BOTTOM_UP, LEFT_CORNER = range(8)
 MAX_WAITING = 70_000_000
 # These stay Python functions too, so that `fill_chart.py_func` runs with nothing compiled.
-_compiled = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+_compiled = register_jitable(error_model="numpy")
 
 
 @register_jitable(inline="always")
@@ -25,7 +25,7 @@ def _add(into: np.ndarray, at: int, weights: np.ndarray, row: int, value: float,
     into[at, 1] += weights[row, 0] * slope + weights[row, 1] * value
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def fill_chart(
     tables: Tables, bounds: np.ndarray, tags: np.ndarray, chances: np.ndarray, commit: bool, counted: np.ndarray
 ) -> np.ndarray:
