@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from browser import browsing
 from following import REMAKING, TUTORIALS, Reader
 from helpers import ROOT, ledger, quiet
 
@@ -73,6 +74,24 @@ def test_the_paper_compiles(reader):
     reader.follow("first-study").follow("reading-the-report")
     subprocess.run(["pdflatex", "-halt-on-error", "paper"], check=True, capture_output=True)
     assert "sentence" in subprocess.check_output(["pdftotext", "paper.pdf", "-"], text=True)
+
+
+@pytest.mark.paper
+@pytest.mark.parametrize(
+    "tutorial",
+    ["first-study", "pcibex", "eyelink", "own-norms", pytest.param("french-pronouns", marks=pytest.mark.parse)],
+)
+def test_a_tutorials_explorer_works_by_keyboard(tutorial, reader, tmp_path, no_figures):
+    """The two other tutorials that write a report set `show_text = false`."""
+    with browsing(tmp_path) as page:
+        page.open((reader.follow(tutorial).folder / "report.html").resolve())
+        page.value("location.hash = 'explorer'")
+        for _ in range(8):
+            if not page.value("document.activeElement.matches('.ex-word')"):
+                page.press("Tab")
+        page.press("Home", "ArrowRight")
+        assert page.texts(".ex-values h3") == page.texts(".ex-word bdi")[1:2] != []
+        assert page.complaints == []
 
 
 @pytest.mark.shared
