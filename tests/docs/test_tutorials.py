@@ -62,16 +62,16 @@ def test_a_first_study_and_its_report(reader):
     reader.says(f"{analysis['n_rows']:,} of {analysis['n_rows_read']:,} rows")
     [lag] = [row for row in analysis["reml_models"][0]["fixed"] if row["term"] == "prev1_log_frequency"]
     reader.says(f"has p = {lag['p_value']:.3f} there".replace("0.", "."))
-    report = reader.report()
-    assert [name for name in re.findall("“(.+?)”", reader.source()) if name not in report] == []
-    assert "Be careful" not in report
+    assert "Be careful" not in reader.report()
     assert [name for name in re.findall("`(results/.+?)`", reader.source()) if not Path(name).exists()] == []
     assert Path("figure-1.pdf").stat().st_size > 1000
 
 
 @pytest.mark.paper
-def test_the_paper_compiles(reader):
-    reader.follow("first-study").follow("reading-the-report")
+def test_the_report_has_the_headings_that_are_named_and_the_paper_compiles(reader):
+    # Some headings are there only when the figures are drawn.
+    report = reader.follow("first-study").follow("reading-the-report").report()
+    assert [name for name in re.findall("“(.+?)”", reader.source()) if name not in report] == []
     subprocess.run(["pdflatex", "-halt-on-error", "paper"], check=True, capture_output=True)
     assert "sentence" in subprocess.check_output(["pdftotext", "paper.pdf", "-"], text=True)
 
