@@ -1,10 +1,23 @@
 """The public corpora that these scripts share. Each is downloaded on first use, or read from WORDCOST_DATA."""
 
+import json
+from pathlib import Path
+
+import pandas as pd
+
 from wordcost.catalogue.paraphrase_resources import DATASETS
+from wordcost.core.text import plain_spaces
+from wordcost.files.disk import read_text
 from wordcost.language.networks.hub import resolve_model
+from wordcost.paraphrase.pairs.phrases import Pair
+from wordcost.paraphrase.pairs.tokens import tokenise
 from wordcost.paraphrase.resources.finding import CATALOGUED, find_resources
 from wordcost.paraphrase.systems.embeddings import Encoder
+from wordcost.paraphrase.validation.model import ENCODERS
 
+DATA = Path(__file__).parents[2] / "data/paraphrases"
+RESULTS = Path(__file__).parents[2] / "reports/paraphrase/results.json"
+REVISIONS = {"en": "86b5e0934494bd15c9632b12f734a8a67f723594", "fr": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"}
 # Training file and test file.
 SPLITS = {
     "Edinburgh": ("edinburgh", "gold.train.sure.json", "gold.test.sure.json"),
@@ -34,5 +47,31 @@ def all_resources(language):
     return resources
 
 
-def bert():
-    return Encoder(**vars(resolve_model("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594")))
+def encoder(language):
+    """BERT for English, and XLM-RoBERTa for French."""
+    return Encoder(**vars(resolve_model(ENCODERS[language], REVISIONS[language])))
+
+
+def save(part, found):
+    """Replace one part of the results, name by name as they come."""
+    own = {}
+    for name, result in found:
+        print(part, name, flush=True)
+        own[name] = json.loads(json.dumps(result), parse_float=lambda x: round(float(x), 4))
+        results = json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {"format": 1}
+        RESULTS.write_text(json.dumps(results | {part: own}, separators=(",", ":"), ensure_ascii=False) + "\n", "utf-8")
+
+
+def french_gold():
+    """The model-labelled links, with the sentences of NTREX that they refer to by line."""
+    sides = [read_text(path).splitlines() for _, path in sorted(files("ntrex").items(), key=lambda one: len(one[0]))]
+    pairs = []
+    for row in pd.read_csv(DATA / "ntrex-links-fr.tsv", sep="\t", keep_default_na=False).itertuples():
+        source, target = (tokenise(plain_spaces(lines[row.line - 1]), "fr") for lines in sides)
+        if (len(source), len(target)) != (row.n_source, row.n_target):
+            raise SystemExit(f"Line {row.line} of NTREX does not have the tokens that were labelled.")
+        links = (
+            frozenset(tuple(map(int, link.split("-"))) for link in cell.split()) for cell in (row.sure, row.possible)
+        )
+        pairs.append(Pair(str(row.line), source, target, *links))
+    return pairs

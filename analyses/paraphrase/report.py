@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from wordcost.paraphrase.validation.typology import TYPES
+
 from wordcost.report.similarity import similarity_figure
 from wordcost.report.style.theme import save
 

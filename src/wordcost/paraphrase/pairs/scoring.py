@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from wordcost.core.errors import InputError
-from wordcost.paraphrase.pairs.phrases import MAX_PHRASE, Box, Link, Pair, atomic_pairs, consistent_pairs
+from wordcost.paraphrase.pairs.grid import Grid, atomic
+from wordcost.paraphrase.pairs.phrases import MAX_PHRASE, Box, Link, Pair
 
 MEASURES = ("atomic", "all_pairs")
 
@@ -21,15 +22,24 @@ class PhrasePairs:
 
     @classmethod
     def from_links(cls, pair: Pair, links: Collection[Link]) -> "PhrasePairs":
-        """An aligner's pairs are extracted as the references are."""
-        consistent = consistent_pairs(links)
-        return cls(pair.rewordings(atomic_pairs(consistent)), pair.rewordings(consistent))
+        """An aligner's pairs are extracted as the references are (Och & Ney 2004)."""
+        if not links:
+            return cls(set(), set())
+        grid = Grid.of([pair])
+        return cls.of_each([pair], grid, grid.marked([links]))[0]
 
     @classmethod
     def from_spans(cls, pair: Pair, boxes: Iterable[Box]) -> "PhrasePairs":
         """Any other system submits the same spans under both measures."""
         kept = pair.rewordings(box for box in boxes if max(box[1] - box[0], box[3] - box[2]) <= MAX_PHRASE)
         return cls(kept, kept)
+
+    @classmethod
+    def of_each(cls, pairs: Sequence[Pair], grid: Grid, links: np.ndarray) -> list["PhrasePairs"]:
+        """`from_links`, for all the pairs of a grid."""
+        consistent = grid.consistent(links)
+        found = zip(pairs, grid.by_pair(atomic(consistent)), grid.by_pair(consistent), strict=True)
+        return [cls(pair.rewordings(smallest), pair.rewordings(every)) for pair, smallest, every in found]
 
     def __or__(self, other: "PhrasePairs") -> "PhrasePairs":
         return PhrasePairs(self.atomic | other.atomic, self.all_pairs | other.all_pairs)

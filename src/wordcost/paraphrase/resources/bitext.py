@@ -1,40 +1,57 @@
 """English-French corpora for pivoting, in the three layouts in which they are published."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from wordcost.core.errors import InputError
+from wordcost.core.progress import track
 from wordcost.core.text import fold, plain_spaces
 from wordcost.files.archive import read_members
 from wordcost.files.disk import decode
-from wordcost.paraphrase.pairs.tokens import Tokens, tokenise
+from wordcost.paraphrase.pairs.side import Side
+from wordcost.paraphrase.pairs.tokens import tokenise
 
 _ENGLISH, _FRENCH = (".e", ".en"), (".f", ".fr")
 _LONGEST = 60
+_PLAIN = re.compile("[A-Za-zà-öø-ÿ]+")
 MAX_BITEXT_BYTES = 150 * 2**20
 
 
-def read_bitext(paths: Sequence[Path]) -> list[tuple[Tokens, Tokens]]:
+def read_bitext(paths: Sequence[Path]) -> tuple[Side, Side]:
     """Distinct pairs of English and French sentences, in lower-case tokens. Very long ones align badly, and go."""
-    lines = dict.fromkeys(pair for path in paths for pair in _lines(path))
-    if sum(len(english) + len(french) for english, french in lines) > MAX_BITEXT_BYTES:
+    lines = dict.fromkeys(pair for path in track(paths, "Reading the bilingual corpora") for pair in _lines(path))
+    if sum(map(len, chain.from_iterable(lines))) > MAX_BITEXT_BYTES:
         cause = f"The bilingual corpora hold over {MAX_BITEXT_BYTES // 2**20} MB of text."
         raise InputError(cause, remedy="Use a part of them.", path=paths[-1])
-    cut_english, cut_french = _cutter("en"), _cutter("fr")
-    pairs = dict.fromkeys((cut_english(english), cut_french(french)) for english, french in lines)
-    kept = [pair for pair in pairs if all(0 < len(side) <= _LONGEST for side in pair)]
-    if not kept:
+    sides = [_tokenised(map(itemgetter(side), lines), language) for side, language in enumerate(("en", "fr"))]
+    del lines
+    sizes = np.array([np.diff(side.starts) for side in sides])
+    repeated = pd.DataFrame(dict(enumerate(map(_sentence_numbers, sides)))).duplicated().to_numpy()
+    kept = ~repeated & ((sizes > 0) & (sizes <= _LONGEST)).all(axis=0)
+    if not kept.any():
         raise InputError("There are no sentences with a translation.", remedy="Check the file.", path=paths[-1])
-    return kept
+    return sides[0].only(np.flatnonzero(kept)), sides[1].only(np.flatnonzero(kept))
 
 
-def _cutter(language: str) -> Callable[[str], Tokens]:
+def _tokenised(sentences: Iterable[str], language: str) -> Side:
     """No token holds a space, so each distinct word need be cut only once."""
-    cut = cache(lambda word: tokenise(fold(plain_spaces(word)), language))
-    return lambda sentence: tuple(chain.from_iterable(map(cut, sentence.split())))
+    spaced = Side.of(map(str.split, sentences))
+    cut = Side.of(
+        (word.lower(),) if _PLAIN.fullmatch(word) else tokenise(fold(plain_spaces(word)), language)
+        for word in spaced.words
+    ).only(spaced.ids)
+    return Side(cut.words, cut.ids, cut.starts[spaced.starts])
+
+
+def _sentence_numbers(side: Side) -> np.ndarray:
+    packed, bounds = side.ids.tobytes(), (side.starts * side.ids.itemsize).tolist()
+    return pd.factorize(np.array([packed[start:end] for start, end in pairwise(bounds)], dtype=object))[0]
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -1,14 +1,15 @@
 """Distributional similarity: phrases are alike if the same words stand around them in a large corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from wordcost.paraphrase.resources.hmm import Side
-from wordcost.paraphrase.resources.phrase_table import number_phrases, spell
+from wordcost.core.progress import track
+from wordcost.paraphrase.pairs.side import Side
+from wordcost.paraphrase.resources.rows import numbered, row_numbers
 
 _LONGEST, _MIN_COUNT, _N_CONTEXTS, _SIZE = 3, 5, 3000, 64
 
@@ -22,43 +23,58 @@ class ContextVectors:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return dict(zip(self.phrases, range(len(self.phrases)), strict=True))
+        return numbered(self.phrases)
 
-    def of(self, phrases: Sequence[Sequence[str]]) -> np.ndarray:
-        """Each phrase's own vector, or else the mean direction of its words', or else NaN."""
-        parts = [[whole] if (whole := " ".join(words)) in self._rows else words for words in phrases]
-        known = [(row, self._rows[part]) for row, some in enumerate(parts) for part in some if part in self._rows]
-        owners, rows = np.array(known, dtype=int).reshape(-1, 2).T
-        out = (owners == np.arange(len(phrases))[:, None]).astype(np.float32) @ self.vectors[rows].astype(np.float32)
-        norms = np.linalg.norm(out, axis=1, keepdims=True)
-        return out / np.where(norms > 0, norms, np.nan)
+    @cached_property
+    def _bordered(self) -> np.ndarray:
+        return np.vstack([self.vectors, np.zeros(self.vectors.shape[1])], dtype=np.float32, casting="same_kind")
+
+    def of(self, phrases: Iterable[str]) -> np.ndarray:
+        """Each phrase's own vector, or zeros."""
+        return self._bordered[row_numbers(self._rows, phrases)]  # type: ignore[no-any-return]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each row's direction, or NaN if it has none."""
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(norms > 0, norms, np.nan)  # type: ignore[no-any-return]
 
 
 def build_vectors(side: Side) -> ContextVectors:
     """Positive pointwise mutual information with the two words on either side, reduced by SVD."""
     from sklearn.utils.extmath import randomized_svd
 
-    numbers = number_phrases(side, _LONGEST)
-    sentence_start, sentence_end = (
-        np.repeat(ends, np.diff(side.starts)) for ends in (side.starts[:-1], side.starts[1:])
-    )
-    extra, start = np.nonzero(np.arange(len(side.ids)) + np.arange(_LONGEST)[:, None] < sentence_end)
-    common = np.bincount(numbers[extra, start])[numbers[extra, start]] >= _MIN_COUNT
-    extra, start = extra[common], start[common]
-    if not len(start):
+    sizes = np.diff(side.starts)
+    place = (np.arange(len(side.ids)) - np.repeat(side.starts[:-1], sizes)).astype(np.int8)
+    room = np.repeat(sizes.astype(np.int8), sizes) - place
+    rank = np.argsort(np.argsort(-np.bincount(side.ids), kind="stable")).astype(np.int32)[side.ids]
+    phrases, parts, starts = [], [], np.arange(len(side.ids), dtype=np.int32)
+    for length in track(range(1, _LONGEST + 1), "Counting contexts"):
+        # Rows are in the order in which their words first follow one another, even across sentences.
+        starts = starts[starts <= len(side.ids) - length]
+        numbers, whole = side.number_phrases(starts, np.full(len(starts), length, np.int8)), room[starts] >= length
+        common = np.bincount(numbers[whole], minlength=numbers.max(initial=0) + 1) >= _MIN_COUNT
+        starts, numbers, whole = (part[common[numbers]] for part in (starts, numbers, whole))
+        rows, own = (common.cumsum(dtype=np.int32) - 1)[numbers[whole]], starts[whole]
+        example = np.zeros(common.sum(), dtype=np.int32)
+        example[rows] = own
+        phrases += side.spell(example, np.full(len(example), length))
+        slots = []
+        for step in (-2, -1, length, length + 1):
+            context = rank.take(own + step, mode="clip")
+            seen = (place[own] >= -step) & (room[own] > step) & (context < _N_CONTEXTS)
+            cells = np.ones(seen.sum(), dtype=np.float32), (rows[seen], context[seen])
+            slots.append(sparse.csr_array(cells, shape=(len(example), _N_CONTEXTS)))
+        parts.append(sparse.hstack(slots, format="csr"))
+    if not phrases:
         return ContextVectors([], np.zeros((0, 1), dtype=np.float16))
-    _, first, rows = np.unique(numbers[extra, start], return_index=True, return_inverse=True)
-    rank = np.argsort(np.argsort(-np.bincount(side.ids), kind="stable"))[side.ids]
-    counts = sparse.csr_array((len(first), 4 * _N_CONTEXTS), dtype=np.float32)
-    for slot, place in enumerate([start - 2, start - 1, start + extra + 1, start + extra + 2]):
-        context = rank[place.clip(0, len(rank) - 1)]
-        seen = (place >= sentence_start[start]) & (place < sentence_end[start]) & (context < _N_CONTEXTS)
-        cells = (rows[seen], context[seen] + slot * _N_CONTEXTS)
-        counts += sparse.csr_array((np.ones(seen.sum(), dtype=np.float32), cells), shape=counts.shape)
-    table, smoothed = counts.tocoo(), counts.sum(axis=0) ** 0.75
-    expected = counts.sum(axis=1)[table.row] * smoothed[table.col] / max(smoothed.sum(), 1)
-    table.data = np.log(table.data / expected).clip(0)
-    left, values, _ = randomized_svd(table.tocsr(), min(_SIZE, len(first)), n_iter=3, random_state=0)
+    counts = sparse.vstack(parts, format="csr")
+    del parts
+    smoothed = counts.sum(axis=0) ** 0.75
+    expected = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * smoothed[counts.indices] / max(smoothed.sum(), 1)
+    counts.data = np.log(counts.data / expected).clip(0)
+    counts.eliminate_zeros()
+    left, values, _ = randomized_svd(counts, min(_SIZE, len(phrases)), n_iter=3, random_state=0)
     vectors = left * np.sqrt(values)
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    return ContextVectors(spell(side, start[first], extra[first] + 1), vectors.astype(np.float16))
+    return ContextVectors(phrases, vectors.astype(np.float16))

@@ -8,12 +8,16 @@ from functools import cached_property
 from pathlib import Path
 
 from wordcost.catalogue.paraphrase_resources import DATASETS
+from wordcost.core.cache import Arrays, remember
 from wordcost.core.errors import InputError, suggest, warn
+from wordcost.core.fingerprints import library_versions
+from wordcost.core.progress import track
 from wordcost.core.storage import digest, digest_file, missing_file
 from wordcost.files.disk import check_size
 from wordcost.paraphrase.pairs.tokens import check_language
-from wordcost.paraphrase.resources.lexicon import FORMATS, Lexicon
-from wordcost.paraphrase.systems.pivot import Bilingual, load_bilingual
+from wordcost.paraphrase.resources.bilingual import Bilingual, load_bilingual
+from wordcost.paraphrase.resources.lexicon import Lexicon, compiled
+from wordcost.paraphrase.resources.lexicon_files import FORMATS, Entries
 
 log = logging.getLogger("wordcost")
 # The French of the Hansards has lost its accents, so it serves as a pivot for English only.
@@ -31,6 +35,8 @@ _NEEDS = {
     "counts": ((_BILINGUAL, "There are fewer counts from pivoting", "There are no counts from pivoting"),),
     "similarity": ((("wordnet", "wolf"), "METEOR has fewer synonyms", "METEOR has no synonyms"),),
 }
+# Raise this whenever a lexicon or a phrase table would come out differently.
+_CACHE_FORMAT = "3"
 _INSTALLED = {"wordnet": "/usr/share/wordnet/data.noun", "thesaurus": "/usr/share/mythes/thes_fr.dat"}
 
 
@@ -51,19 +57,27 @@ class Resources:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """All the lexical resources in one."""
-        lexicon = Lexicon()
-        for name, path in self.paths.items():
-            if name in FORMATS:
-                lexicon.read(name, path)
-        return lexicon
+        """All the lexical resources in one, which is cached."""
+        names = [name for name in self.paths if name in FORMATS]
+
+        def read() -> Arrays:
+            entries = Entries()
+            for name in track(names, "Reading the lexicons"):
+                entries.read(name, self.paths[name])
+            return compiled(entries, self.language)
+
+        return Lexicon.unpack(remember("paraphrase", self._key("lexicon", names), read) if names else read())
 
     @cached_property
     def bilingual(self) -> Bilingual | None:
         """The phrase tables and context vectors, if there is any bilingual corpus."""
         if not (names := [name for name in self.paths if name not in FORMATS]):
             return None
-        return load_bilingual([self.paths[n] for n in names], [self.checksums[n] for n in names], self.language)
+        return load_bilingual([self.paths[name] for name in names], self._key("pivot", names), self.language)
+
+    def _key(self, part: str, names: list[str]) -> str:
+        versions = library_versions(["simplemma", "PyStemmer"]).values()
+        return digest(part, _CACHE_FORMAT, self.language, *names, *map(self.checksums.__getitem__, names), *versions)
 
 
 def find_resources(

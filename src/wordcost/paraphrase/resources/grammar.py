@@ -1,39 +1,34 @@
 """A language's variation rules, and the parts of speech that a word can have."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from wordcost.core.text import bare
+from wordcost.paraphrase.pairs.phrases import MAX_PHRASE
 from wordcost.paraphrase.pairs.tokens import lemma
 
 OPEN, CLOSED = "NVAR", "DPCOXGMS"
+# Every way to fill a pattern, with or without its optional words. Each word has the mask of the tags that it may have.
+Pattern = tuple[tuple[int, ...], ...]
 
 
-@dataclass(frozen=True)
-class Pattern:
-    """The tags of a phrase's first and last words, and of those between, each of which may be optional."""
-
-    first: str
-    last: str
-    between: tuple[tuple[str, bool], ...]
-
-    def matches(self, tags: list[str]) -> bool:
-        """Whether words with these possible tags fit."""
-        return _share(self.first, tags[0]) and _share(self.last, tags[-1]) and _fits(self.between, tags[1:-1])
+@cache
+def tag_mask(tags: str) -> int:
+    """Tags as bits."""
+    return sum(1 << k for k, tag in enumerate(OPEN + CLOSED) if tag in tags)
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Two patterns whose edge words are related: in the same order, or `crossed`. A `single` one is of one word."""
+    """Two patterns whose edge words are related: `straight`, in the same order; `crossed`; or `single` words."""
 
     one: Pattern
     other: Pattern
-    crossed: bool
-    single: bool
+    shape: str
 
 
 @dataclass(frozen=True)
@@ -44,10 +39,18 @@ class Grammar:
     rules: tuple[Rule, ...]
     words: dict[str, str]
     endings: dict[str, str]
+    roles: dict[str, int]
+    inflections: tuple[tuple[str, ...], ...]
 
     def closed_tag(self, word: str) -> str:
         """The tag of a function word, a number or a mark; nothing for a content word."""
         return self.words.get(word) or ("S" if not bare(word) else "M" if word[0].isdigit() else "")
+
+    def inflection(self, word: str) -> int:
+        """0 for a dictionary form, or else the place of its ending among the `inflections`, from 1."""
+        if lemma(word, self.language) == word:
+            return 0
+        return next(number for number, endings in enumerate(self.inflections, 1) if word.endswith(endings))
 
     def tags(self, word: str, known: Mapping[str, str]) -> str:
         """Every tag that a lower-case word may have, with no regard to context.
@@ -66,27 +69,21 @@ def load_grammar(language: str) -> Grammar:
     data = tomllib.loads((Path(__file__).parent / "rules" / f"{language}.toml").read_text("utf-8"))
     sides = [[side.split() for side in rule.split("=")] for rules in data["rules"].values() for rule in rules]
     rules = [
-        Rule(_pattern(one), _pattern(other), one[0][-1] != other[0][-1], len(one) == 1)
-        for both in sides
-        for one, other in (both, both[::-1])
+        Rule(_pattern(one), _pattern(other), _shape(one, other)) for both in sides for one, other in (both, both[::-1])
     ]
     words, endings = (
         {word: tag for tag, text in data[key].items() for word in text.split()} for key in ("words", "endings")
     )
-    return Grammar(language, tuple(dict.fromkeys(rules)), words, endings)
+    roles = {word: number for number, text in enumerate(data["roles"]) for word in text.split()}
+    inflections = (*(tuple(text.split()) for text in data["inflections"]), ("",))
+    return Grammar(language, tuple(dict.fromkeys(rules)), words, endings, roles, inflections)
+
+
+def _shape(one: list[str], other: list[str]) -> str:
+    return "single" if len(one) == 1 else "straight" if one[0][-1] == other[0][-1] else "crossed"
 
 
 def _pattern(elements: list[str]) -> Pattern:
-    tags = [re.sub("[12?]", "", element) for element in elements]
-    return Pattern(tags[0], tags[-1], tuple(zip(tags, ("?" in one for one in elements), strict=True))[1:-1])
-
-
-def _share(wanted: str, possible: str) -> bool:
-    return any(tag in possible for tag in wanted)
-
-
-def _fits(elements: tuple[tuple[str, bool], ...], tags: list[str]) -> bool:
-    if not elements:
-        return not tags
-    (wanted, optional), rest = elements[0], elements[1:]
-    return (bool(tags) and _share(wanted, tags[0]) and _fits(rest, tags[1:])) or (optional and _fits(rest, tags))
+    choices = [(tag_mask(element), 0) if "?" in element else (tag_mask(element),) for element in elements]
+    filled = (tuple(filter(None, masks)) for masks in product(*choices))
+    return tuple(masks for masks in filled if len(masks) <= MAX_PHRASE)

@@ -1,176 +1,133 @@
-"""Relations between words, from wordnets, thesauri and lists of derivations."""
+"""Relations between words, as sparse matrices over one list of words."""
 
-import io
-import re
-import tarfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from sys import intern
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
-from wordcost.core.errors import InputError
-from wordcost.core.text import fold
-from wordcost.files.archive import DAMAGE, read_members
-from wordcost.files.disk import decode
+from wordcost.core.cache import Arrays
+from wordcost.paraphrase.pairs.tokens import lemma
+from wordcost.paraphrase.resources.lexicon_files import Entries, Groups
+from wordcost.paraphrase.resources.rows import (
+    dot_products,
+    numbered,
+    pack_matrix,
+    pack_names,
+    row_numbers,
+    unpack_matrix,
+    unpack_names,
+)
 
-Forms = Sequence[str]
-_TAGS = {"n": "N", "v": "V", "a": "A", "s": "A", "j": "A", "aj": "A", "r": "R", "av": "R"}
-_THESAURUS_TAGS = {"Nom": "N", "Verbe": "V", "Adjectif": "A", "Adverbe": "R"}
-_NEAR = {"@", "@i", "&", "$", "^", "\\", "*", ">", "+", "="}
-
-
-class Relation:
-    """A word is related to the members of every group that it heads. Only a thesaurus is one-way."""
-
-    def __init__(self) -> None:
-        # Tuples, because half a million lists would slow every garbage collection.
-        self._heads: dict[str, tuple[str, ...]] = {}
-        self._members: dict[str, tuple[str, ...]] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._heads)
-
-    def __contains__(self, word: str) -> bool:
-        return word in self._heads or word in self._members
-
-    def add(self, group: str, heads: Iterable[str], members: Iterable[str]) -> None:
-        """Add words to a group."""
-        for index, words in ((self._heads, heads), (self._members, members)):
-            for word in words:
-                if group not in (known := index.get(word, ())):
-                    index[word] = (*known, group)
-
-    def between(self, ones: Sequence[Forms], others: Sequence[Forms]) -> np.ndarray:
-        """Whether any form of each of `ones` leads to any form of each of `others`."""
-        holders: dict[str, list[int]] = {}
-        for j, forms in enumerate(others):
-            for form in forms:
-                for group in self._members.get(form, ()):
-                    holders.setdefault(group, []).append(j)
-        related = np.zeros((len(ones), len(others)), dtype=bool)
-        for i, forms in enumerate(ones):
-            for form in forms:
-                for group in holders.keys() & self._heads.get(form, ()):
-                    related[i, holders[group]] = True
-        return related
+_RELATIONS = ("synonyms", "families", "near", "loose", "opposites")
+_PROFILES = ("circles", "definitions")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Lexicon:
-    """`near` is one step away in WordNet, `loose` is PPDB, and `tags` gives a word's open classes."""
+    """`tags` gives a word's open classes, and `domains` the kind of thing that most of its senses are.
 
-    synonyms: Relation = field(default_factory=Relation)
-    families: Relation = field(default_factory=Relation)
-    near: Relation = field(default_factory=Relation)
-    loose: Relation = field(default_factory=Relation)
-    tags: dict[str, str] = field(default_factory=dict)
+    Among the `matrices`, `near` is one step away in WordNet and `loose` is PPDB. Two are unit vectors: `circles`, of
+    the words that a word is related to, and `definitions`, of those that define it.
+    """
 
-    def tag(self, words: Iterable[str], tag: str) -> None:
-        """Note that these words can have this part of speech."""
-        for word in words:
-            if tag not in (known := self.tags.get(word, "")):
-                self.tags[word] = known + tag
+    words: list[str]
+    matrices: dict[str, sparse.csr_array]
+    tags: dict[str, str]
+    domains: dict[str, str]
 
-    def read(self, name: str, path: Path) -> None:
-        """Add a resource, whose name gives its format."""
-        suffixes, add_line = FORMATS[name]
-        n_lines, head = 0, [""]
-        for file, data in _files(path, suffixes):
-            for number, line in enumerate(decode(data, file).split("\n"), 1):
-                try:
-                    if line.strip() and not line.startswith(("#", "  ")):
-                        add_line(self, line.rstrip(" "), head)
-                        n_lines += 1
-                except (ValueError, IndexError, KeyError):
-                    remedy = "Name the file as it is published."
-                    raise InputError(f"This is not a line of {name}.", remedy=remedy, path=file, line=number) from None
-        if not n_lines:
-            raise InputError(f"There are no entries of {name} here.", remedy="Check the path.", path=path)
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return numbered(self.words)
 
+    def has(self, name: str) -> bool:
+        """Whether any resource gave this matrix."""
+        return bool(self.matrices[name].nnz)
 
-def _files(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[Path, bytes]]:
-    """The files of a folder, an archive or a Debian package."""
-    for file, data in read_members(path, suffixes):
-        if not data.startswith(b"!<arch>\n"):
-            yield file, data
-            continue
-        try:
-            # Each member of a package has a header of 60 bytes, which starts with its name.
-            with tarfile.open(fileobj=io.BytesIO(data[data.index(b"data.tar") + 60 :])) as tar:
-                for member in tar:
-                    if member.isfile() and member.name.endswith(suffixes):
-                        yield file / member.name, tar.extractfile(member).read()  # type: ignore[union-attr]
-        except DAMAGE:
-            raise InputError("The package cannot be read.", remedy="Copy it again.", path=file) from None
+    def numbers(self, words: Iterable[str]) -> np.ndarray:
+        """Each word's row, or -1."""
+        return row_numbers(self._rows, words)
 
+    def related(self, name: str, word: str) -> set[str]:
+        """The words that this one leads to."""
+        if (row := self._rows.get(word)) is None:
+            return set()
+        matrix = self.matrices[name]
+        return {self.words[k] for k in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()}
 
-def _wordnet(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    offset, _file, kind, size, *rest = line.partition(" | ")[0].split()
-    end = 2 * int(size, 16)
-    words = [fold(word.partition("(")[0].replace("_", " ")) for word in rest[:end:2]]
-    synset, pointers = intern(offset + _TAGS[kind]), rest[end + 1 : end + 1 + 4 * int(rest[end])]
-    lexicon.synonyms.add(synset, words, words)
-    lexicon.near.add(synset, (), words)
-    lexicon.tag(words, _TAGS[kind])
-    for k in range(0, len(pointers), 4):
-        if pointers[k] in _NEAR:
-            lexicon.near.add(intern(pointers[k + 1] + _TAGS[pointers[k + 2]]), words, ())
+    def between(self, name: str, forms: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Whether each of `ones` leads to its word of `others`, and the reverse, by any of their forms.
+
+        Both are indices of `forms`, which has each word's `numbers` side by side.
+        """
+        if not (self.has(name) and len(ones)):
+            return np.zeros((2, len(ones)), dtype=bool)
+        known = forms >= 0
+        chosen = _matrix(known.nonzero()[0], forms[known], (len(forms), len(self.words)))
+        among = (chosen @ self.matrices[name] @ chosen.T).tocsr().astype(np.int8)
+        both = (among + 2 * among.T).tocsr().sorted_indices()[ones, others]
+        return np.stack([both & 1 > 0, both > 1])
+
+    def cosines(self, name: str, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Of the vectors of these rows."""
+        return dot_products(self.matrices[name], ones, others)
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> "Lexicon":
+        """From what `compiled` gave."""
+        tags, domains = (
+            dict(zip(unpack_names(arrays[f"{name}.words"]), unpack_names(arrays[name]), strict=True))
+            for name in ("tags", "domains")
+        )
+        matrices = {name: unpack_matrix(name, arrays) for name in _RELATIONS + _PROFILES}
+        return cls(unpack_names(arrays["words"]), matrices, tags, domains)
 
 
-def _wolf(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    synset, kind, word, *_rest = line.split("\t")
-    if kind.endswith("lemma"):
-        lexicon.synonyms.add(synset, words := [_french(word)], words)
-        lexicon.tag(words, _TAGS[synset[-1]])
+def compiled(entries: Entries, language: str) -> Arrays:
+    """A lexicon in the form in which it is cached."""
+    defining, uses = entries.defining.members
+    entries.defining.members = [lemma(word, language) for word in defining], uses
+    groups: dict[str, Groups] = {name: getattr(entries, name) for name in (*_RELATIONS, "defining")}
+    words = list(dict.fromkeys(word for one in groups.values() for word in (*one.heads[0], *one.members[0])))
+    rows = numbered(words)
+    matrices = {name: _relation(one, rows) for name, one in groups.items()}
+    related = matrices["synonyms"] + matrices["families"] + matrices["near"] + matrices["loose"]
+    matrices["circles"] = _weighted(related + related.T)
+    matrices["definitions"] = _weighted(matrices.pop("defining"))
+    domains = {
+        word: top
+        for word, senses in entries.senses.items()
+        if (top := max(senses, key=senses.count)) != "-" and 2 * senses.count(top) >= len(senses)
+    }
+    arrays = {"words": pack_names(words)}
+    for name, values in (("tags", entries.tags), ("domains", domains)):
+        arrays |= {f"{name}.words": pack_names(values), name: pack_names(values.values())}
+    for name, matrix in matrices.items():
+        arrays |= pack_matrix(name, matrix)
+    return arrays
 
 
-def _thesaurus(lexicon: Lexicon, line: str, head: list[str]) -> None:
-    """MyThes: `word|n`, and then n lines of a part of speech and synonyms. `head` holds the word between lines."""
-    first, *rest = line.split("|")
-    if len(rest) == 1 and rest[0].isdigit():
-        head[0] = _french(first)
-        lexicon.synonyms.add(head[0], head, ())
-    elif rest and head[0]:
-        lexicon.synonyms.add(head[0], (), map(_french, rest))
-        for name in first.strip("()").split():
-            lexicon.tag(head, _THESAURUS_TAGS.get(name, ""))
-    elif first.upper() != "UTF-8":
-        raise ValueError(line)
+def _matrix(rows: np.ndarray, columns: np.ndarray, shape: Sequence[int]) -> sparse.csr_array:
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), dtype=bool), places), shape=tuple(shape))
 
 
-def _catvar(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    members = [fold(member.partition("%")[0]).rsplit("_", 1) for member in line.split("#")]
-    for word, kind in members:
-        lexicon.tag([word], _TAGS[kind])
-    if len(members) > 1:
-        lexicon.families.add(line, words := [word for word, _kind in members], words)
+def _relation(groups: Groups, rows: dict[str, int]) -> sparse.csr_array:
+    numbers, names = pd.factorize(np.array(groups.heads[1] + groups.members[1], dtype=object))
+    heads, members = (
+        _matrix(row_numbers(rows, words), own, (max(len(rows), 1), len(names)))
+        for (words, _), own in zip(
+            (groups.heads, groups.members), np.split(numbers, [len(groups.heads[1])]), strict=True
+        )
+    )
+    return (heads @ members.T).tocsr()
 
 
-def _morphynet(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    """A family is a word with those made from it by suffixes. A prefix can reverse the meaning."""
-    base, derived, base_tag, derived_tag, _affix, kind = fold(line).split("\t")
-    lexicon.tag([base], _TAGS.get(base_tag, ""))
-    lexicon.tag([derived], _TAGS.get(derived_tag, ""))
-    if kind == "suffix":
-        lexicon.families.add(base, (base, derived), (base, derived))
-
-
-def _ppdb(lexicon: Lexicon, line: str, _: list[str]) -> None:
-    one, other = map(str.strip, fold(line).split("\t")[:2])
-    lexicon.loose.add(intern(one), (other,), (one,))
-
-
-def _french(entry: str) -> str:
-    return re.sub(r"'(?=\w)", "' ", fold(entry))
-
-
-FORMATS: dict[str, tuple[tuple[str, ...], Callable[[Lexicon, str, list[str]], None]]] = {
-    "wordnet": (("data.noun", "data.verb", "data.adj", "data.adv"), _wordnet),
-    "catvar": ((".signed",), _catvar),
-    "ppdb": ((".uniquepairs",), _ppdb),
-    "wolf": ((".tab",), _wolf),
-    "thesaurus": ((".dat",), _thesaurus),
-    "morphynet": ((".tsv",), _morphynet),
-}
+def _weighted(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Unit rows, in which a word counts for less the more rows it is in."""
+    weighted = matrix.tocsr().astype(float)
+    weighted.data = np.log(1 + matrix.shape[0] / np.bincount(weighted.indices)[weighted.indices]) ** 2
+    weighted.data /= np.repeat(np.sqrt(weighted.power(2).sum(axis=1)), np.diff(weighted.indptr))
+    return weighted

@@ -1,20 +1,22 @@
 """Counts of phrases and their translations, from an aligned bilingual corpus (Koehn, Och & Marcu 2003)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import sparse
 
+from wordcost.core.progress import track
 from wordcost.core.text import bare
-from wordcost.paraphrase.pairs.tokens import lemmas, stem
-from wordcost.paraphrase.resources.hmm import Aligner, Side
+from wordcost.paraphrase.pairs.grid import Grid
+from wordcost.paraphrase.pairs.side import Side
+from wordcost.paraphrase.pairs.tokens import lemma, stem
+from wordcost.paraphrase.resources.hmm import Aligner
+from wordcost.paraphrase.resources.rows import dot_products, numbered
 
 LONGEST = 4
-_BLOCK = 20_000
+_LINKED = 0.45
 
 
 @dataclass(frozen=True)
@@ -32,22 +34,22 @@ class PhraseTable:
     @cached_property
     def rows(self) -> dict[str, int]:
         """Each phrase's row."""
-        return dict(zip(self.phrases, range(len(self.phrases)), strict=True))
+        return numbered(self.phrases)
 
     @cached_property
     def _scaled(self) -> sparse.csr_array:
-        return (self.counts @ sparse.diags_array(self.foreign_totals**-0.5)).tocsr().sorted_indices()
+        counts = self.counts if self.counts.has_sorted_indices else self.counts.sorted_indices()
+        scaled = counts.data * (self.foreign_totals**-0.5)[counts.indices]
+        return sparse.csr_array((scaled, counts.indices, counts.indptr), shape=counts.shape)
 
     @cached_property
     def _transposed(self) -> sparse.csr_array:
         return self._scaled.T.tocsr()
 
-    def probabilities(self, ones: Sequence[str], others: Sequence[str]) -> np.ndarray:
-        """p(other | one) and p(one | other), each summed over foreign phrases: 2 by ones by others."""
-        rows, columns = (np.array([self.rows.get(one, -1) for one in side], dtype=np.int64) for side in (ones, others))
-        shared, scaled = np.zeros((len(rows), len(columns))), self._scaled
-        _dots(scaled.indptr, scaled.indices, scaled.data, rows, columns, shared)
-        return np.stack([shared / self.totals[rows, None], shared / self.totals[columns]])
+    def probabilities(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """p(other | one) and p(one | other) for couples of rows, each summed over foreign phrases. Row -1 gives 0."""
+        shared = dot_products(self._scaled, ones, others)
+        return np.stack([shared / self.totals[ones], shared / self.totals[others]])
 
     def round_trips(self, phrase: str, back: "PhraseTable") -> tuple[np.ndarray, np.ndarray]:
         """Rows of `back`, and how often each would come of translating every occurrence of a phrase and back."""
@@ -56,26 +58,13 @@ class PhraseTable:
 
     def by_lemma(self, language: str) -> "PhraseTable":
         """The table in which the forms of a phrase are one row."""
-        groups, names = pd.factorize(np.array([lemmas(phrase, language) for phrase in self.phrases], dtype=object))
+        base = cache(partial(lemma, language=language))
+        pooled = [" ".join(map(base, phrase.split(" "))) for phrase in self.phrases]
+        groups, names = pd.factorize(np.array(pooled, dtype=object))
         pool = sparse.csr_array((np.ones(len(groups), dtype=np.int32), (groups, np.arange(len(groups)))))
-        return PhraseTable(names.tolist(), pool @ self.counts, pool @ self.totals, self.foreign_totals)
-
-
-def number_phrases(side: Side, longest: int) -> np.ndarray:
-    """By length and starting token, a number that is the same for the same words. Sentence ends are ignored."""
-    numbers = [side.ids]
-    for length in range(1, longest):
-        extended = pd.factorize(numbers[-1] * len(side.words) + np.roll(side.ids, -length))[0]
-        numbers.append(extended + numbers[-1].max() + 1)
-    return np.array(numbers, dtype=np.int32)
-
-
-def spell(side: Side, starts: np.ndarray, lengths: np.ndarray) -> list[str]:
-    """The phrases at these places."""
-    text = np.array(side.words, dtype=object)[side.ids].tolist()
-    return [
-        " ".join(text[start : start + length]) for start, length in zip(starts.tolist(), lengths.tolist(), strict=True)
-    ]
+        return PhraseTable(
+            names.tolist(), (pool @ self.counts).sorted_indices(), pool @ self.totals, self.foreign_totals
+        )
 
 
 def build_table(own: Side, foreign: Side, language: str) -> PhraseTable:
@@ -83,81 +72,32 @@ def build_table(own: Side, foreign: Side, language: str) -> PhraseTable:
     other = "fr" if language == "en" else "en"
     foreign = foreign.renamed(stem(word, other) for word in foreign.words)
     start, length, foreign_start, foreign_length = _aligned_phrases(own, foreign, language)
-    _, first, rows = np.unique(number_phrases(own, LONGEST)[length - 1, start], return_index=True, return_inverse=True)
-    columns = pd.factorize(number_phrases(foreign, LONGEST)[foreign_length - 1, foreign_start])[0]
-    size = (len(first), columns.max(initial=-1) + 1)
+    rows, columns = own.number_phrases(start, length), foreign.number_phrases(foreign_start, foreign_length)
+    size = (rows.max(initial=-1) + 1, columns.max(initial=-1) + 1)
+    example = np.zeros(size[0], dtype=np.int32)
+    example[rows] = np.arange(len(rows), dtype=np.int32)
+    start, length = start[example], length[example]
     counts = sparse.csr_array((np.ones(len(rows), dtype=np.int32), (rows, columns)), shape=size)
     totals, foreign_totals = counts.sum(axis=1), counts.sum(axis=0)
     shared = np.bincount(counts.indices, minlength=size[1]) > 1
     counts = counts[:, shared]
-    useful = (np.diff(counts.indptr) > 0) | (totals > 1) | (length[first] == 1)
-    phrases = spell(own, start[first[useful]], length[first[useful]])
-    return PhraseTable(phrases, counts[useful], totals[useful], foreign_totals[shared])
+    useful = (np.diff(counts.indptr) > 0) | (totals > 1) | (length == 1)
+    return PhraseTable(own.spell(start[useful], length[useful]), counts[useful], totals[useful], foreign_totals[shared])
 
 
-def _aligned_phrases(own: Side, foreign: Side, language: str) -> np.ndarray:
+def _aligned_phrases(own: Side, foreign: Side, language: str) -> list[np.ndarray]:
+    """The start and length on each side of every consistent pair that holds no punctuation."""
     aligner = Aligner(own.renamed(stem(word, language) for word in own.words), foreign)
     aligner.train(prior=0.0, smoothing=1.0, rounds=(3, 2))
-    is_word = np.array([bool(bare(word)) for word in own.words])[own.ids]
+    is_mark = np.array([not bare(word) for word in own.words])
     found = []
-    for first in range(0, len(own.starts) - 1, _BLOCK):
-        last = min(first + _BLOCK, len(own.starts) - 1)
-        links = aligner.posteriors(first, last).mean(axis=0) > 0.45
-        out = np.empty((4, LONGEST * (own.starts[last] - own.starts[first])), dtype=np.int32)
-        n_found = _extract(links, own.starts[first : last + 1], foreign.starts[first : last + 1], is_word, out)
-        found.append(out[:, :n_found].copy())
-    return np.hstack(found)
-
-
-@njit(cache=True)
-def _extract(links: np.ndarray, own: np.ndarray, foreign: np.ndarray, is_word: np.ndarray, out: np.ndarray) -> int:
-    """`consistent_pairs` for a whole corpus, without those that hold punctuation: a start and a length each side."""
-    offset = found = 0
-    for pair in range(len(own) - 1):
-        n, m = own[pair + 1] - own[pair], foreign[pair + 1] - foreign[pair]
-        in_column = np.zeros(m, dtype=np.int64)
-        for cell in range(n * m):
-            in_column[cell % m] += links[offset + cell]
-        for start in range(n):
-            low, high, inside = m, -1, 0
-            for last in range(start, min(start + LONGEST, n)):
-                before = inside
-                for j in range(m):
-                    if links[offset + last * m + j]:
-                        low, high, inside = min(low, j), max(high, j), inside + 1
-                if not inside or high - low >= LONGEST or not is_word[own[pair] + last]:
-                    break
-                leaving = -inside
-                for j in range(low, high + 1):
-                    leaving += in_column[j]
-                if inside > before and not leaving:
-                    out[0, found], out[1, found] = own[pair] + start, last - start + 1
-                    out[2, found], out[3, found] = foreign[pair] + low, high - low + 1
-                    found += 1
-        offset += n * m
-    return found
-
-
-@njit(cache=True)
-def _dots(
-    starts: np.ndarray, keys: np.ndarray, values: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray
-) -> None:
-    """Dot products of sparse rows. The shorter is sought in the longer, as *the* has thousands of translations."""
-    for i in range(len(rows)):
-        for j in range(len(columns)):
-            short, long = rows[i], columns[j]
-            if short < 0 or long < 0:
-                continue
-            if starts[short + 1] - starts[short] > starts[long + 1] - starts[long]:
-                short, long = long, short
-            low = starts[long]
-            for k in range(starts[short], starts[short + 1]):
-                high = starts[long + 1]
-                while low < high:
-                    middle = (low + high) // 2
-                    if keys[middle] < keys[k]:
-                        low = middle + 1
-                    else:
-                        high = middle
-                if low < starts[long + 1] and keys[low] == keys[k]:
-                    out[i, j] += values[k] * values[low]
+    for first, last in track(aligner.blocks(), "Counting phrases"):
+        grid = Grid(*(np.diff(side.starts[first : last + 1]) for side in (own, foreign)))
+        forward, backward = aligner.posteriors(first, last).T
+        boxes = grid.consistent(forward + backward > 2 * _LINKED, LONGEST)
+        marks = np.append(0, is_mark[own.ids[own.starts[first] : own.starts[last]]].cumsum())
+        a, b, c, d = boxes[marks[boxes[:, 0]] == marks[boxes[:, 1]]].T
+        starts = (a + own.starts[first]).astype(np.int32), (c - grid.n_source + foreign.starts[first]).astype(np.int32)
+        found.append((starts[0], (b - a).astype(np.int8), starts[1], (d - c).astype(np.int8)))
+    del aligner
+    return list(map(np.concatenate, zip(*found, strict=True)))

@@ -7,8 +7,9 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from wordcost.paraphrase.pairs.phrases import Pair
+from wordcost.paraphrase.pairs.side import Side
 from wordcost.paraphrase.pairs.tokens import lemma, stem
-from wordcost.paraphrase.resources.hmm import Aligner, Side
+from wordcost.paraphrase.resources.hmm import Aligner
 from wordcost.paraphrase.systems.words import Words
 
 # Chosen on Edinburgh++ train and MTRef dev. More rounds only fit a small corpus's accidents.
@@ -31,16 +32,12 @@ class MonolingualAligner:
             prior=np.where(likeness == 1, _SELF, _ALIKE * likeness), smoothing=_SMOOTHING, rounds=_ROUNDS
         )
 
-    def posteriors(self, number: int) -> np.ndarray:
-        """The probability of each link of a pair, in each direction: 2 by source by target."""
-        rows = self._aligner.source.starts[number + 1] - self._aligner.source.starts[number]
-        return self._aligner.posteriors(number, number + 1).reshape(2, rows, -1)
+    def posteriors(self, first: int, last: int) -> np.ndarray:
+        """The probability of each link of these pairs, with a row for each direction."""
+        return self._aligner.posteriors(first, last).T.copy()
 
 
 def symmetrised(posteriors: np.ndarray, words: Words) -> np.ndarray:
     """The links that both directions support, between two content words, two function words or two marks."""
-    ones, others = (
-        np.where(content, 2, [tag != "S" for tag in tags])
-        for content, tags in zip(words.content, words.tags, strict=True)
-    )
-    return (np.sqrt(posteriors[0] * posteriors[1]) > _LINKED) & (ones[:, None] == others)
+    alike = words.across(np.where(words.content, 2, words.tags != "S"))
+    return (np.sqrt(posteriors[0] * posteriors[1]) > _LINKED) & alike  # type: ignore[no-any-return]

@@ -9,6 +9,7 @@ from wordcost.paraphrase.pairs.gold import check_size, read_gold, usable
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.scoring import agreement, graded
 from wordcost.paraphrase.resources.finding import Resources
+from wordcost.paraphrase.systems.running import blocks_of
 from wordcost.paraphrase.systems.similarity import similarities
 from wordcost.paraphrase.systems.words import Words
 
@@ -24,8 +25,9 @@ def describe(pairs: Sequence[Pair], resources: Resources) -> dict[str, Any]:
     """Size and mean similarities; and for gold, the number of atomic paraphrases and the tokens in them."""
     check_size(len(pairs := usable(pairs)))
     n_tokens, totals = sum(len(pair.source) + len(pair.target) for pair in pairs), Counter[str]()
-    for pair in pairs:
-        totals.update(similarities(Words(pair, resources.language, resources.lexicon)))
+    for first, last in blocks_of(pairs):
+        found = similarities(Words(pairs[first:last], resources.language, resources.lexicon))
+        totals.update({name: float(values.sum()) for name, values in found.items()})
     summary = {
         "n_pairs": len(pairs),
         "n_tokens": n_tokens,

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from wordcost.paraphrase.pairs.phrases import Box, Pair, link_matrix
+from wordcost.paraphrase.pairs.grid import Grid
+from wordcost.paraphrase.pairs.phrases import Box
 from wordcost.paraphrase.pairs.scoring import rates, references
-from wordcost.paraphrase.pairs.tokens import stem
+from wordcost.paraphrase.systems.words import OTHER, Words
 
-SAME, STEM, OTHER = 0, 1, 2
 RESTARTS = 100
 TUNING_PAIRS = 125
 _LONGEST_SHIFT, _MOST_TRIALS = 10, 500
@@ -27,35 +27,26 @@ class Costs(NamedTuple):
     shift: float = 1.0
 
 
-def equal(ones: Sequence[str], others: Sequence[str]) -> np.ndarray:
-    """Which of `ones` are which of `others`."""
-    return np.equal.outer(np.array(ones, dtype=object), np.array(others, dtype=object))
+def cheapest_edits(grid: Grid, kinds: np.ndarray, costs: Sequence[float] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cost of turning each source into its target, and the cells of the tokens that become one another."""
+    spent, linked = np.zeros(len(grid.widths)), np.zeros(len(kinds), dtype=bool)
+    _link_all(kinds, grid.offsets, grid.widths, np.array(costs, dtype=float), spent, linked)
+    return spent, linked
 
 
-def match_kinds(pair: Pair, language: str) -> np.ndarray:
-    """For each source and target token, whether they are the SAME, share a STEM, or are OTHER."""
-    stems = equal(*([stem(word, language) for word in side] for side in pair.lower))
-    return (OTHER - stems.astype(np.int8) - equal(*pair.lower)).astype(np.int8)
+def tune_costs(words: Words, *, restarts: int = RESTARTS, seed: int = 0) -> Costs:
+    """The costs with the best atomic F on gold, by hill climbing from TER's and from random ones."""
+    sure, acceptable = ([references(pair)[grade].atomic for pair in words.pairs] for grade in (0, 1))
 
+    def single(found: list[set[Box]]) -> np.ndarray:
+        return words.grid.marked([(a, c) for a, b, c, d in boxes if b - a == d - c == 1] for boxes in found)
 
-def cheapest_edits(kinds: np.ndarray, costs: Costs) -> tuple[float, np.ndarray]:
-    """The cost of turning source into target, and the target token that each source token becomes (-1: deleted)."""
-    becomes = np.empty(len(kinds), dtype=np.int64)
-    return _search(kinds, np.array(costs, dtype=float), becomes), becomes
-
-
-def tune_costs(gold: Sequence[Pair], language: str, *, restarts: int = RESTARTS, seed: int = 0) -> Costs:
-    """The costs with the best atomic F, by hill climbing from TER's and from random ones."""
-    kinds = [match_kinds(pair, language) for pair in gold]
-    tallies = np.concatenate([_link_tallies(pair) for pair in gold])
-    offsets = np.cumsum([0, *(one.size for one in kinds)])
-    cells, widths = np.concatenate([one.ravel() for one in kinds]), np.array([one.shape[1] for one in kinds])
-    wanted = sum(len(references(pair)[0].atomic) for pair in gold)
+    # For each cell, what `tally` would count if it were linked.
+    tallies = np.column_stack([single(acceptable), ~words.same, single(sure)])
 
     def f1(costs: np.ndarray) -> float:
-        linked = np.zeros(len(cells), dtype=bool)
-        _link_all(cells, offsets, widths, costs, linked)
-        return rates([*tallies[linked].sum(axis=0), wanted])["f1"]
+        linked = cheapest_edits(words.grid, words.kinds, costs)[1]
+        return rates([*tallies[linked].sum(axis=0), sum(map(len, sure))])["f1"]
 
     def climb(costs: np.ndarray) -> tuple[float, np.ndarray]:
         best = f1(costs)
@@ -76,22 +67,14 @@ def tune_costs(gold: Sequence[Pair], language: str, *, restarts: int = RESTARTS,
     return Costs(*best.tolist())
 
 
-def _link_tallies(pair: Pair) -> np.ndarray:
-    """For each cell, what `tally` would count if it were linked: acceptable, proposed, sure."""
-
-    def single(boxes: set[Box]) -> np.ndarray:
-        return link_matrix(pair, ((a, c) for a, b, c, d in boxes if b - a == d - c == 1)).ravel()
-
-    sure, acceptable = references(pair)
-    return np.stack([single(acceptable.atomic), ~equal(*pair.lower).ravel(), single(sure.atomic)], axis=1)
-
-
 @njit(cache=True)
-def _link_all(cells: np.ndarray, offsets: np.ndarray, widths: np.ndarray, costs: np.ndarray, out: np.ndarray) -> None:
+def _link_all(
+    cells: np.ndarray, offsets: np.ndarray, widths: np.ndarray, costs: np.ndarray, spent: np.ndarray, out: np.ndarray
+) -> None:
     for pair in range(len(widths)):
         kinds = cells[offsets[pair] : offsets[pair + 1]].reshape(-1, widths[pair])
         becomes = np.empty(len(kinds), dtype=np.int64)
-        _search(kinds, costs, becomes)
+        spent[pair] = _search(kinds, costs, becomes)
         for i in range(len(kinds)):
             if becomes[i] >= 0:
                 out[offsets[pair] + i * widths[pair] + becomes[i]] = True

@@ -12,7 +12,8 @@ import numpy as np
 
 from wordcost.core.errors import UnavailableError, require_extra
 from wordcost.core.storage import cache_folder, digest
-from wordcost.paraphrase.pairs.phrases import Pair, mutual_best
+from wordcost.paraphrase.pairs.grid import Grid, mutual_best
+from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.tokens import Tokens
 
 log = logging.getLogger("wordcost")
@@ -28,24 +29,23 @@ class Encoder:
     revision: str
     is_local: bool
 
-    def similarities(self, pairs: Sequence[Pair]) -> list[np.ndarray]:
-        """For each pair, the cosines of source and target tokens a third and two thirds of the way up the model."""
-        keys = [digest(_FORMAT, self.revision, " ".join(pair.source), " ".join(pair.target)) for pair in pairs]
+    def similarities(self, pairs: Sequence[Pair]) -> np.ndarray:
+        """For each cell, the cosine of its tokens a third and two thirds of the way up the model: 2 by cells."""
+        ordered = [sorted([pair.source, pair.target]) for pair in pairs]
+        keys = [digest(_FORMAT, self.revision, *map(" ".join, sides)) for sides in ordered]
         found = _stored(keys, {})
-        wanted = list({key: pair for key, pair in zip(keys, pairs, strict=True) if key not in found}.items())
+        wanted = list({key: sides for key, sides in zip(keys, ordered, strict=True) if key not in found}.items())
         for start in range(0, len(wanted), _BLOCK):
             block = wanted[start : start + _BLOCK]
-            vectors = self._vectors({side for _, pair in block for side in (pair.source, pair.target)})
-            new = {
-                key: (vectors[pair.source] @ vectors[pair.target].swapaxes(1, 2)).astype("<f2").tobytes()
-                for key, pair in block
-            }
+            vectors = self._vectors({side for _, sides in block for side in sides})
+            new = {key: (vectors[a] @ vectors[b].swapaxes(1, 2)).astype("<f2").tobytes() for key, (a, b) in block}
             _stored([], new)
             found |= new
-        return [
-            np.frombuffer(found[key], "<f2").reshape(2, len(pair.source), len(pair.target)).astype(np.float32)
-            for key, pair in zip(keys, pairs, strict=True)
-        ]
+        matrices = []
+        for key, pair, (first, second) in zip(keys, pairs, ordered, strict=True):
+            cosines = np.frombuffer(found[key], "<f2").reshape(2, len(first), len(second))
+            matrices.append((cosines if first == pair.source else cosines.swapaxes(1, 2)).reshape(2, -1))
+        return np.hstack(matrices, dtype=np.float32)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, int]:
@@ -114,6 +114,6 @@ def _stored(keys: Sequence[str], new: dict[str, bytes]) -> dict[str, bytes]:
     return {}
 
 
-def embedding_links(similarities: np.ndarray) -> np.ndarray:
+def embedding_links(grid: Grid, encoded: np.ndarray) -> np.ndarray:
     """Mutual nearest neighbours in the upper layer."""
-    return mutual_best(similarities[1]) & (similarities[1] > 0)
+    return mutual_best(grid.rows, grid.columns, encoded[1]) & (encoded[1] > 0)  # type: ignore[no-any-return]

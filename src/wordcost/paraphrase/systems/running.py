@@ -3,82 +3,77 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from wordcost.core.progress import track
-from wordcost.paraphrase.pairs.phrases import Box, Pair, links_of
-from wordcost.paraphrase.pairs.scoring import PhrasePairs
+from wordcost.paraphrase.pairs.grid import Boxes, atomic, united
+from wordcost.paraphrase.pairs.phrases import Pair
+from wordcost.paraphrase.resources.bilingual import Bilingual
 from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.systems.alignment import MonolingualAligner, symmetrised
 from wordcost.paraphrase.systems.edits import Costs, cheapest_edits
 from wordcost.paraphrase.systems.embeddings import Encoder, embedding_links
-from wordcost.paraphrase.systems.pivot import Bilingual, pivot_pairs
+from wordcost.paraphrase.systems.pivot import pivot_pairs
 from wordcost.paraphrase.systems.similarity import similarities
 from wordcost.paraphrase.systems.variants import variant_pairs
 from wordcost.paraphrase.systems.words import Words
 
 SYSTEMS = ("alignment", "variants", "edits", "pivot", "embeddings")
-_BLOCK = 256
+_BLOCK_CELLS = 150_000
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the systems make of one sentence pair. `links` are the aligners' matrices, `found` every system's pairs."""
+    """What the systems make of some sentence pairs. `links` are the aligners' cells, `found` every system's boxes."""
 
     words: Words
     bilingual: Bilingual | None
     posteriors: np.ndarray
-    cosines: np.ndarray | None
+    encoded: np.ndarray | None
     links: dict[str, np.ndarray]
-    found: dict[str, PhrasePairs]
-
-    @property
-    def pair(self) -> Pair:
-        """The sentences."""
-        return self.words.pair
+    found: dict[str, Boxes]
 
     @cached_property
-    def union(self) -> PhrasePairs:
+    def union(self) -> Boxes:
         """What any system proposes."""
-        return PhrasePairs(
-            set[Box]().union(*(one.atomic for one in self.found.values())),
-            set[Box]().union(*(one.all_pairs for one in self.found.values())),
-        )
+        return united(*self.found.values())
 
     @cached_property
-    def similarities(self) -> dict[str, float]:
+    def similarities(self) -> dict[str, np.ndarray]:
         """Of the whole sentences."""
         return similarities(self.words)
 
 
 def run_systems(
     pairs: Sequence[Pair], resources: Resources, costs: Costs, encoder: Encoder | None = None
-) -> Iterator[list[Evidence]]:
-    """The evidence on each pair, in blocks, so that memory does not grow with it."""
+) -> Iterator[Evidence]:
+    """The evidence on the pairs, in blocks, so that memory does not grow with it."""
     lexicon, bilingual = resources.lexicon, resources.bilingual
     aligner = MonolingualAligner(pairs, resources.language)
-    for start in track(range(0, len(pairs), _BLOCK), "Sentence pairs"):
-        block = pairs[start : start + _BLOCK]
-        cosines = encoder.similarities(block) if encoder else [None] * len(block)
-        yield [
-            _evidence(
-                Words(pair, resources.language, lexicon), bilingual, aligner.posteriors(start + k), cosines[k], costs
-            )
-            for k, pair in enumerate(block)
-        ]
+    for first, last in track(blocks_of(pairs), "Sentence pairs"):
+        words = Words(pairs[first:last], resources.language, lexicon)
+        encoded = encoder.similarities(words.pairs) if encoder else None
+        yield _evidence(words, bilingual, aligner.posteriors(first, last), encoded, costs)
+
+
+def blocks_of(pairs: Sequence[Pair]) -> list[tuple[int, int]]:
+    """The first pair of each block, and the pair after its last."""
+    filled = np.cumsum([(len(pair.source) + 2) * (len(pair.target) + 2) for pair in pairs]) // _BLOCK_CELLS
+    return list(pairwise([*np.flatnonzero(np.diff(filled, prepend=-1)).tolist(), len(pairs)]))
 
 
 def _evidence(
-    words: Words, bilingual: Bilingual | None, posteriors: np.ndarray, cosines: np.ndarray | None, costs: Costs
+    words: Words, bilingual: Bilingual | None, posteriors: np.ndarray, encoded: np.ndarray | None, costs: Costs
 ) -> Evidence:
-    pair, becomes = words.pair, cheapest_edits(words.kinds, costs)[1]
-    links = {"alignment": symmetrised(posteriors, words), "edits": becomes[:, None] == np.arange(len(pair.target))}
-    if cosines is not None:
-        links["embeddings"] = embedding_links(cosines)
-    found = {name: PhrasePairs.from_links(pair, links_of(matrix)) for name, matrix in links.items()}
-    found["variants"] = PhrasePairs.from_spans(pair, variant_pairs(words))
-    found["pivot"] = PhrasePairs.from_spans(pair, pivot_pairs(pair, bilingual.forms) if bilingual else ())
+    grid = words.grid
+    links = {"alignment": symmetrised(posteriors, words), "edits": cheapest_edits(grid, words.kinds, costs)[1]}
+    if encoded is not None:
+        links["embeddings"] = embedding_links(grid, encoded)
+    found = {name: words.rewordings(atomic(grid.consistent(cells))) for name, cells in links.items()}
+    found["variants"] = variant_pairs(words)
+    found["pivot"] = pivot_pairs(words, bilingual.forms) if bilingual else found["variants"][:0]
     return Evidence(
-        words, bilingual, posteriors, cosines, links, {name: found[name] for name in SYSTEMS if name in found}
+        words, bilingual, posteriors, encoded, links, {name: found[name] for name in SYSTEMS if name in found}
     )

@@ -1,34 +1,33 @@
 """Four similarities of two sentences, in lower case. The target is the reference."""
 
-import math
-from collections import Counter
-from functools import cache
-
 import numpy as np
-from sacrebleu.metrics.bleu import BLEU
 
 from wordcost.paraphrase.pairs.phrases import links_of
-from wordcost.paraphrase.systems.edits import OTHER, Costs, cheapest_edits
-from wordcost.paraphrase.systems.words import Words
+from wordcost.paraphrase.systems.edits import Costs, cheapest_edits
+from wordcost.paraphrase.systems.words import OTHER, Words
 
 
-def similarities(words: Words) -> dict[str, float]:
-    """As fractions. TER is a rate of errors: 0 for the same sentence, and possibly over 1."""
-    source, target = words.pair.lower
-    one, other = Counter(source), Counter(target)
+def similarities(words: Words) -> dict[str, np.ndarray]:
+    """For each pair, as fractions. TER is a rate of errors: 0 for the same sentence, and possibly over 1."""
+    from sacrebleu.metrics.bleu import BLEU
+
+    grid, bleu = words.grid, BLEU(tokenize="none", effective_order=True, force=True)
+    texts = [map(" ".join, pair.lower) for pair in words.pairs]
+    stages = [words.same, words.kinds != OTHER, words.related("synonyms").any(axis=0)]
     return {
-        "cosine": sum(one[word] * other[word] for word in one)
-        / math.hypot(*one.values())
-        / math.hypot(*other.values()),
-        "bleu": _bleu().sentence_score(" ".join(source), [" ".join(target)]).score / 100,
-        "ter": cheapest_edits(np.where(words.same, words.kinds, np.int8(OTHER)), Costs())[0] / len(target),
-        "meteor": _meteor([words.same, words.kinds != OTHER, words.synonyms[0] | words.synonyms[1]]),
+        "cosine": word_cosines(words),
+        "bleu": np.array([bleu.sentence_score(source, [target]).score / 100 for source, target in texts]),
+        "ter": cheapest_edits(grid, np.where(words.same, words.kinds, np.int8(OTHER)), Costs())[0] / grid.widths,
+        "meteor": np.array([_meteor([grid.matrix(one, k) for one in stages]) for k in range(len(texts))]),
     }
 
 
-@cache
-def _bleu() -> BLEU:
-    return BLEU(tokenize="none", effective_order=True, force=True)
+def word_cosines(words: Words) -> np.ndarray:
+    """For each pair, the cosine of its sentences' word counts."""
+    grid, size = words.grid, len(words.forms.words)
+    keys, counts = np.unique(grid.sentence * size + words.forms.ids, return_counts=True)
+    norms = np.sqrt(np.bincount(keys // size, counts**2)).reshape(2, -1)
+    return np.add.reduceat(words.same, grid.offsets[:-1], dtype=int) / norms[0] / norms[1]  # type: ignore[no-any-return]
 
 
 def _meteor(stages: list[np.ndarray]) -> float:

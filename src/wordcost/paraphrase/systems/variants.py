@@ -1,59 +1,66 @@
 """The `variants` system, after FASTR (Jacquemin 1999): terms and their variants, by rules over parts of speech."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
-from wordcost.paraphrase.pairs.phrases import MAX_PHRASE, Box, links_of
-from wordcost.paraphrase.resources.grammar import Rule, load_grammar
+from wordcost.paraphrase.pairs.grid import Boxes, bordered, spanned, united
+from wordcost.paraphrase.pairs.phrases import MAX_PHRASE
+from wordcost.paraphrase.resources.grammar import Pattern, load_grammar
 from wordcost.paraphrase.systems.words import Words
 
 _LONGEST_ENTRY = 3
 
 
-def variant_pairs(words: Words) -> set[Box]:
+def variant_pairs(words: Words) -> Boxes:
     """What is found both by seeking the source's terms in the target, and the target's in the source."""
-    content = np.outer(*words.content)
+    grid, same = words.grid, words.same
     # Keeping what both directions find comes to this, since every rule works both ways.
-    directions = [(words.family | synonyms) & content for synonyms in words.synonyms]
-    found = set(_by_rule(words, directions[0] & directions[1])) | set(_listed(words))
-    return words.pair.rewordings(found)
-
-
-def _by_rule(words: Words, related: np.ndarray) -> Iterator[Box]:
-    rules, same = load_grammar(words.language).rules, words.same
-
-    def apply(rules: list[Rule], box: Box) -> Iterator[Box]:
-        one, other = words.tags[0][box[0] : box[1]], words.tags[1][box[2] : box[3]]
-        if words.pair.rewordings([box]) and any(r.one.matches(one) and r.other.matches(other) for r in rules):
-            yield box
-
-    single = [rule for rule in rules if rule.single]
-    by_order = [[rule for rule in rules if not rule.single and rule.crossed == crossed] for crossed in (False, True)]
+    related = (words.family | words.related("synonyms").all(axis=0)) & words.content[grid.rows]
     # A word that is repeated as it stands has been accounted for.
-    related = related & (same | ~(same.any(axis=1, keepdims=True) | same.any(axis=0)))
-    for i, j in links_of(related):
-        yield from apply(single, (i, i + 1, j, j + 1))
-        left = max(j - MAX_PHRASE + 1, 0)
-        for down, across in links_of(related[i + 1 : i + MAX_PHRASE, left : j + MAX_PHRASE]):
-            if (k := left + across) != j:
-                yield from apply(by_order[k < j], (i, i + down + 2, min(j, k), max(j, k) + 1))
+    repeated = grid.touched(same)
+    related &= words.content[grid.columns] & (same | ~(repeated[grid.rows] | repeated[grid.columns]))
+    return words.rewordings(united(*_by_rule(words, related), _listed(words)))
 
 
-def _listed(words: Words) -> Iterator[Box]:
+def _by_rule(words: Words, related: np.ndarray) -> Iterator[Boxes]:
+    grid, wide = words.grid, bordered(related)
+    rows, columns = grid.rows[related], grid.columns[related]
+    shapes = {"single": [np.column_stack([rows, rows + 1, columns, columns + 1])], "straight": [], "crossed": []}
+    for down, across in product(range(1, MAX_PHRASE), range(1 - MAX_PHRASE, MAX_PHRASE)):
+        if across:
+            both = wide[grid.beside(rows, columns, down, across)]
+            a, c = rows[both], columns[both] + min(across, 0)
+            boxes = np.column_stack([a, a + down + 1, c, c + abs(across) + 1])
+            shapes["straight" if across > 0 else "crossed"].append(boxes)
+    for shape, parts in shapes.items():
+        boxes = words.rewordings(np.concatenate(parts))
+        for rule in load_grammar(words.language).rules:
+            if rule.shape == shape:
+                fitting = boxes[_matches(words, rule.one, boxes[:, :2])]
+                yield fitting[_matches(words, rule.other, fitting[:, 2:])]
+
+
+def _matches(words: Words, pattern: Pattern, spans: np.ndarray) -> np.ndarray:
+    masks, found = words.masks[spanned(spans)], np.zeros(len(spans), dtype=bool)
+    for wanted in pattern:
+        found |= (spans[:, 1] - spans[:, 0] == len(wanted)) & (masks[:, : len(wanted)] & wanted).all(axis=1)
+    return found
+
+
+def _listed(words: Words) -> Boxes:
     """Synonyms of which one or both have several words, such as *carry out*."""
-    synonyms = words.lexicon.synonyms
-    ones, others = (
-        {
-            (a, b): forms
-            for a in range(len(side))
-            for b in range(a + 1, min(a + _LONGEST_ENTRY, len(side)) + 1)
-            if (forms := [form for form in (" ".join(side[a:b]), " ".join(bases[a:b])) if form in synonyms])
-        }
-        for side, bases in zip(words.pair.lower, words.lemmas, strict=True)
-    )
-    spans, both = (list(ones), list(others)), (list(ones.values()), list(others.values()))
-    for i, j in links_of(synonyms.between(*both) & synonyms.between(*both[::-1]).T):
-        (a, b), (c, d) = spans[0][i], spans[1][j]
-        if b - a + d - c > 2:
-            yield a, b, c, d
+    grid, lexicon = words.grid, words.lexicon
+    spelt = (part[:_LONGEST_ENTRY].T.ravel() for part in (words.phrases, words.lemma_phrases))
+    forms = np.column_stack(list(map(lexicon.numbers, spelt)))
+    listed = np.flatnonzero((forms >= 0).any(axis=1) & (words.phrases[:_LONGEST_ENTRY].T.ravel() != ""))
+    starts, extra = np.divmod(listed, _LONGEST_ENTRY)
+    n_source = np.searchsorted(starts, grid.n_source)
+    ones, others = grid.meetings(starts[:n_source], starts[n_source:])
+    longer = extra[ones] + extra[others + n_source] > 0
+    ones, others = ones[longer], others[longer] + n_source
+    _, first, entry = np.unique(forms[listed] @ [1 << 32, 1], return_index=True, return_inverse=True)
+    both = lexicon.between("synonyms", forms[listed[first]], entry[ones], entry[others]).all(axis=0)
+    spans = np.column_stack([starts, starts + extra + 1])
+    return np.hstack([spans[ones[both]], spans[others[both]]])

@@ -1,8 +1,9 @@
 """Two classifiers that scikit-learn fits, kept as plain numbers so that they can be stored as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import accumulate, chain, pairwise
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -13,7 +14,36 @@ from wordcost.core.errors import InputError
 from wordcost.core.options import Options
 from wordcost.paraphrase.validation.boosting import rebuild_tree
 
-_RATE, _LEAVES = 0.12, 24
+_TOGETHER = 64
+
+
+class Growth(NamedTuple):
+    """How many trees are grown, with how many leaves, how much each counts, and from how many rows at most."""
+
+    n_trees: int
+    n_leaves: int
+    rate: float
+    most_rows: int
+
+    def fitted(self, values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None, seed: int) -> Any:
+        """scikit-learn's model, by log loss."""
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
+        return HistGradientBoostingClassifier(
+            learning_rate=self.rate,
+            max_iter=self.n_trees,
+            max_leaf_nodes=self.n_leaves,
+            l2_regularization=5,
+            max_features=0.2,
+            max_bins=63,
+            early_stopping=False,
+            random_state=seed,
+        ).fit(values, labels, weights)
+
+
+def table(features: Mapping[str, np.ndarray], names: Iterable[str]) -> np.ndarray:
+    """A column for each of these features."""
+    return np.array([features[name] for name in names], dtype=np.float32).T
 
 
 class Classifier(Options):
@@ -21,10 +51,11 @@ class Classifier(Options):
 
     features: list[str]
 
-    def check(self, names: Sequence[str]) -> None:
-        """Stop unless these are the features that it was trained on."""
-        if list(names) != self.features:
+    def values(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The table of those that it was trained on."""
+        if not self.features or not features.keys() >= set(self.features):
             raise InputError("The model was trained on other features than this version's.", remedy="Train it again.")
+        return table(features, self.features)
 
 
 class Trees(Classifier):
@@ -50,20 +81,8 @@ class Trees(Classifier):
         return self
 
     @classmethod
-    def fit(cls, names: list[str], values: np.ndarray, labels: np.ndarray, *, n_trees: int, seed: int) -> "Trees":
-        """Fit by log loss."""
-        from sklearn.ensemble import HistGradientBoostingClassifier
-
-        fitted = HistGradientBoostingClassifier(
-            learning_rate=_RATE,
-            max_iter=n_trees,
-            max_leaf_nodes=_LEAVES,
-            l2_regularization=5,
-            max_features=0.3,
-            max_bins=63,
-            early_stopping=False,
-            random_state=seed,
-        ).fit(values, labels)
+    def rebuilt(cls, names: list[str], values: np.ndarray, fitted: Any) -> "Trees":
+        """From what `Growth.fitted` made of these rows."""
         # The first tree takes in the constant, which is not published apart from it.
         stages = pairwise(chain([np.zeros(len(values))], map(np.ravel, fitted.staged_decision_function(values))))
         rows = np.ascontiguousarray(values, dtype=np.float32)
@@ -78,30 +97,47 @@ class Trees(Classifier):
             skip=[node.skip for node in nodes],
         )
 
-    def probabilities(self, values: np.ndarray) -> np.ndarray:
+    def probabilities(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
         """For each row."""
+        values = np.ascontiguousarray(self.values(features))
         odds = np.full(len(values), self.bias)
-        roots, feature, skip = (np.array(part, dtype=np.int64) for part in (self.roots, self.feature, self.skip))
-        _walk(
-            np.ascontiguousarray(values, dtype=np.float32),
-            roots,
-            feature,
-            skip,
-            np.array(self.value, dtype=float),
-            odds,
-        )
+        _walk(values, *self._arrays, np.zeros(_TOGETHER, dtype=np.uint32), odds)
         return expit(odds)
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        """Roots, then each node's feature, value and next nodes. A leaf leads to itself."""
+        feature, value, nodes = np.array(self.feature), np.array(self.value, dtype=float), np.arange(len(self.skip))
+        onward = np.column_stack([nodes + 1, nodes + self.skip])
+        onward[feature < 0] = nodes[feature < 0, None]
+        return np.array(self.roots, dtype=np.uint32), feature.clip(0).astype(np.uint32), value, onward.astype(np.uint32)
 
 
 @njit(cache=True)
 def _walk(
-    values: np.ndarray, roots: np.ndarray, feature: np.ndarray, skip: np.ndarray, value: np.ndarray, odds: np.ndarray
+    values: np.ndarray,
+    roots: np.ndarray,
+    feature: np.ndarray,
+    value: np.ndarray,
+    onward: np.ndarray,
+    nodes: np.ndarray,
+    odds: np.ndarray,
 ) -> None:
-    for row in range(len(values)):
-        for node in roots:
-            while feature[node] >= 0:
-                node += 1 if values[row, feature[node]] <= value[node] else skip[node]
-            odds[row] += value[node]
+    """Several rows go down each tree in step, with no branch for the processor to guess wrong."""
+    for first in range(0, len(values), len(nodes)):
+        rows = values[first : first + len(nodes)]
+        for root in roots:
+            for row in range(len(rows)):
+                nodes[row] = root
+            moved = True
+            while moved:
+                moved = False
+                for row in range(len(rows)):
+                    node = nodes[row]
+                    nodes[row] = onward[node, np.uint8(rows[row, feature[node]] > value[node])]
+                    moved |= nodes[row] != node
+            for row in range(len(rows)):
+                odds[first + row] += value[nodes[row]]
 
 
 class MaximumEntropy(Classifier):
@@ -128,6 +164,6 @@ class MaximumEntropy(Classifier):
         weights, bias = fitted.coef_[0].round(5).tolist(), round(float(fitted.intercept_[0]), 5)
         return cls(features=names, medians=medians.tolist(), weights=weights, bias=bias)
 
-    def probabilities(self, values: np.ndarray) -> np.ndarray:
+    def probabilities(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
         """For each row."""
-        return expit((values > np.array(self.medians)) @ np.array(self.weights) + self.bias)
+        return expit((self.values(features) > np.array(self.medians)) @ np.array(self.weights) + self.bias)

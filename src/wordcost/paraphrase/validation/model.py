@@ -19,10 +19,14 @@ from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.systems.edits import RESTARTS, TUNING_PAIRS, Costs, tune_costs
 from wordcost.paraphrase.systems.embeddings import Encoder
 from wordcost.paraphrase.systems.running import run_systems
-from wordcost.paraphrase.validation.validator import Example, Validator, train_validator
+from wordcost.paraphrase.systems.words import Words
+from wordcost.paraphrase.validation.training import Lesson, train_validator
+from wordcost.paraphrase.validation.validator import Validator
 
 MAX_TRAINING_PAIRS = 20_000
 _SHIPPED = Path(__file__).parent / "models"
+# The encoders that validators come with, and the language that each suits best.
+ENCODERS = {"en": "google-bert/bert-base-uncased", "fr": "FacebookAI/xlm-roberta-base"}
 
 
 class Model(Options):
@@ -31,7 +35,7 @@ class Model(Options):
     `resources` are those that it has come to rely on.
     """
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     language: str
     tokenisation: str = "as in the gold"
     trained_on: dict[str, str]
@@ -51,7 +55,7 @@ class Model(Options):
         if bool(encoder) != bool(self.encoder):
             remedy = f"Give --embeddings {self.encoder}." if self.encoder else "Leave --embeddings out."
             raise InputError(f"The model was trained with{'' if self.encoder else 'out'} embeddings.", remedy=remedy)
-        if encoder and encoder.name != self.encoder:
+        if encoder and self.encoder and encoder.name.rpartition("/")[2] != self.encoder.rpartition("/")[2]:
             warn(
                 f"The validator was trained on the embeddings of {self.encoder}, and is given those of {encoder.name}."
             )
@@ -60,9 +64,13 @@ class Model(Options):
             warn(f"The validator was trained with {', '.join(missing)}, and will be less accurate without.")
 
 
-def shipped_path(*, embeddings: bool) -> Path:
-    """The validator that comes with the package, for four systems or for five."""
-    return _SHIPPED / f"{'five' if embeddings else 'four'}-systems.json"
+def shipped_path(encoder: str | None = None, language: str = "en") -> Path:
+    """The validator that comes with the package: for four systems, or for five with this encoder or one like it."""
+    if encoder is None:
+        return _SHIPPED / "four-systems.json"
+    name = encoder.rpartition("/")[2]
+    suited = next((code for code, known in ENCODERS.items() if known.rpartition("/")[2] == name), language)
+    return _SHIPPED / ("five-systems.json" if suited == "en" else "five-systems-multilingual.json")
 
 
 def load_model(path: Path) -> Model:
@@ -72,8 +80,8 @@ def load_model(path: Path) -> Model:
         stored = json.loads(read_text(path, limit=50 * 2**20))
     except (ValueError, RecursionError):
         raise InputError("This is not a paraphrase model.", remedy=remedy, path=path) from None
-    if not isinstance(stored, dict) or stored.get("format") != 1:
-        raise InputError("This is not a paraphrase model of format 1.", remedy=remedy, path=path)
+    if not isinstance(stored, dict) or stored.get("format") not in (1, 2):
+        raise InputError("This is not a paraphrase model of format 1 or 2.", remedy=remedy, path=path)
     try:
         return Model.model_validate(stored)
     except ValidationError as error:
@@ -91,16 +99,19 @@ def sentence_marks(pairs: Sequence[Pair]) -> list[str]:
     return sorted({sentence_mark(side) for pair in pairs for side in pair.lower})
 
 
-def tuned_costs(gold: Sequence[Pair], language: str, restarts: int, seed: int) -> Costs:
+def tuned_costs(gold: Sequence[Pair], resources: Resources, restarts: int, seed: int) -> Costs:
     """Tuned on as many pairs as in the paper, drawn at random."""
     drawn = np.random.default_rng(seed).permutation(len(gold))[:TUNING_PAIRS]
-    return tune_costs([gold[k] for k in drawn], language, restarts=restarts, seed=seed)
+    return tune_costs(
+        Words([gold[k] for k in drawn], resources.language, resources.lexicon), restarts=restarts, seed=seed
+    )
 
 
-def examples_of(pairs: Sequence[Pair], resources: Resources, costs: Costs, encoder: Encoder | None) -> list[Example]:
-    """All the evidence on a corpus, held in memory."""
+def lessons_of(pairs: Sequence[Pair], resources: Resources, costs: Costs, encoder: Encoder | None) -> list[Lesson]:
+    """All the evidence on some gold, held in memory; and then on the same pairs reversed, which doubles the examples."""
     check_size(len(pairs), limit=MAX_TRAINING_PAIRS)
-    return [Example(evidence) for block in run_systems(pairs, resources, costs, encoder) for evidence in block]
+    orders = pairs, [pair.reversed() for pair in pairs]
+    return [Lesson(evidence) for order in orders for evidence in run_systems(order, resources, costs, encoder)]
 
 
 def train_model(
@@ -114,7 +125,7 @@ def train_model(
 ) -> Model:
     """Tune the edits and train the validator, on gold with word links."""
     check_size(len(gold), limit=MAX_TRAINING_PAIRS)
-    costs = tuned_costs(gold, resources.language, restarts, seed)
+    costs = tuned_costs(gold, resources, restarts, seed)
     return Model(
         language=resources.language,
         trained_on=trained_on,
@@ -122,5 +133,5 @@ def train_model(
         resources=list(resources.paths),
         encoder=encoder.name if encoder else None,
         costs=list(costs),
-        validator=train_validator(examples_of(gold, resources, costs, encoder), seed=seed),
+        validator=train_validator(lessons_of(gold, resources, costs, encoder), np.ones(2 * len(gold), bool), seed=seed),
     )

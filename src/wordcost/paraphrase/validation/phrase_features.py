@@ -1,159 +1,142 @@
-"""Features of a pair of phrases: the four groups of Bouamor, Max & Vilnat's Table 2, and those from word links."""
+"""The pairs of phrases that word links suggest, and their features from those links."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
 from numba import njit
-from rapidfuzz.distance import Levenshtein
 
-from wordcost.paraphrase.pairs.phrases import MAX_PHRASE, Box
-from wordcost.paraphrase.pairs.tokens import lemmas, stem
+from wordcost.paraphrase.pairs.grid import STEPS, Boxes, Grid, bordered, highest, rivals, united
+from wordcost.paraphrase.pairs.phrases import MAX_PHRASE
+from wordcost.paraphrase.resources.rows import row_numbers
 from wordcost.paraphrase.systems.running import Evidence
-from wordcost.paraphrase.validation.link_features import Cells, Matrices, padded
+from wordcost.paraphrase.validation.link_features import Cells, Features, unknown
 
-_PLAUSIBLE = 0.01
+# No link is taken to be less likely than this.
+LEAST = 1e-4
+_PLAUSIBLE = math.log(0.01)
 _SUMMED = ("form", "lexical", "posterior", "votes", "upper_layer", "attention")
+_EDGES = [("class", 0), ("class", 1), ("class_before", 0), ("class_after", 1), ("frequency", 0), ("frequency", 1)]
 
 
-def paper_features(evidence: Evidence, boxes: Sequence[Box]) -> Matrices:
-    """The paper's groups, with names that start with the group's: phrases, sentences, distribution and systems."""
-    pair, language, same = evidence.pair, evidence.words.language, evidence.words.same
-    a, b, c, d = np.array(boxes).T
-    phrases = [pair.phrases(box) for box in boxes]
-    texts = [(" ".join(one), " ".join(other)) for one, other in phrases]
-    source, target = (f" {' '.join(side)} " for side in pair.lower)
-    edges = padded(same, 1)
-    edges[0, 0] = edges[-1, -1] = 1
-    named = {
-        "phrases_edit_distance": [Levenshtein.normalized_distance(*both) for both in texts],
-        "phrases_same_stems": [len({tuple(stem(w, language) for w in side) for side in both}) == 1 for both in phrases],
-        "phrases_same_tokens": [sorted(one) == sorted(other) for one, other in phrases],
-        "phrases_shared_tokens": [len(set(one) & set(other)) for one, other in phrases],
-        "phrases_shorter": np.minimum(b - a, d - c),
-        "phrases_longer": np.maximum(b - a, d - c),
-        **{f"sentences_{name}": np.full(len(a), value) for name, value in evidence.similarities.items()},
-        "sentences_position": np.abs((a + b) / len(pair.source) - (c + d) / len(pair.target)) / 2,
-        "sentences_same_before": edges[a, c],
-        "sentences_same_after": edges[b + 1, d + 1],
-        "sentences_same_edge": same[a, c] | same[b - 1, d - 1],
-        "sentences_elsewhere": [(f" {one} " in target) + (f" {other} " in source) for one, other in texts],
-        "distribution_cosine": np.full(len(a), -1),
-    }
-    if evidence.bilingual:
-        ones, others = (evidence.bilingual.contexts.of(side) for side in zip(*phrases, strict=True))
-        named["distribution_cosine"] = np.nan_to_num((ones * others).sum(axis=1), nan=-1)
-    for system, found in evidence.found.items():
-        starts, ends = {box[::2] for box in found.atomic}, {box[1::2] for box in found.atomic}
-        named[f"sentences_beside_{system}"] = [box[::2] in ends or box[1::2] in starts for box in boxes]
-        named[f"systems_{system}"] = [box in found.atomic for box in boxes]
-    return {name: np.asarray(values) for name, values in named.items()}
-
-
-def candidates(evidence: Evidence, chances: np.ndarray) -> list[Box]:
+def candidates(evidence: Evidence, chances: np.ndarray) -> Boxes:
     """The union, and any other spans whose words are likely to be linked to each other and to nothing else."""
-    scores = np.zeros((len(chances), MAX_PHRASE, chances.shape[1], MAX_PHRASE))
-    _block_scores(np.log(chances), -np.log1p(-chances), scores)
-    places = np.argwhere(scores > _PLAUSIBLE)
-    best = places[np.argsort(-scores[scores > _PLAUSIBLE], kind="stable")[: 2 * sum(chances.shape)]]
-    widened = ((a, a + rows + 1, c, c + columns + 1) for a, rows, c, columns in best.tolist())
-    return sorted(evidence.union.atomic | evidence.pair.rewordings(widened))
+    grid, cost = evidence.words.grid, -np.log1p(-chances)
+    sizes = np.column_stack([grid.heights, grid.widths, grid.offsets[:-1], grid.starts[:-1].reshape(2, -1).T])
+    # Only the rows that are filled take any memory.
+    boxes, scores = np.empty((len(cost) * MAX_PHRASE**2, 4), dtype=np.int64), np.empty(len(cost) * MAX_PHRASE**2)
+    n_found = _plausible(
+        sizes, np.log(chances), cost, grid.totals(cost), np.zeros((2, grid.widths.max())), boxes, scores
+    )
+    owner = grid.owner[boxes[:n_found, 0]]
+    rank = np.arange(n_found) - np.searchsorted(owner, owner)
+    best = boxes[np.lexsort([-scores[:n_found], owner])[rank < 2 * (grid.heights + grid.widths)[owner]]]
+    return united(evidence.union, evidence.words.rewordings(best))
 
 
 @njit(cache=True)
-def _block_scores(linked: np.ndarray, cost: np.ndarray, out: np.ndarray) -> None:
-    """By start and size: the geometric mean chance of a block's links, times the chance that none leaves it."""
-    n, m = linked.shape
-    in_row, in_column = np.zeros(n), np.zeros(m)
-    for i in range(n):
-        for j in range(m):
-            in_row[i] += cost[i, j]
-            in_column[j] += cost[i, j]
-    for a in range(n):
-        inside, kept, of_rows = np.zeros(m), np.zeros(m), 0.0
-        for rows in range(min(MAX_PHRASE, n - a)):
-            of_rows += in_row[a + rows]
-            for j in range(m):
-                inside[j] += linked[a + rows, j]
-                kept[j] += cost[a + rows, j]
-            for c in range(m):
-                total, leaving = 0.0, of_rows
-                for columns in range(min(MAX_PHRASE, m - c)):
-                    total += inside[c + columns]
-                    leaving += in_column[c + columns] - 2 * kept[c + columns]
-                    out[a, rows, c, columns] = np.exp(total / ((rows + 1) * (columns + 1)) - leaving)
+def _plausible(
+    sizes: np.ndarray,
+    linked: np.ndarray,
+    cost: np.ndarray,
+    totals: np.ndarray,
+    sums: np.ndarray,
+    boxes: np.ndarray,
+    scores: np.ndarray,
+) -> int:
+    """A block's score is the log of the geometric mean chance of its links, times the chance that none leaves it."""
+    inside, kept, n_found = sums[0], sums[1], 0
+    for pair in range(len(sizes)):
+        n, m, offset, top, left = sizes[pair, 0], sizes[pair, 1], sizes[pair, 2], sizes[pair, 3], sizes[pair, 4]
+        for a in range(n):
+            of_rows = 0.0
+            for rows in range(min(MAX_PHRASE, n - a)):
+                of_rows += totals[top + a + rows]
+                for j in range(m):
+                    inside[j] = (inside[j] if rows else 0.0) + linked[offset + (a + rows) * m + j]
+                    kept[j] = (kept[j] if rows else 0.0) + cost[offset + (a + rows) * m + j]
+                for c in range(m):
+                    total, leaving = 0.0, of_rows
+                    for columns in range(min(MAX_PHRASE, m - c)):
+                        total += inside[c + columns]
+                        leaving += totals[left + c + columns] - 2 * kept[c + columns]
+                        area = (rows + 1) * (columns + 1)
+                        if total > (_PLAUSIBLE + leaving) * area:
+                            scores[n_found] = total / area - leaving
+                            boxes[n_found, 0], boxes[n_found, 1] = top + a, top + a + rows + 1
+                            boxes[n_found, 2], boxes[n_found, 3] = left + c, left + c + columns + 1
+                            n_found += 1
+    return n_found
 
 
-def link_features(evidence: Evidence, cells: Cells, chances: np.ndarray, boxes: Sequence[Box]) -> Matrices:
+def link_features(evidence: Evidence, cells: Cells, chances: np.ndarray, boxes: Boxes) -> Features:
     """How the chances of word links lie inside each pair of spans and around it, and what its edge words are."""
-    a, b, c, d = np.array(boxes).T
-    rows, columns = (
-        (np.arange(size) >= low[:, None]) & (np.arange(size) < high[:, None])
-        for size, low, high in ((chances.shape[0], a, b), (chances.shape[1], c, d))
-    )
-    steps = np.arange(MAX_PHRASE)
-    # Every block is padded to the same size by repeating its last row and column.
-    down, across = np.minimum(a[:, None] + steps, b[:, None] - 1), np.minimum(c[:, None] + steps, d[:, None] - 1)
-    block, area = chances[down[:, :, None], across[:, None, :]], (b - a) * (d - c)
+    words, grid, (a, b, c, d) = evidence.words, evidence.words.grid, boxes.T
+    blocks, area = grid.blocks(boxes), (b - a) * (d - c)
+    real = ((b - a)[:, None] > STEPS)[:, :, None] & ((d - c)[:, None] > STEPS)[:, None]
+    within, firsts, block = blocks[real], area.cumsum() - area, chances[blocks]
 
-    def inside(matrix: np.ndarray) -> np.ndarray:
-        return (rows @ matrix.astype(float) * columns).sum(axis=1)
+    def inside(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, firsts, dtype=float)
 
-    cost, wide = -np.log1p(-chances), padded(chances, 1)
-    leaks = [rows @ cost.sum(axis=1) - inside(cost), columns @ cost.sum(axis=0) - inside(cost)]
-    escapes = [
-        (chances[down] * ~columns[:, None]).max(axis=(1, 2)),
-        (chances.T[across] * ~rows[:, None]).max(axis=(1, 2)),
-    ]
+    cost, wide = -np.log1p(-chances), bordered(chances)
+    leaks = span_sums(grid.totals(cost), boxes) - inside(cost[within])
+    escapes, best = _escapes(grid, chances, boxes), block.max(axis=2)
     named = {
-        "score": inside(np.log(chances)) / area - leaks[0] - leaks[1],
-        "mean": inside(chances) / area,
-        "highest": block.max(axis=(1, 2)),
-        "lowest": block.min(axis=(1, 2)),
-        "weakest_word": np.minimum(block.max(axis=1).min(axis=1), block.max(axis=2).min(axis=1)),
+        "score": inside(np.log(chances[within])) / area - leaks[0] - leaks[1],
+        "mean": inside(chances[within]) / area,
+        "highest": best.max(axis=1),
+        "lowest": np.minimum.reduceat(chances[within], firsts),
+        "weakest_word": np.minimum(block.max(axis=1).min(axis=1), best.min(axis=1)),
         "high_leak": np.maximum(*leaks),
         "low_leak": np.minimum(*leaks),
         "high_escape": np.maximum(*escapes),
         "low_escape": np.minimum(*escapes),
-        "first": chances[a, c],
-        "last": chances[b - 1, d - 1],
-        "before": wide[a, c],
-        "after": wide[b + 1, d + 1],
-        "crossed": np.maximum(wide[a, d + 1], wide[b + 1, c]),
-        **{name: inside(cells.matrices[name]) / area for name in _SUMMED if name in cells.matrices},
-        "best_lexical": cells.matrices["lexical"][down[:, :, None], across[:, None, :]].max(axis=(1, 2)),
-        "content": np.abs(
-            rows @ evidence.words.content[0].astype(int) - columns @ evidence.words.content[1].astype(int)
-        ),
+        "first": block[:, 0, 0],
+        "last": block[:, -1, -1],
+        "before": wide[grid.beside(a, c, -1, -1)],
+        "after": wide[grid.beside(b - 1, d - 1, 1, 1)],
+        "crossed": np.maximum(wide[grid.beside(a, d - 1, -1, 1)], wide[grid.beside(b - 1, c, 1, -1)]),
+        **{name: inside(cells.matrices[name][within]) / area for name in _SUMMED if name in cells.matrices},
+        "best_lexical": np.maximum.reduceat(cells.matrices["lexical"][within], firsts),
+        "content": np.abs(np.subtract(*span_sums(words.content, boxes))),
     }
-    named["rank"] = named["score"] - np.where(_overlaps(a, b) | _overlaps(c, d), named["score"], -99).max(axis=1)
+    named["rank"] = named["score"] - best_overlapping(boxes, named["score"])
     swap = d - c > b - a
-    for name, edge in (
-        ("class", 0),
-        ("class", 1),
-        ("class_before", 0),
-        ("class_after", 1),
-        ("frequency", 0),
-        ("frequency", 1),
-    ):
-        one, other = cells.tokens[0][name][(a, b - 1)[edge]], cells.tokens[1][name][(c, d - 1)[edge]]
-        named |= {
-            f"longer_{name}_{edge}": np.where(swap, other, one),
-            f"shorter_{name}_{edge}": np.where(swap, one, other),
-        }
-    return named | _pivot_features(evidence, boxes)
-
-
-def _overlaps(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    return (starts[:, None] < ends) & (starts < ends[:, None]) & ~np.eye(len(starts), dtype=bool)
-
-
-def _pivot_features(evidence: Evidence, boxes: Sequence[Box]) -> Matrices:
-    both = np.full((2, len(boxes)), -1.0)
+    for name, edge in _EDGES:
+        one, other = cells.tokens[name][(a, b - 1)[edge]], cells.tokens[name][(c, d - 1)[edge]]
+        named[f"longer_{name}_{edge}"] = np.where(swap, other, one)
+        named[f"shorter_{name}_{edge}"] = np.where(swap, one, other)
+    both = np.stack([unknown(a), unknown(a)])
     if evidence.bilingual:
-        language, phrases = evidence.words.language, [evidence.pair.phrases(box) for box in boxes]
-        (ones, rows), (others, columns) = (
-            np.unique([lemmas(" ".join(words), language) for words in side], return_inverse=True)
-            for side in zip(*phrases, strict=True)
-        )
-        both = evidence.bilingual.lemmas.probabilities(ones.tolist(), others.tolist())[:, rows, columns]
-    return {"pivot_high": both.max(axis=0), "pivot_low": both.min(axis=0)}
+        table = evidence.bilingual.lemmas
+        both = table.probabilities(*(row_numbers(table.rows, side) for side in words.texts(boxes, by_lemma=True)))
+    return named | {"pivot_high": np.maximum(*both), "pivot_low": np.minimum(*both)}
+
+
+def span_sums(values: np.ndarray, boxes: Boxes) -> np.ndarray:
+    """The sums of the tokens' values over the source spans, and over the target spans."""
+    tokens = boxes[:, ::2].T[:, :, None] + STEPS
+    return np.where(tokens < boxes[:, 1::2].T[:, :, None], values.take(tokens, mode="clip"), 0).sum(axis=2)  # type: ignore[no-any-return]
+
+
+def best_overlapping(boxes: Boxes, scores: np.ndarray) -> np.ndarray:
+    """For each box, the highest score of the others that share a token with it, or -99."""
+    tokens = (boxes[:, ::2, None] + STEPS).reshape(len(boxes), -1)
+    owner, step = np.nonzero(tokens < boxes[:, 1::2].repeat(MAX_PHRASE, axis=1))
+    return np.maximum.reduceat(rivals(tokens[owner, step], scores[owner], -99), np.flatnonzero(step == 0))
+
+
+def _escapes(grid: Grid, chances: np.ndarray, boxes: Boxes) -> list[np.ndarray]:
+    """The likeliest link from each source span to a word outside its target span, and the reverse."""
+    likely, found = np.flatnonzero(chances > LEAST), []
+    for side, (own, other) in enumerate([(grid.rows, grid.columns), (grid.columns, grid.rows)]):
+        (first, last), (low, high) = boxes[:, 2 * side :][:, :2].T, boxes[:, 2 - 2 * side :][:, :2].T
+        cells = likely[np.argsort(own[likely], kind="stable")]
+        before = np.append(0, np.bincount(own[cells], minlength=len(grid.place)).cumsum())
+        counts = before[last] - before[first]
+        box = np.repeat(np.arange(len(boxes)), counts)
+        cells = cells[np.arange(len(box)) + (before[first] - counts.cumsum() + counts)[box]]
+        outside = (other[cells] < low[box]) | (other[cells] >= high[box])
+        tops = highest(box[outside], chances[cells[outside]], LEAST, len(boxes))
+        found.append(np.where(grid.place[low] + grid.room[high - 1] > 1, tops, 0))
+    return found

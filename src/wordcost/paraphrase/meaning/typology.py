@@ -3,11 +3,17 @@
 import re
 import unicodedata
 
+import numpy as np
+
+from wordcost.paraphrase.meaning.contrasts import Contrasts
+from wordcost.paraphrase.pairs.grid import Boxes
 from wordcost.paraphrase.pairs.phrases import Box
 from wordcost.paraphrase.pairs.tokens import Tokens
+from wordcost.paraphrase.resources.rows import row_numbers
 from wordcost.paraphrase.systems.running import Evidence
 
 TYPES = ("synonymy", "typography", "inclusion", "pragmatics", "syntax", "derivation", "inflection")
+CONTRAST = "contrast"
 _ELIDED = {
     "l'": ("le", "la"),
     "n't": ("not",),
@@ -18,22 +24,34 @@ _ELIDED = {
 }
 
 
-def paraphrase_type(evidence: Evidence, box: Box) -> str:
+def paraphrase_types(evidence: Evidence, boxes: Boxes, contrasts: Contrasts) -> np.ndarray:
+    """The type of each pair of phrases, which may be `contrast`."""
+    words, types = evidence.words, []
+    synonyms, owners = words.related("synonyms").any(axis=0), words.grid.owner[boxes[:, 0]].tolist()
+    names = {k: contrasts.names(words.pairs[k].source) | contrasts.names(words.pairs[k].target) for k in set(owners)}
+    for owner, box, local in zip(owners, boxes.tolist(), words.grid.local(boxes).tolist(), strict=True):
+        one, other = words.pairs[owner].phrases(local)
+        opposed = contrasts.opposed(one, other, names[owner].intersection(one + other))
+        types.append(CONTRAST if opposed else _type(evidence, synonyms, box, one, other))
+    return np.array(types, dtype=object)
+
+
+def _type(evidence: Evidence, synonyms: np.ndarray, box: Box, one: Tokens, other: Tokens) -> str:
     """The first of these tests that a pair passes."""
     words, (a, b, c, d) = evidence.words, box
-    one, other = evidence.pair.phrases(box)
-    tags = ["".join(words.tags[0][a:b]), "".join(words.tags[1][c:d])]
+    tags = ["".join(words.tags[a:b]), "".join(words.tags[c:d])]
     digits = [re.findall("[0-9]+", re.sub(r"[, ](?=[0-9]{3}\b)", "", " ".join(side))) for side in (one, other)]
     if all(digits) and digits[0] != digits[1]:
         return "pragmatics"
     if _respelt(one, other) or _respelt(other, one) or all(re.fullmatch("[MS]+", side) for side in tags):
         return "typography"
-    if words.lemmas[0][a:b] == words.lemmas[1][c:d]:
+    if words.lemma_phrases[b - a - 1, a] == words.lemma_phrases[d - c - 1, c]:
         return "inflection"
     if _within(one, other) or _within(other, one):
         return "inclusion"
-    content = words.content[0][a:b], words.content[1][c:d]
-    same, family = (matrix[a:b, c:d][content[0]][:, content[1]] for matrix in (words.same_lemma, words.family))
+    content = words.content[a:b], words.content[c:d]
+    cells = words.grid.cells(a + content[0].nonzero()[0][:, None], c + content[1].nonzero()[0])
+    same, family = words.same_lemma[cells], words.family[cells]
     if not family.size:
         if content[0].any() != content[1].any() and "O" in tags[0] + tags[1]:
             return "pragmatics"
@@ -48,7 +66,8 @@ def paraphrase_type(evidence: Evidence, box: Box) -> str:
         return "inflection" if not set(tags[0] + tags[1]) & set("PCO") or "to" in one + other else "syntax"
     if same.any(axis=0).all() or same.any(axis=1).all():
         return "inclusion"
-    return "synonymy" if min(b - a, d - c) == 1 or _attested(evidence, box) else "pragmatics"
+    tied = min(b - a, d - c) == 1 or family.any() or synonyms[cells].any()
+    return "synonymy" if tied or _translated_alike(evidence, box) else "pragmatics"
 
 
 def _letters(tokens: Tokens) -> str:
@@ -73,13 +92,10 @@ def _within(short: Tokens, long: Tokens) -> bool:
     return any(long[start : start + len(short)] == short for start in range(len(long)))
 
 
-def _attested(evidence: Evidence, box: Box) -> bool:
-    """Whether anything but this context ties the phrases together."""
-    words, cells = evidence.words, (slice(*box[:2]), slice(*box[2:]))
-    tied = (words.family | words.synonyms.any(axis=0)) & (words.content[0][:, None] & words.content[1])
-    if tied[cells].any() or not evidence.bilingual:
+def _translated_alike(evidence: Evidence, box: Box) -> bool:
+    """Whether the phrases, or any of their words, share translations; or there are none to tell by."""
+    if not evidence.bilingual:
         return True
-    ones, others = words.lemmas[0][cells[0]], words.lemmas[1][cells[1]]
-    return bool(
-        evidence.bilingual.lemmas.probabilities([" ".join(ones), *ones], [" ".join(others), *others]).max() > 0.01
-    )
+    spelt, table = evidence.words.lemma_phrases, evidence.bilingual.lemmas
+    ones, others = (row_numbers(table.rows, [spelt[b - a - 1, a], *spelt[0, a:b]]) for a, b in (box[:2], box[2:]))
+    return bool(table.probabilities(ones.repeat(len(others)), np.tile(others, len(ones))).max() > 0.01)

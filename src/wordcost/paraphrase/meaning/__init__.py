@@ -1,0 +1,1 @@
+"""Whether two wordings mean the same: contrasts, changes of syntax, and the types of paraphrase."""
