@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 from corpora import SPLITS, all_resources, encoder, files, french_gold, save, split
 
+from wordcost import pair_sentences
 from wordcost.paraphrase.pairs.chunks import by_word
 from wordcost.paraphrase.pairs.folds import apart_from
-from wordcost.paraphrase.pairs.gold import read_gold
-from wordcost.paraphrase.pairs.selection import choose_pairs, read_groups
+from wordcost.paraphrase.pairs.gold import read_gold, read_pairs
 from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.systems.description import describe, describe_gold
 from wordcost.paraphrase.validation.evaluation import evaluate_model, outcomes, read_training, summarise
@@ -117,9 +117,8 @@ def descriptions():
         ("Multi30k", "scene", english, list(files("multi30k").values())),
         ("NTREX", "text", french, list(files("ntrex").values())),
     ):
-        language = resources.language
-        chosen = choose_pairs(read_groups(paths, kind, language), kind, language)[:500]
-        yield name, describe([one.tokenised(language) for one in chosen], resources)
+        chosen = pair_sentences(paths, corpus_type=kind, language=resources.language, limit=500)
+        yield name, describe(read_pairs(chosen, resources.language), resources)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,14 @@ from .tools.continuations import next_words
 from .tools.grammar import explain_word, train_grammar
 from .tools.matching import match_items
 from .tools.ngram import train_ngram
+from .tools.paraphrases import (
+    acquire_paraphrases,
+    evaluate_paraphrases,
+    lexical_variation,
+    pair_sentences,
+    train_paraphrases,
+    word_alternatives,
+)
 from .tools.power import power_curve
 from .tools.pronouns import explain_pronoun, pronoun_costs
 from .tools.resolvers import evaluate_anaphora, train_anaphora
@@ -47,6 +55,7 @@ __all__ = [
     "WordcostError",
     "WordcostWarning",
     "__version__",
+    "acquire_paraphrases",
     "archive",
     "assign_lines",
     "bootstrap",
@@ -54,17 +63,20 @@ __all__ = [
     "compare",
     "draw_lines",
     "evaluate_anaphora",
+    "evaluate_paraphrases",
     "explain_pronoun",
     "explain_word",
     "fit",
     "fit_all",
     "held_out_gain",
     "holm",
+    "lexical_variation",
     "linearity",
     "load_corpus",
     "match_items",
     "measures",
     "next_words",
+    "pair_sentences",
     "pool",
     "posterior",
     "power",
@@ -81,6 +93,8 @@ __all__ = [
     "train_anaphora",
     "train_grammar",
     "train_ngram",
+    "train_paraphrases",
     "train_vectors",
     "unique_contributions",
+    "word_alternatives",
 ]

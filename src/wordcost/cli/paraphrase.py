@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 from typer.core import TyperCommand
@@ -12,10 +12,6 @@ from typer.core import TyperCommand
 from wordcost.cli.common import Encoding, Language, SentencePerLine
 from wordcost.core.errors import InputError
 from wordcost.core.storage import at_home
-
-if TYPE_CHECKING:
-    from wordcost.paraphrase.resources.finding import Resources
-    from wordcost.paraphrase.systems.embeddings import Encoder
 
 app = Typer(help="Acquire paraphrases, and measure lexical variation.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -50,24 +46,21 @@ def pairs(
     encoding: Encoding = None,
 ) -> None:
     """Choose pairs of related sentences, and describe them."""
-    import pandas as pd
-
     from wordcost.files.export import write_tsv
-    from wordcost.paraphrase.pairs import selection
+    from wordcost.paraphrase.pairs.gold import read_pairs
+    from wordcost.paraphrase.resources.finding import find_resources
     from wordcost.paraphrase.systems import description
+    from wordcost.tools.paraphrases import pair_sentences
 
-    resources = _resources(language, resource, catalogue, "similarity")
+    resources = find_resources(language, _given(resource), catalogue=catalogue, purpose="similarity")
     if corpus_type == "gold":
         summary = description.describe_gold(files, resources, encoding)
     else:
-        corpus_type = corpus_type or ("speech" if {".srt", ".vtt"} & set(map(str.lower, files[0].suffixes)) else "text")
-        groups = selection.read_groups(files, corpus_type, language, encoding)
-        chosen = selection.choose_pairs(
-            groups, corpus_type, language, min_distance=min_distance, max_distance=max_distance
-        )[:limit]
-        summary = description.describe([one.tokenised(language) for one in chosen], resources)
+        limits: dict[str, Any] = {"limit": limit, "min_distance": min_distance, "max_distance": max_distance}
+        chosen = pair_sentences(files, corpus_type=corpus_type, language=language, encoding=encoding, **limits)
+        summary = description.describe(read_pairs(chosen, language), resources)
         if not as_json:
-            write_tsv(pd.DataFrame(chosen), sys.stdout)
+            write_tsv(chosen, sys.stdout)
     shown = json.dumps(summary, indent=2) if as_json else "\n".join(_lines(summary))
     print(shown, file=sys.stdout if as_json or corpus_type == "gold" else sys.stderr)
 
@@ -79,6 +72,7 @@ def acquire(
     language: Language = "en",
     tokenised: Annotated[bool, Option("--tokenised", help="Split on spaces only.")] = False,
     paper: Annotated[bool, Option("--paper", help="Use the paper's maximum-entropy validator.")] = False,
+    contrasts: Annotated[bool, Option("--contrasts", help="Also list the phrases that contrast.")] = False,
     counts: Annotated[Path | None, Option(metavar="FILE", help="Also save the counts that covariates need.")] = None,
     embeddings: Embeddings = None,
     resource: Given = None,
@@ -87,23 +81,13 @@ def acquire(
 ) -> None:
     """Print one TSV row for each paraphrase in pairs of sentences."""
     from wordcost.files.export import write_tsv
-    from wordcost.files.header import check_output
-    from wordcost.paraphrase.pairs.gold import read_pairs
-    from wordcost.paraphrase.validation import acquisition
-    from wordcost.paraphrase.validation.model import load_model, shipped_path
-    from wordcost.paraphrase.variation.counts import Counts, count_pair, write_counts
+    from wordcost.tools.paraphrases import acquire_paraphrases
 
-    if counts:
-        check_output(counts, [file, model or file])
-    sentences = read_pairs(file, language, tokenised=tokenised, encoding=encoding)
-    trained, encoder = load_model(model or shipped_path(embeddings=bool(embeddings))), _encoder(embeddings)
-    resources, rows, counted = _resources(language, resource, catalogue), [], Counts()
-    for found in acquisition.acquire(sentences, resources, trained, encoder=encoder, paper=paper):
-        rows += acquisition.paraphrase_rows(*found)
-        counted.update(count_pair(*found) if counts else ())
-    write_tsv(acquisition.paraphrase_table(rows), sys.stdout)
-    if counts:
-        write_counts(counted, language, counts)
+    keys = _shared(language, embeddings, resource, catalogue, encoding)
+    found = acquire_paraphrases(
+        file, model=model, tokenised=tokenised, paper=paper, contrasts=contrasts, counts=counts, **keys
+    )
+    write_tsv(found, sys.stdout)
 
 
 @app.command()
@@ -119,14 +103,11 @@ def train(
     encoding: Encoding = None,
 ) -> None:
     """Tune the edits and train the validators."""
-    from wordcost.files.header import check_output
-    from wordcost.paraphrase.validation.evaluation import read_training
-    from wordcost.paraphrase.validation.model import train_model
+    from wordcost.tools.paraphrases import train_paraphrases
 
-    check_output(out, files)
-    resources = _resources(language, resource, catalogue)
-    gold, names = read_training(files, language, encoding)
-    train_model(gold, resources, trained_on=names, encoder=_encoder(embeddings), restarts=restarts, seed=seed).save(out)
+    train_paraphrases(
+        files, out, restarts=restarts, seed=seed, **_shared(language, embeddings, resource, catalogue, encoding)
+    )
     print(f"Wrote {out}")
 
 
@@ -158,27 +139,12 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score every system against gold links, by ParaMetric."""
-    from wordcost.paraphrase.pairs.gold import read_gold, usable
-    from wordcost.paraphrase.validation import evaluation
-    from wordcost.paraphrase.validation.model import load_model, shipped_path
+    from wordcost.tools.paraphrases import evaluate_paraphrases
 
-    if model and (training or folds):
-        raise InputError("--model is already trained.", remedy="Leave it out, or leave out --train and --folds.")
-    gold, resources, encoder = (
-        usable(read_gold(file, encoding)),
-        _resources(language, resource, catalogue),
-        _encoder(embeddings),
+    keys = _shared(language, embeddings, resource, catalogue, encoding)
+    result = evaluate_paraphrases(
+        file, train=training or (), folds=folds, model=model, restarts=restarts, seed=seed, **keys
     )
-    if training or folds:
-        extra = evaluation.read_training(training or [], language, encoding)[0]
-        result = evaluation.evaluate_training(
-            gold, extra, resources, encoder=encoder, folds=folds, restarts=restarts, seed=seed
-        )
-    else:
-        result = evaluation.evaluate_model(
-            gold, resources, load_model(model or shipped_path(embeddings=bool(encoder))), encoder
-        )
-    result["resources"] = list(resources.paths)
     print(json.dumps(result, indent=2) if as_json else "\n".join(_scores(result)))
 
 
@@ -190,6 +156,11 @@ def covariates(
     model: ModelFile = None,
     language: Language = "en",
     min_count: Annotated[int, Option(min=1, help="A word seen less often is unknown.")] = 5,
+    in_context: Annotated[bool, Option(help="Count only the alternatives that fit each occurrence.")] = True,
+    neural: Annotated[bool, Option("--neural", help="Also check each alternative with an encoder.")] = False,
+    min_fit: Annotated[float | None, Option(min=0, max=1, help="The least chance that an alternative fits.")] = None,
+    language_model: Annotated[str | None, Option(metavar="NAME", help="Split this model's surprisal in two.")] = None,
+    alternatives: Annotated[bool, Option("--alternatives", help="Print a row for each alternative instead.")] = False,
     resource: Given = None,
     catalogue: Catalogue = True,
     sentence_per_line: SentencePerLine = False,
@@ -198,15 +169,17 @@ def covariates(
     """Print one TSV row for each word, with its lexical variation."""
     from wordcost.corpora.words import read_words
     from wordcost.files.export import write_tsv
-    from wordcost.predictors.registry import score
+    from wordcost.tools.paraphrases import lexical_variation, word_alternatives
 
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
-    keys = {"pairs": sentences or [], "counts": counts or [], "model": model, "min_count": min_count}
-    section = {"kind": "paraphrase", "resources": _given(resource), "catalogue": catalogue, **keys}
-    scored = score(
-        words[["text_id", "position", "word", "sentence", "language"]], {"paraphrase": section}, lexical=False
-    )
-    write_tsv(scored.filter(regex="^(text_id|position|word|paraphrase_.*)$"), sys.stdout)
+    words = words.filter(["text_id", "position", "word", "start", "end", "sentence", "language"])
+    keys = {"pairs": sentences, "counts": counts, "model": model, "min_count": min_count, "in_context": in_context}
+    keys |= {"neural": neural, "min_fit": min_fit, "language_model": language_model, "catalogue": catalogue}
+    given = {key: value for key, value in keys.items() if value is not None} | {"resources": _given(resource)}
+    if alternatives:
+        write_tsv(word_alternatives(words, **given), sys.stdout)
+    else:
+        write_tsv(lexical_variation(words, **given).filter(regex="^(text_id|position|word|paraphrase_.*)$"), sys.stdout)
 
 
 def _given(settings: list[str] | None) -> dict[str, Path]:
@@ -216,17 +189,11 @@ def _given(settings: list[str] | None) -> dict[str, Path]:
     return {name: at_home(path) for name, _, path in parts}
 
 
-def _resources(language: str, given: list[str] | None, catalogue: bool, purpose: str = "acquisition") -> "Resources":
-    from wordcost.paraphrase.resources.finding import find_resources
-
-    return find_resources(language, _given(given), catalogue=catalogue, purpose=purpose)
-
-
-def _encoder(name: str | None) -> "Encoder | None":
-    from wordcost.language.networks.hub import resolve_model
-    from wordcost.paraphrase.systems.embeddings import Encoder
-
-    return Encoder(**vars(resolve_model(name))) if name else None
+def _shared(
+    language: str, embeddings: str | None, resource: list[str] | None, catalogue: bool, encoding: str | None
+) -> dict[str, Any]:
+    keys = {"language": language, "embeddings": embeddings, "catalogue": catalogue, "encoding": encoding}
+    return keys | {"resources": _given(resource)}
 
 
 def _lines(summary: dict[str, Any]) -> Iterable[str]:

@@ -11,8 +11,11 @@ import platformdirs
 
 from wordcost.core.errors import InputError, suggest
 
+# A file as a user names it.
+Name = str | os.PathLike[str]
 
-def at_home(path: str | os.PathLike[str]) -> Path:
+
+def at_home(path: Name) -> Path:
     """With ~ as the home folder. A name such as ~$times.xlsx is no user's, and stays as it is."""
     try:
         return Path(path).expanduser()

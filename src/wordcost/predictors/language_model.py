@@ -1,9 +1,10 @@
 """Surprisal and entropy from a causal neural language model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -88,3 +89,12 @@ class LanguageModelPredictor(NetworkPredictor):
         if TOKENS in self.declare():
             values[TOKENS.name] = model.encoder.counts(words, self.context, prefixes)
         return words[WORD_KEY].join(values)
+
+    def meaning_and_wording(self, words: pd.DataFrame, alternatives: Sequence[Sequence[str]]) -> np.ndarray:
+        """Each word's surprisal in two parts: that of the word or one of its alternatives, and the rest."""
+        version = self.version  # It names the extra to install if torch is absent.
+        from wordcost.language.networks.neural import CausalModel
+        from wordcost.language.networks.rewordings import meaning_and_wording
+
+        keys: dict[str, Any] = {"context": self.context, "window": self.window, "prefixes": self.prefixes(words)}
+        return meaning_and_wording(CausalModel(version), words, alternatives, correct=self.boundary_correction, **keys)

@@ -1,11 +1,13 @@
 """Lexical variation: how many other ways there were to put each word, from counts of rewordings."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from wordcost.core.columns import Column, Combine
 from wordcost.core.errors import InputError, warn
@@ -13,11 +15,14 @@ from wordcost.core.keys import WORD_KEY
 from wordcost.core.options import ExistingPath, as_list
 from wordcost.core.storage import digest_file
 from wordcost.files.disk import check_size
+from wordcost.language.networks.hub import ModelVersion, resolve_model
+from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.predictor import Predictor
 
 if TYPE_CHECKING:
     from wordcost.paraphrase.resources.finding import Resources
     from wordcost.paraphrase.variation.counts import Counts
+    from wordcost.paraphrase.variation.covariates import Covariates
 
 log = logging.getLogger("wordcost")
 _MEASURES: dict[str, tuple[str, Combine, str]] = {
@@ -29,6 +34,16 @@ _MEASURES: dict[str, tuple[str, Combine, str]] = {
     "dominance": ("bit", "mean", "The log ratio of the frequency of {} to that of its commonest rewording."),
     "rewords_earlier": ("", "max", "1 if an alternative to {} occurs earlier in the text."),
 }
+_SPLIT = {
+    "meaning_surprisal": "The surprisal of the word and its alternatives together, under the language model.",
+    "wording_surprisal": "The surprisal of the word given that it or an alternative comes, under the language model.",
+}
+_LISTED = ("alternative", "share", "fit")
+_MODEL_KEYS = ("model", "revision", "context", "window", "prefix", "prefix_column", "boundary_correction")
+
+
+def _by_name(value: Any) -> Any:
+    return {"model": str(value)} if isinstance(value, str | Path) else value
 
 
 class ParaphrasePredictor(Predictor):
@@ -36,56 +51,111 @@ class ParaphrasePredictor(Predictor):
 
     method_phrase: ClassVar[str] = "automatically acquired paraphrases"
     method_citations: ClassVar[tuple[str, ...]] = ("bouamor2012",)
+    first_defaults: ClassVar[dict[str, Any]] = {"in_context": False}
     pairs: Annotated[list[ExistingPath], BeforeValidator(as_list)] = []
     counts: Annotated[list[ExistingPath], BeforeValidator(as_list)] = []
     model: ExistingPath | None = None
     resources: dict[str, ExistingPath] = {}
     catalogue: bool = True
     min_count: int = Field(5, ge=1)
+    in_context: bool = True
+    neural: bool = False
+    min_fit: float = Field(0.7, ge=0, le=1)
+    language_model: Annotated[LanguageModelPredictor | None, BeforeValidator(_by_name)] = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.in_context and self._needs_context:
+            raise ValueError("neural, min_fit and language_model are about alternatives in context: set in_context.")
+        if self.language_model and (others := self.language_model.model_fields_set.difference(_MODEL_KEYS)):
+            raise ValueError(f"The language model's {min(others)} has no use here.")
+        return self
+
+    @property
+    def _needs_context(self) -> bool:
+        return bool(self.neural or self.language_model or "min_fit" in self.model_fields_set)
+
+    @property
+    def _in_context(self) -> bool:
+        """Asking for what needs it overrides the default of format 1."""
+        return self.in_context or self._needs_context
+
+    @cached_property
+    def _encoder(self) -> ModelVersion | None:
+        from wordcost.paraphrase.variation.fit import ENCODER
+
+        return resolve_model(*ENCODER) if self.neural else None
 
     def declare(self) -> list[Column]:
-        """Seven measures of the word, and the same of its phrase, which may run on into unread text."""
-        return [
+        """Seven measures of the word, and the same of its phrase. The phrase and an encoder run on into unread text."""
+        columns = [
             Column(
                 name=prefix + name,
                 unit=unit,
                 description=description.format(subject),
                 # Neighbouring words share a phrase, so a sum would count it several times.
                 combine="mean" if prefix and combine == "sum" else combine,
-                incremental=not prefix,
+                incremental=not prefix and (name == "known" or not self.neural),
                 applies=None if name == "known" else f"{prefix}known",
             )
             for prefix, subject in (("", "the word"), ("phrase_", "the longest known phrase around the word"))
             for name, (unit, combine, description) in _MEASURES.items()
         ]
+        split = [
+            Column(name=name, unit="bit", description=text, incremental=not self.neural)
+            for name, text in _SPLIT.items()
+        ]
+        return columns + split if self.language_model else columns
 
     def prepare(self, words: pd.DataFrame) -> dict[str, str]:
-        """The checksums of its files and of the resources that were found."""
+        """The checksums of its files and of the resources that were found, and its models' revisions."""
         files = [*self.pairs, *self.counts, *filter(None, [self.model])]
         for path in files:
             check_size(path)
         checksums = {f"{i}. {path.name}": digest_file(path) for i, path in enumerate(files, 1)}
         if len(set(checksums.values())) < len(checksums):
             raise InputError("Two of these files are the same, and would be counted twice.", remedy="Name each once.")
-        return checksums | self._found(words).checksums
+        checksums |= self.language_model.prepare(words) if self.language_model else {}
+        return checksums | self._found(words).checksums | (self._encoder.record if self._encoder else {})
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
-        """Text by text. The share of words that are known is logged."""
-        from wordcost.paraphrase.variation.counts import Variation
-        from wordcost.paraphrase.variation.covariates import Covariates
-
-        resources = self._found(words)
-        variation = Variation(self._counted(resources), resources.bilingual, resources.language)
-        covariates, names = Covariates(variation, self.min_count), [column.name for column in self.declare()]
-        values = np.zeros((len(words), len(names)))
-        for rows in words.groupby("text_id", sort=False).indices.values():
-            values[rows] = covariates.of_text(*(words[name].iloc[rows].tolist() for name in ("word", "sentence")))
+        """The share of words that are known is logged."""
+        covariates, rows = self.covariates(words)
+        values = np.array(covariates.measures())[np.argsort(rows)]
         coverage = f"Lexical variation is known for {values[:, 0].mean():.1%} of {len(words):,} words."
         if values[:, 0].mean() < 0.5:
             warn(f"{coverage} Give more sentence pairs, or bilingual corpora.")
         else:
             log.info("%s", coverage)
-        return words[WORD_KEY].assign(**dict(zip(names, values.T, strict=True)))
+        if self.language_model:
+            listed = dict(zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True))
+            wordings = [[wording for wording, _, _ in listed[row]] for row in range(len(words))]
+            values = np.hstack([values, self.language_model.meaning_and_wording(words, wordings)])
+        return words[WORD_KEY].assign(**{one.name: own for one, own in zip(self.declare(), values.T, strict=True)})
+
+    def alternatives(self, words: pd.DataFrame) -> pd.DataFrame:
+        """A row for each alternative of each word."""
+        self.prepare(words)
+        covariates, rows = self.covariates(words)
+        listed = zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True)
+        found = pd.DataFrame([(row, *one) for row, own in listed for one in own], columns=["row", *_LISTED])
+        return words[[*WORD_KEY, "word"]].iloc[found.pop("row").astype(int)].reset_index(drop=True).join(found)
+
+    def covariates(self, words: pd.DataFrame) -> tuple["Covariates", np.ndarray]:
+        """For these words; and their rows, text by text."""
+        from wordcost.paraphrase.systems.embeddings import Encoder
+        from wordcost.paraphrase.variation.counts import Variation
+        from wordcost.paraphrase.variation.covariates import Covariates
+        from wordcost.paraphrase.variation.fit import Judge
+        from wordcost.paraphrase.variation.text import Text
+
+        resources, by_text = self._found(words), list(words.groupby("text_id", sort=False).indices.values())
+        variation = Variation(self._counted(resources), resources)
+        spelt, sentences = words["word"].to_numpy(), words["sentence"].to_numpy()
+        texts = [Text.of(spelt[rows].tolist(), sentences[rows].tolist(), resources.language) for rows in by_text]
+        encoder = Encoder(**vars(self._encoder), share=1) if self._encoder else None
+        judge = Judge(variation, encoder, self.min_fit) if self._in_context else None
+        return Covariates(texts, variation, judge, self.min_count), np.concatenate(by_text)
 
     def _found(self, words: pd.DataFrame) -> "Resources":
         from wordcost.paraphrase.resources.finding import find_resources
@@ -95,20 +165,19 @@ class ParaphrasePredictor(Predictor):
             raise InputError("The texts are in several languages.", remedy="Make each language a corpus of its own.")
         if self.model and not self.pairs:
             raise InputError("A paraphrase model validates sentence pairs, and none are given.", remedy="Add pairs.")
-        return find_resources(
-            language, self.resources, catalogue=self.catalogue, purpose="acquisition" if self.pairs else "counts"
-        )
+        purpose = "acquisition" if self.pairs else "context" if self._in_context else "counts"
+        return find_resources(language, self.resources, catalogue=self.catalogue, purpose=purpose)
 
     def _counted(self, resources: "Resources") -> "Counts":
         from wordcost.paraphrase.pairs.gold import read_pairs
         from wordcost.paraphrase.validation.acquisition import acquire
         from wordcost.paraphrase.validation.model import load_model, shipped_path
-        from wordcost.paraphrase.variation.counts import Counts, count_pair, read_counts
+        from wordcost.paraphrase.variation.counts import Counts, count_phrases, read_counts
 
         counts = Counts()
         for path in self.counts:
             counts.update(read_counts(path, resources.language))
         if pairs := [pair for path in self.pairs for pair in read_pairs(path, resources.language)]:
-            for found in acquire(pairs, resources, load_model(self.model or shipped_path(embeddings=False))):
-                counts.update(count_pair(*found))
+            for block in acquire(pairs, resources, load_model(self.model or shipped_path())):
+                counts.update(count_phrases(block))
         return counts

@@ -1,7 +1,6 @@
 """Pronouns outside a study: their costs, and the candidates for one."""
 
 import gc
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from wordcost.annotation.formats import is_annotated
 from wordcost.annotation.tagging import with_parse
 from wordcost.core.errors import InputError, suggest
 from wordcost.core.options import parse_options
+from wordcost.core.storage import Name
 from wordcost.corpora.words import complete_words, read_words
 from wordcost.predictors.anaphora import AnaphoraPredictor
 from wordcost.predictors.knowledge.parsed import (
@@ -26,8 +26,6 @@ from wordcost.predictors.knowledge.parsed import (
     word_rows,
     words_of,
 )
-
-Name = str | os.PathLike[str]
 
 
 def parsed_documents(

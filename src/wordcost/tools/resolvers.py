@@ -16,13 +16,14 @@ from wordcost.annotation.documents import Document
 from wordcost.catalogue.coreference import corpus_files
 from wordcost.core.errors import InputError
 from wordcost.core.options import Options, as_list, parse_options
+from wordcost.core.storage import Name
 from wordcost.files.header import check_output
 from wordcost.predictors.coreference import warn_if_trained_on
 from wordcost.predictors.knowledge.attention import for_training
 from wordcost.predictors.knowledge.parsed import (
     corpus_named,
 )
-from wordcost.tools.pronouns import Name, parsed_documents, pronoun_predictor
+from wordcost.tools.pronouns import parsed_documents, pronoun_predictor
 
 
 class _Training(Options):

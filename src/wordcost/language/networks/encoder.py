@@ -41,6 +41,13 @@ class Encoder:
                 kept = slice(skip + bool(prefix), None)
                 yield Window(tokens, own[skip:], edges[kept], spaced[kept], crossed[kept])
 
+    def following(self, previous: str, word: str, *, spaced: bool) -> tuple[np.ndarray, bool]:
+        """A word's tokens after another, or after nothing; and whether a token runs across the two."""
+        spelt = [previous, word] if previous else [word]
+        starts = np.array([0, len(previous) + spaced][: len(spelt)])
+        tokens, edges, crossed = self._tokenise(spelt, starts, starts + list(map(len, spelt)))
+        return tokens[edges[-2] :], bool(crossed[-2])
+
     def _tokenise(
         self, spelt: list[str], starts: np.ndarray, ends: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

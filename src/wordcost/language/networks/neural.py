@@ -98,13 +98,18 @@ class CausalModel:
             raise UnavailableError(f"{self.name} reads at most {self.limit} tokens.", remedy="Use a smaller window.")
         return (window or min(self.limit or DEFAULT_WINDOW, DEFAULT_WINDOW)) - len(self.start)
 
+    def read(self, batch: Sequence[Window], correct: bool, readout: Readout = _PLAIN) -> Iterator[np.ndarray]:
+        """For each window, a row of `COLUMNS` and other surprisals for each of its words, in nats."""
+        inputs = [self.start + one.tokens.tolist() or [0] for one in batch]
+        for one, summary in zip(batch, self.network.read(inputs, self.sets, readout), strict=True):
+            # Row i is about token i, so the rows of all start tokens but the last are of no use.
+            summary = summary[len(self.start) - 1 :] if self.start else np.vstack([summary[:1] * np.nan, summary])
+            yield self._word_values(one, summary, correct)
+
     def _rows(self, parts: Iterator[Window], correct: bool, readout: Readout) -> Iterator[tuple[int, np.ndarray]]:
         for batch in batches(parts, packed=self.network.packs):
-            inputs = [self.start + one.tokens.tolist() or [0] for one in batch]
-            for one, summary in zip(batch, self.network.read(inputs, self.sets, readout), strict=True):
-                # Row i is about token i, so the rows of all start tokens but the last are of no use.
-                summary = summary[len(self.start) - 1 :] if self.start else np.vstack([summary[:1] * np.nan, summary])
-                yield from zip(one.rows, self._word_values(one, summary, correct), strict=True)
+            for one, values in zip(batch, self.read(batch, correct, readout), strict=True):
+                yield from zip(one.rows, values, strict=True)
 
     def _word_values(self, one: Window, summary: np.ndarray, correct: bool) -> np.ndarray:
         entropies, token, ended, unspaced = summary[:, :2].T, summary[:, 2::3], summary[:, 3::3], summary[:, 4::3]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import simplemma
@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel
 
 from wordcost.core.text import bare
 from wordcost.paraphrase.meaning.word_lists import Places, load_lists
+from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.tokens import Tokens, folded, lemmas, stem
 from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.resources.grammar import load_grammar
@@ -38,6 +39,19 @@ class Contrasts:
         """
         return self._phrases(one, other, names)
 
+    def rivals(self, one: str, other: str) -> bool:
+        """The same for two phrases whose capitals were not kept, so that the dictionary has to say what is a name."""
+        sides = tuple(one.split(" ")), tuple(other.split(" "))
+        return self._phrases(*sides, frozenset(word for word in chain(*sides) if _is_name(word, self._language)))
+
+    def negates(self, words: Iterable[str]) -> bool:
+        """Whether any of these lower-case words is a negation."""
+        return not self._lists.negations.isdisjoint(words)
+
+    def names_in(self, pair: Pair) -> frozenset[str]:
+        """The names of both its sentences."""
+        return self.names(pair.source) | self.names(pair.target)
+
     def names(self, sentence: Tokens) -> frozenset[str]:
         """A sentence's names, in lower case. Capitals say nothing at its start, or if it is set as a title."""
         words = list(zip(sentence, folded(sentence), strict=True))
@@ -50,8 +64,7 @@ class Contrasts:
         )
 
     def _phrases_opposed(self, one: Tokens, other: Tokens, names: frozenset[str]) -> bool:
-        negations = self._lists.negations
-        negated = negations.isdisjoint(one) != negations.isdisjoint(other)
+        negations, negated = self._lists.negations, self.negates(one) != self.negates(other)
         if whole := self._listed(" ".join(one), " ".join(other)):
             return whole == OPPOSED
         ones, others = ([word for word in side if bare(word) and word not in negations] for side in (one, other))

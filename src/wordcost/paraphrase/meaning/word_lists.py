@@ -85,7 +85,8 @@ def load_lists(language: str) -> WordLists:
     """The shipped lists."""
     data = tomllib.loads((Path(__file__).parent / "lists" / f"{language}.toml").read_text("utf-8"))
     prefixes, suffixes, adverbs = (
-        [(one.strip("0"), other.strip("0")) for one, other in _groups(data[key])] for key in ("prefixes", "suffixes", "adverbs")
+        [(one.strip("0"), other.strip("0")) for one, other in _groups(data[key])]
+        for key in ("prefixes", "suffixes", "adverbs")
     )
     values = {word: float(k) for k, group in enumerate(_groups(data["units"])) for word in group}
     values |= {word: 10.0 * k for k, group in enumerate(_groups(data["tens"]), 2) for word in group}

@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
+import pandas as pd
+
 from wordcost.core.errors import InputError, warn
 from wordcost.core.text import Span, plain_spaces
 from wordcost.files.disk import read_bytes, read_text
-from wordcost.files.source import read_source
+from wordcost.files.source import Source, read_source
 from wordcost.paraphrase.pairs.phrases import MAX_SENTENCE, Link, Pair
 from wordcost.paraphrase.pairs.tokens import Tokens, check_language, tokenise
 
@@ -20,11 +22,17 @@ _CHUNK_TAGS = ("source", "translation", "alignment")
 _LINK_REMEDY = "A link is i-j, the positions from 0 of a source and a target token. Spaces separate tokens."
 
 
-def read_pairs(path: Path, language: str, *, tokenised: bool = False, encoding: str | None = None) -> list[Pair]:
+def read_pairs(
+    table: Path | pd.DataFrame, language: str, *, tokenised: bool = False, encoding: str | None = None
+) -> list[Pair]:
     """A table of `pair_id`, `source` and `target`."""
     check_language(language)
-    source = read_source(path, ("pair_id", "source", "target"), encoding=encoding)
-    check_size(len(source.cells), path)
+    if isinstance(table, Path):
+        source = read_source(table, ("pair_id", "source", "target"), encoding=encoding)
+    else:
+        cells = table.astype("str").fillna("").rename(columns=str)
+        source = Source(Path("the pairs"), cells.set_axis(range(1, len(table) + 1)))
+    check_size(len(source.cells), source.path)
     ids = source.labels("pair_id")
     source.refuse("pair_id", ids.duplicated(), "is used twice", "Give each pair its own identifier.")
 

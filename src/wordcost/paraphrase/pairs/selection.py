@@ -14,7 +14,6 @@ from wordcost.core.text import bare, plain_spaces
 from wordcost.files.disk import read_text
 from wordcost.files.source import read_source
 from wordcost.paraphrase.pairs.gold import MAX_PAIR_BYTES
-from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.subtitles import align_tracks, read_subtitles
 from wordcost.paraphrase.pairs.tokens import check_language, folded, tokenise
 
@@ -33,10 +32,6 @@ class Chosen:
     source: str
     target: str
     distance: float
-
-    def tokenised(self, language: str) -> Pair:
-        """As the systems see it."""
-        return Pair(self.pair_id, tokenise(self.source, language), tokenise(self.target, language))
 
 
 def read_groups(paths: Sequence[Path], corpus_type: str, language: str, encoding: str | None = None) -> Groups:

@@ -33,6 +33,10 @@ _NEEDS = {
         (_BILINGUAL, "The pivot system has less bilingual text", "The pivot system finds nothing"),
     ),
     "counts": ((_BILINGUAL, "There are fewer counts from pivoting", "There are no counts from pivoting"),),
+    "context": (
+        (tuple(FORMATS), "Alternatives are checked with a smaller lexicon", "Alternatives are checked with no lexicon"),
+        (_BILINGUAL, "There are fewer counts from pivoting", "There are no counts from pivoting"),
+    ),
     "similarity": ((("wordnet", "wolf"), "METEOR has fewer synonyms", "METEOR has no synonyms"),),
 }
 # Raise this whenever a lexicon or a phrase table would come out differently.

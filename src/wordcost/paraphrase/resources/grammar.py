@@ -41,6 +41,9 @@ class Grammar:
     endings: dict[str, str]
     roles: dict[str, int]
     inflections: tuple[tuple[str, ...], ...]
+    cases: dict[str, int]
+    constructions: dict[str, list[str]]
+    choices: dict[str, str]
 
     def closed_tag(self, word: str) -> str:
         """The tag of a function word, a number or a mark; nothing for a content word."""
@@ -74,9 +77,21 @@ def load_grammar(language: str) -> Grammar:
     words, endings = (
         {word: tag for tag, text in data[key].items() for word in text.split()} for key in ("words", "endings")
     )
-    roles = {word: number for number, text in enumerate(data["roles"]) for word in text.split()}
+    roles, cases = (
+        {word: number for number, text in enumerate(data[key]) for word in text.split()} for key in ("roles", "cases")
+    )
     inflections = (*(tuple(text.split()) for text in data["inflections"]), ("",))
-    return Grammar(language, tuple(dict.fromkeys(rules)), words, endings, roles, inflections)
+    return Grammar(
+        language,
+        tuple(dict.fromkeys(rules)),
+        words,
+        endings,
+        roles,
+        inflections,
+        cases,
+        data["constructions"],
+        data["choices"],
+    )
 
 
 def _shape(one: list[str], other: list[str]) -> str:

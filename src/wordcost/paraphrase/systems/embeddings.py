@@ -23,11 +23,12 @@ _BLOCK, _BATCH = 256, 16
 
 @dataclass(frozen=True)
 class Encoder:
-    """A BERT-like model, by folder or hub name, pinned to a `revision`."""
+    """A BERT-like model, by folder or hub name, pinned to a `revision`. It is run for this `share` of its layers."""
 
     name: str
     revision: str
     is_local: bool
+    share: float = 2 / 3
 
     def similarities(self, pairs: Sequence[Pair]) -> np.ndarray:
         """For each cell, the cosine of its tokens a third and two thirds of the way up the model: 2 by cells."""
@@ -37,7 +38,7 @@ class Encoder:
         wanted = list({key: sides for key, sides in zip(keys, ordered, strict=True) if key not in found}.items())
         for start in range(0, len(wanted), _BLOCK):
             block = wanted[start : start + _BLOCK]
-            vectors = self._vectors({side for _, sides in block for side in sides})
+            vectors = self.vectors({side for _, sides in block for side in sides})
             new = {key: (vectors[a] @ vectors[b].swapaxes(1, 2)).astype("<f2").tobytes() for key, (a, b) in block}
             _stored([], new)
             found |= new
@@ -49,7 +50,7 @@ class Encoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, int]:
-        require_extra("neural", "Aligning by embeddings", "torch", "transformers")
+        require_extra("neural", "An encoder", "torch", "transformers")
         import transformers
 
         log.info("Encoding sentences with %s.", self.name)
@@ -59,7 +60,7 @@ class Encoder:
         try:
             config = transformers.AutoConfig.from_pretrained(self.name, **version)
             # The layers above the one that aligns best are never run.
-            config.num_hidden_layers = depth = max(1, round(config.num_hidden_layers * 2 / 3))
+            config.num_hidden_layers = depth = max(1, round(config.num_hidden_layers * self.share))
             model = transformers.AutoModel.from_pretrained(self.name, config=config, use_safetensors=True, **version)
             tokeniser = transformers.AutoTokenizer.from_pretrained(self.name, add_prefix_space=True, **version)
         except (OSError, ValueError, AttributeError) as error:
@@ -69,7 +70,7 @@ class Encoder:
             raise UnavailableError(f"{self.name!r} is not an encoder.", remedy="Try google-bert/bert-base-uncased.")
         return tokeniser, model.eval(), depth
 
-    def _vectors(self, sentences: set[Tokens]) -> dict[Tokens, np.ndarray]:
+    def vectors(self, sentences: set[Tokens]) -> dict[Tokens, np.ndarray]:
         """Unit vectors by layer and token. A token's is the mean of its pieces', or 0 if it has none."""
         tokeniser, model, depth = self._loaded
         import torch

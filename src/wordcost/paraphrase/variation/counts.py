@@ -1,10 +1,10 @@
 """How often each phrase was left as it is, and how often it was put in each other way."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from wordcost.core.errors import InputError, warn
@@ -12,11 +12,12 @@ from wordcost.core.storage import writing
 from wordcost.core.text import bare, fold, plain_spaces
 from wordcost.files.export import write_tsv
 from wordcost.files.source import read_source
-from wordcost.paraphrase.pairs.phrases import Box, consistent_pairs, links_in, links_of
+from wordcost.paraphrase.meaning.contrasts import Contrasts
+from wordcost.paraphrase.meaning.typology import CONTRAST
 from wordcost.paraphrase.pairs.tokens import lemmas, tokenise
+from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.resources.grammar import load_grammar
-from wordcost.paraphrase.systems.pivot import Bilingual
-from wordcost.paraphrase.systems.running import Evidence
+from wordcost.paraphrase.validation.acquisition import Acquired
 
 # (phrase, how the other sentence put it) -> occurrences
 Counts = Counter[tuple[str, str]]
@@ -24,15 +25,21 @@ _COLUMNS = ("phrase", "wording", "count", "language", "format")
 _LEAST_COUNT, _LEAST_SHARE = 1.0, 0.01
 
 
-def count_pair(evidence: Evidence, accepted: Iterable[Box]) -> list[tuple[str, str]]:
-    """Every phrase of either sentence whose counterpart is known, from the paraphrases and the repeated words."""
-    repeated = evidence.words.same & evidence.links["alignment"]
-    for a, b, c, d in (accepted := list(accepted)):
-        repeated[a:b] = repeated[:, c:d] = False
-    phrases = map(evidence.pair.phrases, sorted(consistent_pairs(links_in(accepted) | set(links_of(repeated)))))
-    marks = {token for side in evidence.pair.lower for token in side if not bare(token)}
-    texts = [(" ".join(one), " ".join(other)) for one, other in phrases if marks.isdisjoint(one + other)]
-    return [*texts, *((other, one) for one, other in texts)]
+def count_phrases(acquired: Acquired) -> Counts:
+    """Every phrase of either sentence whose counterpart is known, from the paraphrases and the repeated words.
+
+    A phrase that holds a contrast, or a content word or a negation with no counterpart, says something else.
+    """
+    evidence, boxes = acquired.evidence, acquired.accepted.boxes
+    words, grid = evidence.words, evidence.words.grid
+    taken = grid.touched(grid.filled(boxes))
+    repeated = words.same & evidence.links["alignment"] & ~taken[grid.rows] & ~taken[grid.columns]
+    links = grid.filled(boxes[acquired.types != CONTRAST]) | repeated
+    telling = taken | words.content | words.each(lambda word: acquired.contrasts.negates([word]), bool)
+    barred = np.append(0, ((telling & ~grid.touched(links)) | ~words.each(bare, bool)).cumsum())
+    phrases = grid.consistent(links)
+    ones, others = words.texts(phrases[(barred[phrases[:, ::2]] == barred[phrases[:, 1::2]]).all(axis=1)])
+    return Counts([*zip(ones, others, strict=True), *zip(others, ones, strict=True)])
 
 
 def write_counts(counts: Counts, language: str, path: Path) -> None:
@@ -63,8 +70,7 @@ def read_counts(path: Path, language: str) -> Counts:
     return counts
 
 
-@dataclass(frozen=True)
-class Wordings:
+class Wordings(NamedTuple):
     """A phrase was `seen` so many times, and of those was put as each of its `alternatives`, which are lemmas."""
 
     seen: float
@@ -74,13 +80,14 @@ class Wordings:
 class Variation:
     """Counts from sentence pairs and from bilingual corpora together, by form and by lemma."""
 
-    def __init__(self, counts: Counts, bilingual: Bilingual | None, language: str) -> None:
+    def __init__(self, counts: Counts, resources: Resources) -> None:
+        bilingual, language = resources.bilingual, resources.language
         if not counts and not bilingual:
             raise InputError(
                 "There are no counts of rewordings: a thesaurus alone gives none.",
                 remedy="Give sentence pairs or saved counts, or run: wordcost data fetch europarl hansards tatoeba",
             )
-        self.language = language
+        self.resources, self.language, self._contrasts = resources, language, Contrasts(resources)
         self._tables = (bilingual.forms, bilingual.lemmas) if bilingual else ()
         self._counts: tuple[dict[str, Counter[str]], ...] = ({}, {})
         for (phrase, wording), count in counts.items():
@@ -95,7 +102,7 @@ class Variation:
         return seen
 
     def wordings(self, key: str, *, by_lemma: bool) -> Wordings:
-        """Another form of the same words is no alternative."""
+        """Another form of the same words is no alternative, and neither is a contrast."""
         own = key if by_lemma else lemmas(key, self.language)
         found: dict[str, float] = dict(self._counts[by_lemma].get(key, {}))
         if self._tables and key in (table := self._tables[by_lemma]).rows:
@@ -104,7 +111,7 @@ class Variation:
             for row, count in zip(rows[likely].tolist(), expected[likely].tolist(), strict=True):
                 if self._comparable(own, wording := self._tables[1].phrases[row]):
                     found[wording] = found.get(wording, 0) + count
-        found.pop(own, None)
+        found = {other: n for other, n in found.items() if other != own and not self._contrasts.rivals(own, other)}
         return Wordings(self.seen(key, by_lemma=by_lemma), found)
 
     def has_content(self, phrase: str) -> bool:

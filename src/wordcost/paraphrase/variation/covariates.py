@@ -2,82 +2,78 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from itertools import accumulate, pairwise
+from functools import cache, partial
 
 from wordcost.core.text import Span, bare
-from wordcost.paraphrase.pairs.phrases import MAX_PHRASE
-from wordcost.paraphrase.pairs.tokens import folded, lemma, tokenise
-from wordcost.paraphrase.resources.grammar import load_grammar
 from wordcost.paraphrase.variation.counts import Variation, Wordings
+from wordcost.paraphrase.variation.fit import Fitting, Judge, Place
+from wordcost.paraphrase.variation.text import Text
 
-MIN_COUNT = 5
 MEASURES = ("known", "alternatives", "entropy", "surprisal", "reworded", "dominance", "rewords_earlier")
 _SMOOTHING = 0.5
 
 
-@dataclass(frozen=True)
-class _Text:
-    """Its tokens, their lemmas and sentences, and where each lemma phrase first ends."""
-
-    tokens: Sequence[str]
-    lemmas: Sequence[str]
-    sentences: Sequence[int]
-    first_end: dict[str, int]
-
-    def keys(self, span: Span) -> tuple[str, str]:
-        return " ".join(self.tokens[span[0] : span[1]]), " ".join(self.lemmas[span[0] : span[1]])
-
-    def around(self, token: int) -> Iterator[Span]:
-        """The phrases that cover a token and stay in its sentence."""
-        for start in range(max(token - MAX_PHRASE + 1, 0), token + 1):
-            for end in range(token + 1, min(start + MAX_PHRASE, len(self.tokens)) + 1):
-                if self.sentences[start] == self.sentences[end - 1]:
-                    yield start, end
-
-
 class Covariates:
-    """A phrase is known if it, or else its lemmas, were seen `min_count` times."""
+    """A phrase is known if it, or else its lemmas, were seen `min_count` times. A `judge` weighs its context."""
 
-    def __init__(self, variation: Variation, min_count: int = MIN_COUNT) -> None:
-        self._variation, self._min_count = variation, min_count
+    def __init__(self, texts: Sequence[Text], variation: Variation, judge: Judge | None, min_count: int) -> None:
+        self._texts, self._variation, self._judge, self._min_count = texts, variation, judge, min_count
         self._wordings = cache(variation.wordings)
+        self._fitting: dict[Place, dict[str, Fitting]] = {}
+        self.heads = [(number, (head, head + 1)) for number, text in enumerate(texts) for head in text.heads]
 
-    def of_text(self, words: Sequence[str], sentences: Sequence[int]) -> list[list[float]]:
+    def measures(self) -> list[list[float]]:
         """For each displayed word, the MEASURES of the word and then of the longest known phrase that covers it."""
-        language = self._variation.language
-        # Each word is cut alone, so that what follows it on the screen has no say.
-        parts = [folded(tokenise(word, language)) for word in words]
-        tokens, edges = [token for own in parts for token in own], [0, *accumulate(map(len, parts))]
-        bases = [lemma(token, language) for token in tokens]
-        first_end: dict[str, int] = {}
-        for end in range(len(tokens), 0, -1):
-            first_end.update((" ".join(bases[start:end]), end) for start in range(max(end - MAX_PHRASE, 0), end))
-        text = _Text(tokens, bases, [one for one, own in zip(sentences, parts, strict=True) for _ in own], first_end)
-        heads = [max(range(a, b), key=lambda k: self._weight(tokens[k])) for a, b in pairwise(edges)]
-        return [[*self._measures(text, (k, k + 1)), *self._measures(text, self._longest(text, k))] for k in heads]
+        phrases = [(number, self._longest(self._texts[number], span[0])) for number, span in self.heads]
+        found = self.in_context([*self.heads, *phrases])
+        return [
+            [value for place in both for value in self._measures(place, found.get(place))]
+            for both in zip(self.heads, phrases, strict=True)
+        ]
 
-    def _weight(self, token: str) -> tuple[bool, bool, int]:
-        """A displayed word stands for its content token: *école* in *l'école,*."""
-        return not load_grammar(self._variation.language).closed_tag(token), bool(bare(token)), len(token)
+    def alternatives(self, words: Sequence[str]) -> Iterator[list[tuple[str, float, float]]]:
+        """For each of the displayed words, its alternatives from the commonest: spelling, share and chance to fit."""
+        found = self.in_context(self.heads)
+        for place, word in zip(self.heads, words, strict=True):
+            seen, counts = found.get(place, Wordings(0, {}))
+            fitting = self._fitting.get(place) or {key: Fitting(key, math.nan) for key in counts}
+            ranked = sorted(counts, key=lambda key: (-counts[key], key))
+            respelt = partial(self._texts[place[0]].respelt, word, place[1][0])
+            yield [(respelt(fitting[key].wording), counts[key] / seen, fitting[key].chance) for key in ranked]
 
-    def _known(self, text: _Text, span: Span) -> tuple[str, bool, int] | None:
+    def out_of_context(self, places: Sequence[Place]) -> dict[Place, Wordings]:
+        """Of those phrases that are known."""
+        known = {place: self._known(self._texts[place[0]], place[1]) for place in places}
+        return {place: self._wordings(own[0], by_lemma=own[1]) for place, own in known.items() if own}
+
+    def in_context(self, places: Sequence[Place]) -> dict[Place, Wordings]:
+        """The same, less the alternatives that do not fit. Their occurrences were of other senses, and go too."""
+        found = self.out_of_context(places)
+        if not self._judge:
+            return found
+        self._fitting |= self._judge.fitting(self._texts, {k: v for k, v in found.items() if k not in self._fitting})
+        for place, (seen, counts) in found.items():
+            kept = {key: counts[key] for key in self._fitting[place]}
+            unchanged = max(seen - sum(counts.values()), 0)
+            found[place] = Wordings(unchanged + sum(kept.values()) or seen, kept)
+        return found
+
+    def _known(self, text: Text, span: Span) -> tuple[str, bool, int] | None:
         if all(map(bare, text.tokens[span[0] : span[1]])):
             for by_lemma, key in zip((False, True), text.keys(span), strict=True):
                 if (seen := self._variation.seen(key, by_lemma=by_lemma)) >= self._min_count:
                     return key, by_lemma, seen
         return None
 
-    def _longest(self, text: _Text, token: int) -> Span:
+    def _longest(self, text: Text, token: int) -> Span:
         """Of two that are as long, the more often seen."""
         seen = {span: found[2] for span in text.around(token) if (found := self._known(text, span))}
         return max(seen, key=lambda span: (span[1] - span[0], seen[span]), default=(token, token + 1))
 
-    def _measures(self, text: _Text, span: Span) -> list[float]:
-        if not (known := self._known(text, span)):
+    def _measures(self, place: Place, wordings: Wordings | None) -> list[float]:
+        if not wordings:
             return [0.0] * len(MEASURES)
-        variation, wordings = self._variation, self._wordings(known[0], by_lemma=known[1])
+        variation, text, span = self._variation, self._texts[place[0]], place[1]
         others, dominance = wordings.alternatives, 0.0
         if others:
             rival = max(sorted(others), key=others.__getitem__)

@@ -119,7 +119,11 @@ _OF_KINDS: dict[str, dict[str, str]] = {
         "relation": message("dependency relation"),
     },
     "nodes": {**_NODES, "depth": message("embedding depth"), "depth_fall": message("fall in embedding depth")},
-    "paraphrase": _VARIATION,
+    "paraphrase": {
+        **_VARIATION,
+        "meaning_surprisal": message("meaning surprisal"),
+        "wording_surprisal": message("wording surprisal"),
+    },
     "cloze": {
         "probability": message("cloze probability"),
         "surprisal": message("cloze surprisal"),
