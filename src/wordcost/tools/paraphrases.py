@@ -97,7 +97,8 @@ def acquire_paraphrases(
         encoding: The file's encoding, if it is not UTF-8.
 
     >>> import pandas as pd
-    >>> pairs = pd.DataFrame({"pair_id": [1], "source": "A big dog came on Monday.", "target": "A large dog came on Friday."})
+    >>> sentences = {"source": "A big dog came on Monday.", "target": "A large dog came on Friday."}
+    >>> pairs = pd.DataFrame({"pair_id": [1], **sentences})
     >>> acquire_paraphrases(pairs, catalogue=False)[["source_phrase", "target_phrase"]].to_numpy().tolist()
     [['big', 'large']]
     """

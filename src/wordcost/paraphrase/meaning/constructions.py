@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
-from os.path import commonprefix
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from wordcost.core.text import Span
 from wordcost.paraphrase.meaning.contrasts import Contrasts
@@ -107,5 +107,5 @@ class _Search:
     def _derived(self, one: int, other: int) -> bool:
         words, tokens = self.words, [min(one, other), max(one, other)]
         cell = words.grid.cells(*map(np.array, tokens))
-        related = words.family[cell] or len(commonprefix(list(words.lemma_phrases[0, tokens]))) >= _SHARED_START
+        related = words.family[cell] or Prefix.similarity(*words.lemma_phrases[0, tokens]) >= _SHARED_START
         return bool(related and not words.same[cell])

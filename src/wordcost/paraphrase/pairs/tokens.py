@@ -82,8 +82,8 @@ def stem(word: str, language: str) -> str:
 def lemma(word: str, language: str) -> str:
     """The dictionary form of a lower-case word, out of context."""
     rules = language_of(language)
-    if word in rules.contractions and word.endswith("s"):
-        return word  # It may be is, has or a possessive.
+    if not word or (word in rules.contractions and word.endswith("s")):
+        return word  # 's may be is, has or a possessive.
     found = dict(rules.full_forms).get(word) or fold(simplemma.lemmatize(word, language))
     return word if " " in found else found
 

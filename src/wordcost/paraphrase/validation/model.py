@@ -108,7 +108,7 @@ def tuned_costs(gold: Sequence[Pair], resources: Resources, restarts: int, seed:
 
 
 def lessons_of(pairs: Sequence[Pair], resources: Resources, costs: Costs, encoder: Encoder | None) -> list[Lesson]:
-    """All the evidence on some gold, held in memory; and then on the same pairs reversed, which doubles the examples."""
+    """All the evidence on some gold, held in memory; and then on the same pairs reversed, as more examples."""
     check_size(len(pairs), limit=MAX_TRAINING_PAIRS)
     orders = pairs, [pair.reversed() for pair in pairs]
     return [Lesson(evidence) for order in orders for evidence in run_systems(order, resources, costs, encoder)]

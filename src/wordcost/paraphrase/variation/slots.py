@@ -1,12 +1,13 @@
-"""Putting an alternative into a word's slot: with its part of speech, inflection and gender. Only earlier words count."""
+"""Putting an alternative into a word's slot, by part of speech, inflection and gender, by the words before it."""
 
 import re
 import tomllib
 from collections.abc import Callable, Mapping
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from wordcost.core.text import Span
 from wordcost.paraphrase.pairs.tokens import Tokens, lemma
@@ -34,10 +35,10 @@ class Slots:
         self._filled, self._readings = cache(self._fill), cache(self._read)
 
     def substitute(self, text: Text, span: Span, alternative: str) -> Substitution | None:
-        """An alternative, which is in lemmas, as it would stand there. The words that it repeats are left as they are."""
+        """An alternative, which is in lemmas, as it would stand there. The words that it repeats are left alone."""
         own, other = text.lemmas[slice(*span)], tuple(alternative.split(" "))
-        lead = len(commonprefix([own, other]))
-        tail = len(commonprefix([own[lead:][::-1], other[lead:][::-1]]))
+        lead = Prefix.similarity(own, other)
+        tail = Postfix.similarity(own[lead:], other[lead:])
         start, end, other = span[0] + lead, span[1] - tail, other[lead : len(other) - tail]
         if start == end or not other or any(map(text.is_name, range(start, end))):
             return None
