@@ -31,9 +31,16 @@ def paraphrase_types(evidence: Evidence, boxes: Boxes, contrasts: Contrasts) -> 
     names = {k: contrasts.names_in(words.pairs[k]) for k in set(owners)}
     for owner, box, local in zip(owners, boxes.tolist(), words.grid.local(boxes).tolist(), strict=True):
         one, other = words.pairs[owner].phrases(local)
-        opposed = contrasts.opposed(one, other, names[owner].intersection(one + other))
-        types.append(CONTRAST if opposed else _type(evidence, synonyms, box, one, other))
-    return np.array(types, dtype=object)
+        differs = contrasts.opposed(one, other, names[owner].intersection(one + other))
+        types.append(CONTRAST if differs else _type(evidence, synonyms, box, one, other))
+    typed = np.array(types, dtype=object)
+    # Function words just before a contrast differ only because it does: *le début*, *la fin*.
+    n_before, opposed = np.append(0, words.content.cumsum()), boxes[typed == CONTRAST]
+    starts = set(map(tuple, n_before[opposed[:, ::2]].tolist()))
+    for k in np.flatnonzero((n_before[boxes[:, ::2]] == n_before[boxes[:, 1::2]]).all(axis=1)).tolist():
+        if tuple(n_before[boxes[k, 1::2]].tolist()) in starts:
+            typed[k] = CONTRAST
+    return typed
 
 
 def _type(evidence: Evidence, synonyms: np.ndarray, box: Box, one: Tokens, other: Tokens) -> str:

@@ -22,7 +22,7 @@ class WordLists:
     negations: frozenset[str]
     prefixes: list[tuple[str, str]]
     suffixes: list[tuple[str, str]]
-    adverbs: list[tuple[str, str]]
+    endings: list[tuple[str, str]]
     values: dict[str, float]
     multiples: dict[str, float]
     decimal_mark: str
@@ -32,7 +32,7 @@ class WordLists:
     def places(self, phrase: str) -> Places:
         """As it stands and by its lemmas; failing those, as a word made from a listed one."""
         listed = self.by_word.get(phrase, frozenset()) | self.by_word.get(lemmas(phrase, self.language), frozenset())
-        adjectives = (phrase.removesuffix(a) + b for a, b in self.adverbs if phrase.endswith(a))
+        adjectives = (phrase.removesuffix(a) + b for a, b in self.endings if phrase.endswith(a))
         listed = listed or next(filter(None, map(self.by_word.get, adjectives)), frozenset())
         return listed or self.by_stem.get(stem(phrase, self.language), frozenset())
 
@@ -84,9 +84,9 @@ class WordLists:
 def load_lists(language: str) -> WordLists:
     """The shipped lists."""
     data = tomllib.loads((Path(__file__).parent / "lists" / f"{language}.toml").read_text("utf-8"))
-    prefixes, suffixes, adverbs = (
+    prefixes, suffixes, endings = (
         [(one.strip("0"), other.strip("0")) for one, other in _groups(data[key])]
-        for key in ("prefixes", "suffixes", "adverbs")
+        for key in ("prefixes", "suffixes", "endings")
     )
     values = {word: float(k) for k, group in enumerate(_groups(data["units"])) for word in group}
     values |= {word: 10.0 * k for k, group in enumerate(_groups(data["tens"]), 2) for word in group}
@@ -98,7 +98,7 @@ def load_lists(language: str) -> WordLists:
                 for index, key in ((by_word, word), (by_stem, stem(word, language))):
                     index[key] = index.get(key, frozenset()) | {(number, place)}
     negations, multiples, mark = frozenset(data["negations"].split()), data["multiples"], data["decimal_mark"]
-    return WordLists(language, negations, prefixes, suffixes, adverbs, values, multiples, mark, by_word, by_stem)
+    return WordLists(language, negations, prefixes, suffixes, endings, values, multiples, mark, by_word, by_stem)
 
 
 def _groups(text: str) -> list[list[str]]:

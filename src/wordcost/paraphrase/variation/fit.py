@@ -20,7 +20,7 @@ from wordcost.paraphrase.variation.text import Text
 
 WEIGHTS = Path(__file__).parent / "rules" / "weights.json"
 # The weights are for this encoder at this revision.
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", None
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 # Below this chance, an encoder hardly ever saves an alternative, so it is not asked.
 HOPELESS = 0.15
 # A text's number, and a phrase of it.
