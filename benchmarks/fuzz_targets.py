@@ -411,7 +411,12 @@ def paraphrase_tables():
 
 
 def lexicons():
-    from wordcost.paraphrase.resources.lexicon import Lexicon
+    from wordcost.paraphrase.resources.lexicon import compiled
+    from wordcost.paraphrase.resources.lexicon_files import Entries
+
+    def read(path, name):
+        (entries := Entries()).read(name, path)
+        compiled(entries, "en")
 
     wordnet = "00000001 06 n 02 ferry 0 ferry_boat(a) 0 001 @ 00000002 n 0000 | a boat\n"
     with tarfile.open(fileobj=(tar := io.BytesIO()), mode="w:xz") as archive:
@@ -426,7 +431,7 @@ def lexicons():
         ("morphynet", tabs("sail sailor V N or suffix")),
         ("ppdb", tabs("boat ship")),
     ]
-    return [case(lambda path, name=name: Lexicon().read(name, path), l_txt=form) for name, form in forms]
+    return [case(lambda path, name=name: read(path, name), l_txt=form) for name, form in forms]
 
 
 def settings():

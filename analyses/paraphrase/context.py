@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from corpora import DATA, all_resources, files, save
+from corpora import DATA, all_resources, encoder, files, save
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -24,11 +24,9 @@ from sklearn.preprocessing import StandardScaler
 
 import wordcost
 from wordcost.files.disk import read_text
-from wordcost.language.networks.hub import resolve_model
-from wordcost.paraphrase.systems.embeddings import Encoder
 from wordcost.paraphrase.variation.counts import Counts, Variation
 from wordcost.paraphrase.variation.covariates import Covariates
-from wordcost.paraphrase.variation.fit import ENCODER, WEIGHTS, Judge
+from wordcost.paraphrase.variation.fit import HOPELESS, WEIGHTS, Judge
 from wordcost.paraphrase.variation.fit_features import from_both_sides
 from wordcost.paraphrase.variation.text import Text
 
@@ -54,13 +52,15 @@ def test_words(language, sequoia):
         lines = re.findall("^# text = (.*)", read_text(Path(sequoia)), re.MULTILINE)
     else:
         corpora = (wordcost.load_corpus(name).words for name in ("natural-stories", "ucl-eyetracking"))
-        lines = [*chain(*(words.groupby(["text_id", "sentence"], sort=False)["word"].agg(" ".join) for words in corpora))]
+        lines = [
+            *chain(*(words.groupby(["text_id", "sentence"], sort=False)["word"].agg(" ".join) for words in corpora))
+        ]
     drawn = np.sort(np.random.default_rng(0).permutation(len(lines))[:250])
     return wordcost.split_words({str(k + 1): lines[k] for k in drawn}, language=language, sentence_per_line=True)
 
 
 def dev_candidates(language):
-    """Every alternative that can take its slot, with its place, and the judge."""
+    """Every alternative that can take its slot, with its place; and the counts."""
     words, variation = dev_words(language), Variation(Counts(), all_resources(language))
     texts = [Text.of(own.tolist(), [1] * len(own), language) for _, own in words.groupby("text_id", sort=False)["word"]]
     judge, covariates = Judge(variation, None, 0), Covariates(texts, variation, None, 5)
@@ -70,7 +70,7 @@ def dev_candidates(language):
         for (place, _), one in judge.candidates(texts, covariates.out_of_context(covariates.heads)).items()
         for row in [rows[place]]
     ]
-    return words, pd.DataFrame(listed, columns=[*KEY, "candidate"]).drop_duplicates(KEY), judge
+    return words, pd.DataFrame(listed, columns=[*KEY, "candidate"]).drop_duplicates(KEY), variation
 
 
 def write_sheet(name, words, drawn):
@@ -80,7 +80,9 @@ def write_sheet(name, words, drawn):
     with Path(f"{name}.txt").open("w", encoding="utf-8") as sheet:
         for number, row in enumerate(drawn.itertuples(), 1):
             own, k = sentences[row.text_id], row.position - 1
-            print(number, *own[max(k - 12, 0) : k], f"[{row.word} → {row.alternative}]", *own[k + 1 : k + 9], file=sheet)
+            print(
+                number, *own[max(k - 12, 0) : k], f"[{row.word} → {row.alternative}]", *own[k + 1 : k + 9], file=sheet
+            )
     drawn.assign(replaces="").to_csv(DATA / f"{name}.tsv", sep="\t", index=False)
 
 
@@ -106,27 +108,38 @@ def labelled(part, language):
     return pd.read_csv(path, sep="\t", keep_default_na=False, dtype={"text_id": str})
 
 
+def fitted(values, labels, groups):
+    """The weights, and each row's chance from a fit without the rows of its word."""
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.2, max_iter=1000)).fit(values, labels)
+    slopes = model[1].coef_[0] / model[0].scale_
+    weights = dict(zip(values, slopes, strict=True)) | {"intercept": model[1].intercept_[0] - slopes @ model[0].mean_}
+    held_out = cross_val_predict(model, values, labels, groups=groups, cv=GroupKFold(10), method="predict_proba")
+    return {name: round(float(value), 4) for name, value in weights.items()}, held_out[:, 1]
+
+
 def fit():
-    """Precision and recall are cross-validated, with each word's rows in one fold."""
-    weights, encoder = {"format": 1}, Encoder(**vars(resolve_model(*ENCODER)), share=1)
+    """The encoder learns from the alternatives that it would be asked about."""
+    weights = {"format": 1}
     for language in LANGUAGES:
-        _, found, judge = dev_candidates(language)
-        rows, resources = labelled("dev", language).merge(found), all_resources(language)
-        candidates, labels = rows["candidate"].tolist(), rows["replaces"].to_numpy()
-        evidence = judge.evidence(candidates) | {"encoder": from_both_sides(candidates, encoder, resources.bilingual)}
-        weights[language] = {}
+        _, found, variation = dev_candidates(language)
+        rows, weights[language] = labelled("dev", language).merge(found), {}
+        groups = rows["candidate"].map(lambda one: one.phrases()[0])
+        evidence = {
+            name: pd.DataFrame(own, dtype=float)
+            for name, own in Judge(variation, None, 0).evidence(rows["candidate"].tolist()).items()
+        }
         for sources in SOURCES:
-            values = pd.DataFrame({k: v for name in sources.split("+") for k, v in evidence[name].items()}, dtype=float)
+            values = pd.concat([evidence[name] for name in sources.split("+")], axis=1, join="inner")
             values = values.filter(regex="^(?!right_)") if sources == "encoder" else values
-            model = make_pipeline(StandardScaler(), LogisticRegression(C=0.2, max_iter=1000)).fit(values, labels)
-            slopes = model[1].coef_[0] / model[0].scale_
-            own = dict(zip(values, slopes, strict=True)) | {"intercept": model[1].intercept_[0] - slopes @ model[0].mean_}
-            weights[language][sources] = {name: round(float(value), 4) for name, value in own.items()}
-            groups = [one.phrases()[0] for one in candidates]
-            held_out = cross_val_predict(model, values, labels, groups=groups, cv=GroupKFold(10), method="predict_proba")
-            for least in (0.5, 0.6, 0.7, 0.8):
-                kept = held_out[:, 1] >= least
-                print(language, sources, least, f"P {labels[kept].mean():.2f} R {kept[labels == 1].mean():.2f}")
+            labels = rows["replaces"][values.index]
+            weights[language][sources], held_out = fitted(values, labels, groups[values.index])
+            for least in (0.5, 0.6, 0.7, 0.75, 0.8):
+                kept = labels[held_out >= least]
+                print(language, sources, least, f"P {kept.mean():.2f} R {kept.sum() / rows['replaces'].sum():.2f}")
+            if sources == "counts+lexicon":
+                asked = rows["candidate"][held_out >= HOPELESS]
+                read = from_both_sides(asked.tolist(), encoder(language), variation.resources.bilingual)
+                evidence["encoder"] = pd.DataFrame(read, index=asked.index, dtype=float)
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n", "utf-8")
 
 
@@ -134,7 +147,9 @@ def measure():
     for language in LANGUAGES:
         for setting, rows in labelled("test", language).groupby("setting"):
             shown = (rows["word"] + " → " + rows["alternative"]).str.replace(r"[,.;:!?\"]", "", regex=True)
-            examples = {name: shown[rows["replaces"] == label].head(6).tolist() for name, label in (("can", 1), ("cannot", 0))}
+            examples = {
+                name: shown[rows["replaces"] == label].head(6).tolist() for name, label in (("can", 1), ("cannot", 0))
+            }
             counts = {"n": len(rows), "n_replace": int(rows["replaces"].sum()), "per_word": rows["per_word"].iloc[0]}
             yield f"{language}, {setting}", counts | examples
 

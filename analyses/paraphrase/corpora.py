@@ -12,8 +12,7 @@ from wordcost.language.networks.hub import resolve_model
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.tokens import tokenise
 from wordcost.paraphrase.resources.finding import CATALOGUED, find_resources
-from wordcost.paraphrase.systems.embeddings import Encoder
-from wordcost.paraphrase.validation.model import ENCODERS
+from wordcost.paraphrase.systems.embeddings import ENCODERS, Encoder
 
 DATA = Path(__file__).parents[2] / "data/paraphrases"
 RESULTS = Path(__file__).parents[2] / "reports/paraphrase/results.json"

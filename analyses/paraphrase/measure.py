@@ -19,9 +19,9 @@ from wordcost.paraphrase.pairs.folds import apart_from
 from wordcost.paraphrase.pairs.gold import read_gold, read_pairs
 from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.systems.description import describe, describe_gold
+from wordcost.paraphrase.systems.embeddings import ENCODERS
 from wordcost.paraphrase.validation.evaluation import evaluate_model, outcomes, read_training, summarise
 from wordcost.paraphrase.validation.model import (
-    ENCODERS,
     Model,
     lessons_of,
     load_model,

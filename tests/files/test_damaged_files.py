@@ -16,7 +16,7 @@ from wordcost.files.archive import read_members
 from wordcost.files.source import read_source
 from wordcost.language.lines import read_lines
 from wordcost.paraphrase.pairs.gold import read_gold
-from wordcost.paraphrase.resources.lexicon import Lexicon
+from wordcost.paraphrase.resources.lexicon_files import Entries
 
 
 def zipped(method=zipfile.ZIP_STORED):
@@ -48,7 +48,7 @@ def test_a_package_that_is_damaged_far_inside_is_named(tmp_path):
     packed = lzma.compress(tar.getvalue(), preset=0)
     (tmp_path / "a.deb").write_bytes(b"!<arch>\n" + b"data.tar.xz".ljust(60) + packed[:-9000] + b"\xff" * 9000)
     with pytest.raises(InputError, match="package cannot be read"):
-        Lexicon().read("wordnet", tmp_path / "a.deb")
+        Entries().read("wordnet", tmp_path / "a.deb")
 
 
 def test_a_cell_in_the_far_corner_of_a_sheet_costs_no_memory(tmp_path):

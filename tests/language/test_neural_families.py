@@ -128,5 +128,5 @@ def test_an_encoders_own_code_is_never_offered(tmp_path, monkeypatch):
     asked = []
     monkeypatch.setattr("builtins.input", lambda prompt: asked.append(prompt) or "n")
     with pytest.raises(wordcost.UnavailableError, match="cannot be loaded"):
-        Encoder(str(tmp_path), resolve_model(str(tmp_path)).revision, True)._vectors({("a",)})
+        Encoder(str(tmp_path), resolve_model(str(tmp_path)).revision, True).vectors({("a",)})
     assert not asked

@@ -13,4 +13,4 @@ def test_a_rebuilt_tree_adds_the_same_amounts_even_if_leaves_tie(amounts):
     added = np.array(amounts)[2 * (values[:, 0] > 1000.5) + (values[:, 2] > 1000.3)] / 10
     feature, value, skip = map(list, zip(*rebuild_tree(values, added), strict=True))
     trees = Trees(features=list("abc"), bias=0, roots=[0], feature=feature, value=value, skip=skip)
-    assert trees.probabilities(values) == pytest.approx(1 / (1 + np.exp(-added)))
+    assert trees.probabilities(dict(zip("abc", values.T, strict=True))) == pytest.approx(1 / (1 + np.exp(-added)))

@@ -13,37 +13,21 @@ from helpers import MATERIAL, ROOT, SHARED, quiet
 import wordcost
 from wordcost.catalogue.paraphrase_resources import DATASETS
 from wordcost.files.disk import read_text
+from wordcost.paraphrase.meaning.contrasts import Contrasts
+from wordcost.paraphrase.meaning.typology import paraphrase_types
 from wordcost.paraphrase.pairs.gold import read_gold
+from wordcost.paraphrase.pairs.grid import Grid
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.resources import finding as resources
-from wordcost.paraphrase.resources.lexicon import Lexicon
+from wordcost.paraphrase.resources.lexicon_files import Entries
 from wordcost.paraphrase.systems.edits import Costs
 from wordcost.paraphrase.systems.running import run_systems
-from wordcost.paraphrase.validation import validator
+from wordcost.paraphrase.validation import training
 from wordcost.paraphrase.validation.model import shipped_path
-from wordcost.paraphrase.validation.typology import paraphrase_type
 
 FRENCH = ROOT / "data/paraphrases-fr.tsv"
 PUBLIC = SHARED / "data" / "paraphrase"
 HEADER = "pair_id\tsource\ttarget"
-
-
-@pytest.fixture(autouse=True)
-def no_resources(monkeypatch, tmp_path, request):
-    monkeypatch.chdir(tmp_path)
-    if not request.node.get_closest_marker("shared"):
-        monkeypatch.setenv("WORDCOST_DATA", str(tmp_path))
-    monkeypatch.setattr(resources, "_INSTALLED", {})
-    monkeypatch.delenv("WNSEARCHDIR", raising=False)
-
-
-@pytest.fixture
-def write(tmp_path):
-    def saved(name, *lines):
-        (tmp_path / name).write_text("\n".join(lines) + "\n", "utf-8")
-        return tmp_path / name
-
-    return saved
 
 
 def table(outcome):
@@ -105,7 +89,7 @@ def test_bad_files_get_one_clear_error(cli, write, command, lines, message):
 
 @pytest.mark.parametrize("damage", [{"skip": [0]}, {"feature": [10**6]}, {"roots": [-1]}, {"skip": [10**9]}])
 def test_a_damaged_model_is_refused(cli, write, damage):
-    model = json.loads(shipped_path(embeddings=False).read_text("utf-8"))
+    model = json.loads(shipped_path().read_text("utf-8"))
     for key, values in damage.items():
         model["validator"]["links"][key][:1] = values
     outcome = cli("paraphrase", "acquire", FRENCH, "--model", write("model.json", json.dumps(model)))
@@ -113,8 +97,8 @@ def test_a_damaged_model_is_refused(cli, write, damage):
 
 
 def test_training_evaluating_and_cross_validating(cli, write, monkeypatch):
-    monkeypatch.setattr(validator, "_LINK_TREES", 15)
-    monkeypatch.setattr(validator, "_PHRASE_TREES", 15)
+    for name in ("_LINKS", "_RELINKS", "_PHRASES"):
+        monkeypatch.setattr(training, name, getattr(training, name)._replace(n_trees=15, rate=0.2))
     header, *rows = FRENCH.read_text("utf-8").splitlines()
     test, one, two = (write(f"{k}.tsv", header, *rows[k::3]) for k in range(3))
     options = ["--language", "fr", "--restarts", 1]
@@ -155,8 +139,9 @@ def test_training_evaluating_and_cross_validating(cli, write, monkeypatch):
 )
 def test_types(language, source, target, kind):
     pair = Pair("1", tuple(source.split()), tuple(target.split()))
-    ((evidence,),) = run_systems([pair], resources.Resources(language, {}), Costs())
-    assert paraphrase_type(evidence, (0, len(pair.source), 0, len(pair.target))) == kind
+    (evidence,) = run_systems([pair], none := resources.Resources(language, {}), Costs())
+    whole = evidence.words.grid.starts[None, [0, 1, 1, 2]]
+    assert paraphrase_types(evidence, whole, Contrasts(none)).tolist() == [kind]
 
 
 @pytest.mark.parametrize(
@@ -177,10 +162,11 @@ def test_lexicons_are_read_from_files_and_debian_packages(write, name, lines, re
         tar.add(path, f"./usr/share/{resources.FORMATS[name][0][0]}")
     path.with_name("x.deb").write_bytes(b"!<arch>\n" + b"data.tar.xz".ljust(60) + packed.getvalue())
     for file in (path, path.with_name("x.deb")):
-        (lexicon := Lexicon()).read(name, file)
-        assert getattr(lexicon, relation).between([["one"]], [["other"], ["third"]]).tolist() == [[True, False]]
+        assert resources.Resources("en", {name: file}).lexicon.related(relation, "one") & {"other", "third"} == {
+            "other"
+        }
     with pytest.raises(wordcost.WordcostError, match="line 1"):
-        Lexicon().read(name, write("wrong", "not-a-lexicon"))
+        Entries().read(name, write("wrong", "not-a-lexicon"))
 
 
 def test_covariates_from_counts(cli, write):
@@ -339,12 +325,12 @@ def test_embeddings_align_and_are_cached(cli, tmp_path):
     torch.nn.init.zeros_(model.embeddings.position_embeddings.weight)
     model.save_pretrained(tmp_path / "bert")
     pairs = [Pair("1", ("le", "chats", "dort"), ("dort", "le", "chats"))]
-    (cosines,) = Encoder(str(tmp_path / "bert"), "tiny", True).similarities(pairs)
-    assert embedding_links(cosines).argmax(axis=1).tolist() == [1, 2, 0]
-    assert (Encoder("absent", "tiny", True).similarities(pairs)[0] == cosines).all()
+    cosines = Encoder(str(tmp_path / "bert"), "tiny", True).similarities(pairs)
+    assert embedding_links(Grid.of(pairs), cosines).reshape(3, 3).argmax(axis=1).tolist() == [1, 2, 0]
+    assert (Encoder("absent", "tiny", True).similarities(pairs) == cosines).all()
     outcome = cli("paraphrase", "evaluate", FRENCH, "--language", "fr", "--embeddings", tmp_path / "bert", "--json")
     assert "embeddings" in json.loads(outcome.out)["systems"]
-    assert "trained on the embeddings of google-bert" in outcome.err
+    assert "trained on the embeddings of FacebookAI" in outcome.err
     assert json.loads(outcome.out)["n_pairs"] == len(read_gold(FRENCH))
 
 

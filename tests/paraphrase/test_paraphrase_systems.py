@@ -13,17 +13,21 @@ from sacrebleu.metrics import TER
 from wordcost.paraphrase.pairs.chunks import by_chunk, by_word
 from wordcost.paraphrase.pairs.folds import assign_folds
 from wordcost.paraphrase.pairs.gold import read_gold
-from wordcost.paraphrase.pairs.phrases import Pair, atomic_pairs, consistent_pairs, link_matrix, links_in, links_of
+from wordcost.paraphrase.pairs.grid import Grid, atomic
+from wordcost.paraphrase.pairs.phrases import Pair, links_in, links_of
 from wordcost.paraphrase.pairs.scoring import MEASURES, PhrasePairs, agreement, references, score
+from wordcost.paraphrase.pairs.side import Side
 from wordcost.paraphrase.resources import hmm, phrase_table
-from wordcost.paraphrase.resources.lexicon import Lexicon
+from wordcost.paraphrase.resources.lexicon import Lexicon, compiled
+from wordcost.paraphrase.resources.lexicon_files import Entries
+from wordcost.paraphrase.resources.rows import row_numbers
 from wordcost.paraphrase.systems.alignment import MonolingualAligner, symmetrised
-from wordcost.paraphrase.systems.edits import Costs, cheapest_edits, match_kinds, tune_costs
+from wordcost.paraphrase.systems.edits import Costs, cheapest_edits, tune_costs
 from wordcost.paraphrase.systems.pivot import pivot_pairs
 from wordcost.paraphrase.systems.similarity import similarities
 from wordcost.paraphrase.systems.variants import variant_pairs
 from wordcost.paraphrase.systems.words import Words
-from wordcost.paraphrase.validation.classifiers import Trees
+from wordcost.paraphrase.validation.classifiers import Growth, Trees
 
 PUBLIC = SHARED / "data" / "paraphrase"
 LINKS = st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=9)
@@ -32,6 +36,21 @@ SENTENCES = st.lists(st.sampled_from(["cat", "cats", "dog", "ran", "the"]), min_
 
 def pair(source, target, sure=(), possible=()):
     return Pair("1", tuple(source.split()), tuple(target.split()), frozenset(sure), frozenset(possible))
+
+
+def words_of(pairs, language="en", synonyms=()):
+    """`synonyms` holds words, each time with those that they lead to."""
+    entries = Entries()
+    for heads, members in synonyms:
+        entries.synonyms.add(heads[0], heads, members)
+    return Words(pairs, language, Lexicon.unpack(compiled(entries, language)))
+
+
+def edited(one, costs):
+    """The cost, and the links."""
+    words = words_of([one])
+    spent, linked = cheapest_edits(words.grid, words.kinds, costs)
+    return spent[0], links_of(words.grid.matrix(linked, 0))
 
 
 def brute_force(links, longest):
@@ -43,16 +62,17 @@ def brute_force(links, longest):
         and {a, b - 1} <= {i for i, _ in links}
         and {c, d - 1} <= {j for _, j in links}
     }
-    atomic = {x for x in consistent if not any(y != x and links_in([y]) <= links_in([x]) for y in consistent)}
-    return [{x for x in found if max(x[1] - x[0], x[3] - x[2]) <= longest} for found in (consistent, atomic)]
+    smallest = {x for x in consistent if not any(y != x and links_in([y]) <= links_in([x]) for y in consistent)}
+    return [{x for x in found if max(x[1] - x[0], x[3] - x[2]) <= longest} for found in (consistent, smallest)]
 
 
-@given(LINKS)
+@given(st.lists(LINKS, min_size=1, max_size=3))
 def test_extraction_agrees_with_brute_force(links):
-    assert [consistent_pairs(links), atomic_pairs(consistent_pairs(links))] == brute_force(links, 5)
-    cells, out = link_matrix(pair("w " * 7, "w " * 7), links).ravel(), np.empty((4, 28), dtype=np.int32)
-    found = phrase_table._extract(cells, np.array([0, 7]), np.array([0, 7]), np.ones(7, dtype=bool), out)
-    assert {(a, a + n, c, c + m) for a, n, c, m in out[:, :found].T.tolist()} == brute_force(links, 4)[0]
+    grid = Grid.of([pair("w " * 7, "w " * 7)] * len(links))
+    for longest in (4, 5):
+        found = grid.consistent(grid.marked(links), longest)
+        by_pair = zip(grid.by_pair(found), grid.by_pair(atomic(found)), strict=True)
+        assert list(map(list, by_pair)) == [brute_force(own, longest) for own in links]
 
 
 @pytest.mark.shared
@@ -110,22 +130,22 @@ def test_posteriors_are_sums_over_every_alignment(seed):
             chance, row = (chance * alone[j], row) if i is None else (chance * move[row, i] * emissions[j, i], i + 1)
         total += chance
         expected += chance * (np.array(path)[:, None] == np.arange(n))
-    hmm._forward_backward(emissions, alone, move, np.zeros(15))
-    assert emissions == pytest.approx(expected / total)
+    (room := np.zeros((6, 25)))[0, : m * n] = emissions.ravel()
+    hmm._forward_backward(alone, move, np.zeros((n + 1, n)), room)
+    assert room[0, : m * n].reshape(m, n) == pytest.approx(expected / total)
 
 
 def test_the_aligner_learns_a_rewording_that_position_does_not_give():
     things = ["cup", "map", "hat", "pen", "box", "oar", "jug", "rug"]
     pairs = [pair(f"buy {thing}{n}", f"{thing}{n} purchase") for thing in things for n in ("", "x" * 9)] * 4
-    assert links_of(symmetrised(MonolingualAligner(pairs, "en").posteriors(0), Words(pairs[0], "en", Lexicon()))) == [
-        (0, 1),
-        (1, 0),
-    ]
+    links = symmetrised(MonolingualAligner(pairs, "en").posteriors(0, 1), words_of(pairs[:1]))
+    assert links_of(links.reshape(2, 2)) == [(0, 1), (1, 0)]
 
 
 @given(SENTENCES, SENTENCES, st.tuples(*[st.floats(0.1, 2)] * 4))
 def test_edits_without_shifts_are_the_cheapest_and_shifts_never_cost_more(source, target, costs):
-    kinds = match_kinds(pair(source, target), "en")
+    words = words_of([one := pair(source, target)])
+    kinds = words.grid.matrix(words.kinds, 0)
 
     @cache
     def cheapest(i, j):
@@ -134,16 +154,15 @@ def test_edits_without_shifts_are_the_cheapest_and_shifts_never_cost_more(source
         change = cheapest(i - 1, j - 1) + (0, *costs)[kinds[i - 1, j - 1]]
         return min(change, cheapest(i, j - 1) + costs[2], cheapest(i - 1, j) + costs[3])
 
-    assert cheapest_edits(kinds, Costs(*costs, 99))[0] == pytest.approx(cheapest(*kinds.shape))
-    cost, becomes = cheapest_edits(kinds, Costs(*costs, 0.3))
+    assert edited(one, Costs(*costs, 99))[0] == pytest.approx(cheapest(*kinds.shape))
+    cost, links = edited(one, Costs(*costs, 0.3))
     assert cost <= cheapest(*kinds.shape) + 1e-9
-    assert len(set(becomes[becomes >= 0])) == (becomes >= 0).sum()
+    assert len({i for i, _ in links}) == len({j for _, j in links}) == len(links)
 
 
 def test_a_block_is_shifted_for_one_cost():
-    kinds = match_kinds(pair("last night we saw a film", "we watched a film last night"), "en")
-    cost, becomes = cheapest_edits(kinds, Costs())
-    assert (cost, becomes.tolist()) == (2, [4, 5, 0, 1, 2, 3])
+    cost, links = edited(pair("last night we saw a film", "we watched a film last night"), Costs())
+    assert (cost, [j for _, j in links]) == (2, [4, 5, 0, 1, 2, 3])
 
 
 def test_tuning_beats_the_costs_of_ter_and_repeats():
@@ -151,16 +170,16 @@ def test_tuning_beats_the_costs_of_ter_and_repeats():
     gold = [pair("cats ran", "old cat", [(0, 1)])]
 
     def f1(costs):
-        becomes = cheapest_edits(match_kinds(gold[0], "en"), costs)[1].tolist()
-        return score(gold, [PhrasePairs.from_links(gold[0], [(i, j) for i, j in enumerate(becomes) if j >= 0])])
+        return score(gold, [PhrasePairs.from_links(gold[0], edited(gold[0], costs)[1])])
 
-    tuned = tune_costs(gold, "en", restarts=5, seed=1)
+    tuned = tune_costs(words_of(gold), restarts=5, seed=1)
     assert (f1(Costs())["atomic"]["f1"], f1(tuned)["atomic"]["f1"]) == (0, 1)
-    assert tuned == tune_costs(gold, "en", restarts=5, seed=1)
+    assert tuned == tune_costs(words_of(gold), restarts=5, seed=1)
 
 
 def test_similarities():
-    found = similarities(Words(pair("the cat sat on mats", "on mat the cat slept"), "en", Lexicon()))
+    found = similarities(words_of([pair("the cat sat on mats", "on mat the cat slept")]))
+    found = {name: values.item() for name, values in found.items()}
     # METEOR: four of five words match, in two chunks. BLEU: 3/5 and 1/4, then halved for each order with no match.
     bleu = (3 / 5 * 1 / 4 * 1 / 6 * 1 / 8) ** 0.25
     assert found == pytest.approx({"cosine": 0.6, "bleu": bleu, "ter": 0.8, "meteor": 0.8 * (1 - 0.5 / 8)})
@@ -168,7 +187,7 @@ def test_similarities():
 
 def test_ter_is_close_to_sacrebleus():
     gold = read_gold(ROOT / "data/paraphrases-fr.tsv")[60:]
-    ours = [similarities(Words(p, "fr", Lexicon()))["ter"] for p in gold]
+    ours = similarities(words_of(gold, "fr"))["ter"]
     theirs = [TER().sentence_score(" ".join(p.source), [" ".join(p.target)]).score / 100 for p in gold]
     assert np.isclose(ours, theirs).mean() > 0.9
 
@@ -185,39 +204,35 @@ def test_ter_is_close_to_sacrebleus():
     ],
 )
 def test_variants_follow_the_rules(language, source, target, box):
-    lexicon = Lexicon()
-    for words in (["large", "big"], ["carry out", "perform"], ["bateau", "navire"]):
-        lexicon.synonyms.add(words[0], words, words)
-    assert box in variant_pairs(Words(pair(source, target), language, lexicon))
+    synonyms = [(both, both) for both in (["large", "big"], ["carry out", "perform"], ["bateau", "navire"])]
+    words = words_of([pair(source, target)], language, synonyms)
+    assert box in words.grid.by_pair(variant_pairs(words))[0]
 
 
 def test_variants_need_both_directions_and_a_rule():
-    lexicon = Lexicon()
-    lexicon.synonyms.add("boat", ["boat"], ["ship"])
-    assert variant_pairs(Words(pair("a boat", "a ship"), "en", lexicon)) == set()
-    assert variant_pairs(Words(pair("village school", "village he the school"), "en", lexicon)) == set()
+    pairs = [pair("a boat", "a ship"), pair("village school", "village he the school")]
+    assert variant_pairs(words_of(pairs, synonyms=[(["boat"], ["ship"])])).tolist() == []
 
 
 def test_pivot_probabilities_are_sums_over_translations():
     seen = [("car", "auto")] * 6 + [("car", "wagon")] * 2 + [("automobile", "auto")] * 3 + [("coach", "wagon")] * 4
     seen += [("tree", "arbre")] * 5
-    table = phrase_table.build_table(
-        *(hmm.Side.of([[word] for word in side]) for side in zip(*seen, strict=True)), "en"
+    table = phrase_table.build_table(*(Side.of([[word] for word in side]) for side in zip(*seen, strict=True)), "en")
+    both = table.probabilities(
+        *(row_numbers(table.rows, side) for side in (["car"] * 4, ["automobile", "coach", "tree", "unseen"]))
     )
-    both = table.probabilities(["car"], ["automobile", "coach", "tree", "unseen"])[:, 0]
     assert both == pytest.approx(np.array([[6 / 8 * 3 / 9, 2 / 8 * 4 / 6, 0, 0], [6 / 9, 2 / 6, 0, 0]]))
-    assert pivot_pairs(pair("tree car", "coach automobile tree"), table) == pytest.approx({(1, 2, 1, 2): 6 / 9})
+    words = words_of([pair("tree car", "coach automobile tree")])
+    assert words.grid.by_pair(pivot_pairs(words, table)) == [{(1, 2, 1, 2)}]
 
 
-def test_stored_trees_predict_as_scikit_learn_does(monkeypatch):
-    from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
-
-    random, fitted, fit = np.random.default_rng(0), [], Boosting.fit
-    monkeypatch.setattr(Boosting, "fit", lambda *given: fitted.append(fit(*given)) or fitted[0])
+def test_stored_trees_predict_as_scikit_learn_does():
+    random = np.random.default_rng(0)
     values = (random.integers(-3, 99, (600, 4)) / 7).astype(np.float32)
-    trees = Trees.fit(list("abcd"), values, values[:, 0] * values[:, 1] > random.normal(30, 9, 600), n_trees=15, seed=0)
-    stored = Trees.model_validate_json(trees.model_dump_json())
-    assert stored.probabilities(values) == pytest.approx(fitted[0].predict_proba(values)[:, 1], abs=1e-4)
+    fitted = Growth(15, 14, 0.1, 600).fitted(values, values[:, 0] * values[:, 1] > random.normal(30, 9, 600), None, 0)
+    stored = Trees.model_validate_json(Trees.rebuilt(list("abcd"), values, fitted).model_dump_json())
+    found = stored.probabilities(dict(zip("abcd", values.T, strict=True)))
+    assert found == pytest.approx(fitted.predict_proba(values)[:, 1], abs=1e-4)
 
 
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=12))

@@ -156,7 +156,7 @@ def covariates(
     model: ModelFile = None,
     language: Language = "en",
     min_count: Annotated[int, Option(min=1, help="A word seen less often is unknown.")] = 5,
-    in_context: Annotated[bool, Option(help="Count only the alternatives that fit each occurrence.")] = True,
+    in_context: Annotated[bool | None, Option(help="Count only the alternatives that fit each occurrence.")] = None,
     neural: Annotated[bool, Option("--neural", help="Also check each alternative with an encoder.")] = False,
     min_fit: Annotated[float | None, Option(min=0, max=1, help="The least chance that an alternative fits.")] = None,
     language_model: Annotated[str | None, Option(metavar="NAME", help="Split this model's surprisal in two.")] = None,

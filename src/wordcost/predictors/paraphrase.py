@@ -1,7 +1,6 @@
 """Lexical variation: how many other ways there were to put each word, from counts of rewordings."""
 
 import logging
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -38,6 +37,7 @@ _SPLIT = {
     "meaning_surprisal": "The surprisal of the word and its alternatives together, under the language model.",
     "wording_surprisal": "The surprisal of the word given that it or an alternative comes, under the language model.",
 }
+_FEW = 0.02
 _LISTED = ("alternative", "share", "fit")
 _MODEL_KEYS = ("model", "revision", "context", "window", "prefix", "prefix_column", "boundary_correction")
 
@@ -58,14 +58,14 @@ class ParaphrasePredictor(Predictor):
     resources: dict[str, ExistingPath] = {}
     catalogue: bool = True
     min_count: int = Field(5, ge=1)
-    in_context: bool = True
+    in_context: bool | None = None
     neural: bool = False
-    min_fit: float = Field(0.7, ge=0, le=1)
+    min_fit: float = Field(0.75, ge=0, le=1)
     language_model: Annotated[LanguageModelPredictor | None, BeforeValidator(_by_name)] = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not self.in_context and self._needs_context:
+        if self.in_context is False and self._needs_context:
             raise ValueError("neural, min_fit and language_model are about alternatives in context: set in_context.")
         if self.language_model and (others := self.language_model.model_fields_set.difference(_MODEL_KEYS)):
             raise ValueError(f"The language model's {min(others)} has no use here.")
@@ -75,16 +75,14 @@ class ParaphrasePredictor(Predictor):
     def _needs_context(self) -> bool:
         return bool(self.neural or self.language_model or "min_fit" in self.model_fields_set)
 
-    @property
-    def _in_context(self) -> bool:
-        """Asking for what needs it overrides the default of format 1."""
-        return self.in_context or self._needs_context
+    def _in_context(self, resources: "Resources") -> bool:
+        """By default, whenever there is a resource to judge by. A key that needs it overrides format 1's default."""
+        return self._needs_context or (bool(resources.paths) if self.in_context is None else self.in_context)
 
-    @cached_property
-    def _encoder(self) -> ModelVersion | None:
-        from wordcost.paraphrase.variation.fit import ENCODER
+    def _encoder(self, language: str) -> ModelVersion | None:
+        from wordcost.paraphrase.systems.embeddings import ENCODERS
 
-        return resolve_model(*ENCODER) if self.neural else None
+        return resolve_model(ENCODERS[language]) if self.neural else None
 
     def declare(self) -> list[Column]:
         """Seven measures of the word, and the same of its phrase. The phrase and an encoder run on into unread text."""
@@ -116,7 +114,8 @@ class ParaphrasePredictor(Predictor):
         if len(set(checksums.values())) < len(checksums):
             raise InputError("Two of these files are the same, and would be counted twice.", remedy="Name each once.")
         checksums |= self.language_model.prepare(words) if self.language_model else {}
-        return checksums | self._found(words).checksums | (self._encoder.record if self._encoder else {})
+        encoder = self._encoder((resources := self._found(words)).language)
+        return checksums | resources.checksums | (encoder.record if encoder else {})
 
     def compute(self, words: pd.DataFrame) -> pd.DataFrame:
         """The share of words that are known is logged."""
@@ -127,6 +126,9 @@ class ParaphrasePredictor(Predictor):
             warn(f"{coverage} Give more sentence pairs, or bilingual corpora.")
         else:
             log.info("%s", coverage)
+        if covariates.judge and values[:, 0].any() and (share := (values[:, 1] > 0).mean()) < _FEW:
+            remedy = "Fetch the language's lexicons, set neural, or lower min_fit."
+            warn(f"Only {share:.1%} of the words have an alternative that fits its context. {remedy}")
         if self.language_model:
             listed = dict(zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True))
             wordings = [[wording for wording, _, _ in listed[row]] for row in range(len(words))]
@@ -153,8 +155,8 @@ class ParaphrasePredictor(Predictor):
         variation = Variation(self._counted(resources), resources)
         spelt, sentences = words["word"].to_numpy(), words["sentence"].to_numpy()
         texts = [Text.of(spelt[rows].tolist(), sentences[rows].tolist(), resources.language) for rows in by_text]
-        encoder = Encoder(**vars(self._encoder), share=1) if self._encoder else None
-        judge = Judge(variation, encoder, self.min_fit) if self._in_context else None
+        encoder = Encoder(**vars(version)) if (version := self._encoder(resources.language)) else None
+        judge = Judge(variation, encoder, self.min_fit) if self._in_context(resources) else None
         return Covariates(texts, variation, judge, self.min_count), np.concatenate(by_text)
 
     def _found(self, words: pd.DataFrame) -> "Resources":
@@ -165,8 +167,10 @@ class ParaphrasePredictor(Predictor):
             raise InputError("The texts are in several languages.", remedy="Make each language a corpus of its own.")
         if self.model and not self.pairs:
             raise InputError("A paraphrase model validates sentence pairs, and none are given.", remedy="Add pairs.")
-        purpose = "acquisition" if self.pairs else "context" if self._in_context else "counts"
-        return find_resources(language, self.resources, catalogue=self.catalogue, purpose=purpose)
+        purpose = "counts" if self.in_context is False and not self._needs_context else "context"
+        return find_resources(
+            language, self.resources, catalogue=self.catalogue, purpose="acquisition" if self.pairs else purpose
+        )
 
     def _counted(self, resources: "Resources") -> "Counts":
         from wordcost.paraphrase.pairs.gold import read_pairs

@@ -104,7 +104,8 @@ def acquire_paraphrases(
     """
     table = pairs if isinstance(pairs, pd.DataFrame) else at_home(pairs)
     if counts:
-        check_output(at_home(counts), [at_home(name) for name in (table, model) if isinstance(name, str | Path)])
+        inputs = [table] if isinstance(table, Path) else []
+        check_output(at_home(counts), [*inputs, at_home(model or shipped_path())])
     sentences = read_pairs(table, language, tokenised=tokenised, encoding=encoding)
     trained, encoder = _model(model, embeddings, language), _encoder(embeddings)
     found, rows, counted = _resources(language, resources, catalogue), list[tuple[Any, ...]](), Counts()
@@ -228,7 +229,8 @@ def word_alternatives(words: pd.DataFrame, **keys: Any) -> pd.DataFrame:
     >>> from pathlib import Path
     >>> from wordcost import split_words
     >>> _ = Path("counts.csv").write_text("phrase,wording,count\\nboat,boat,5\\nboat,ship,5")
-    >>> word_alternatives(split_words("The boats."), counts="counts.csv", catalogue=False)["alternative"].tolist()
+    >>> keys = {"counts": "counts.csv", "catalogue": False, "in_context": True}
+    >>> word_alternatives(split_words("The boats."), **keys)["alternative"].tolist()
     ['ships.']
     """
     return parse_options(ParaphrasePredictor, keys).alternatives(complete_words(words, "en", "the words"))

@@ -17,18 +17,19 @@ from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.pairs.tokens import Tokens
 
 log = logging.getLogger("wordcost")
+# The encoder that suits each language. The shipped validators and weights were fitted with these.
+ENCODERS = {"en": "google-bert/bert-base-uncased", "fr": "FacebookAI/xlm-roberta-base"}
 _FORMAT = "1"
 _BLOCK, _BATCH = 256, 16
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """A BERT-like model, by folder or hub name, pinned to a `revision`. It is run for this `share` of its layers."""
+    """A BERT-like model, by folder or hub name, pinned to a `revision`."""
 
     name: str
     revision: str
     is_local: bool
-    share: float = 2 / 3
 
     def similarities(self, pairs: Sequence[Pair]) -> np.ndarray:
         """For each cell, the cosine of its tokens a third and two thirds of the way up the model: 2 by cells."""
@@ -60,7 +61,7 @@ class Encoder:
         try:
             config = transformers.AutoConfig.from_pretrained(self.name, **version)
             # The layers above the one that aligns best are never run.
-            config.num_hidden_layers = depth = max(1, round(config.num_hidden_layers * self.share))
+            config.num_hidden_layers = depth = max(1, round(config.num_hidden_layers * 2 / 3))
             model = transformers.AutoModel.from_pretrained(self.name, config=config, use_safetensors=True, **version)
             tokeniser = transformers.AutoTokenizer.from_pretrained(self.name, add_prefix_space=True, **version)
         except (OSError, ValueError, AttributeError) as error:

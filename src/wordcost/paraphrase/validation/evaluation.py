@@ -59,6 +59,7 @@ def read_training(
 
 def evaluate_model(gold: Sequence[Pair], resources: Resources, model: Model, encoder: Encoder | None) -> dict[str, Any]:
     """With a model that is already trained."""
+    check_size(len(gold))
     model.check(resources, encoder)
     seen = set(model.sentences)
     if n_seen := sum(not seen.isdisjoint(sentence_marks([pair])) for pair in gold):

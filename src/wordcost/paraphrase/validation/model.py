@@ -17,7 +17,7 @@ from wordcost.paraphrase.pairs.gold import check_size
 from wordcost.paraphrase.pairs.phrases import Pair
 from wordcost.paraphrase.resources.finding import Resources
 from wordcost.paraphrase.systems.edits import RESTARTS, TUNING_PAIRS, Costs, tune_costs
-from wordcost.paraphrase.systems.embeddings import Encoder
+from wordcost.paraphrase.systems.embeddings import ENCODERS, Encoder
 from wordcost.paraphrase.systems.running import run_systems
 from wordcost.paraphrase.systems.words import Words
 from wordcost.paraphrase.validation.training import Lesson, train_validator
@@ -25,8 +25,6 @@ from wordcost.paraphrase.validation.validator import Validator
 
 MAX_TRAINING_PAIRS = 20_000
 _SHIPPED = Path(__file__).parent / "models"
-# The encoders that validators come with, and the language that each suits best.
-ENCODERS = {"en": "google-bert/bert-base-uncased", "fr": "FacebookAI/xlm-roberta-base"}
 
 
 class Model(Options):

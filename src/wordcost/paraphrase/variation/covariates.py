@@ -17,7 +17,7 @@ class Covariates:
     """A phrase is known if it, or else its lemmas, were seen `min_count` times. A `judge` weighs its context."""
 
     def __init__(self, texts: Sequence[Text], variation: Variation, judge: Judge | None, min_count: int) -> None:
-        self._texts, self._variation, self._judge, self._min_count = texts, variation, judge, min_count
+        self._texts, self._variation, self.judge, self._min_count = texts, variation, judge, min_count
         self._wordings = cache(variation.wordings)
         self._fitting: dict[Place, dict[str, Fitting]] = {}
         self.heads = [(number, (head, head + 1)) for number, text in enumerate(texts) for head in text.heads]
@@ -49,9 +49,9 @@ class Covariates:
     def in_context(self, places: Sequence[Place]) -> dict[Place, Wordings]:
         """The same, less the alternatives that do not fit. Their occurrences were of other senses, and go too."""
         found = self.out_of_context(places)
-        if not self._judge:
+        if not self.judge:
             return found
-        self._fitting |= self._judge.fitting(self._texts, {k: v for k, v in found.items() if k not in self._fitting})
+        self._fitting |= self.judge.fitting(self._texts, {k: v for k, v in found.items() if k not in self._fitting})
         for place, (seen, counts) in found.items():
             kept = {key: counts[key] for key in self._fitting[place]}
             unchanged = max(seen - sum(counts.values()), 0)

@@ -19,10 +19,10 @@ from wordcost.paraphrase.variation.slots import Slots
 from wordcost.paraphrase.variation.text import Text
 
 WEIGHTS = Path(__file__).parent / "rules" / "weights.json"
-# The weights are for this encoder at this revision.
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 # Below this chance, an encoder hardly ever saves an alternative, so it is not asked.
-HOPELESS = 0.15
+HOPELESS = 0.1
+# The weights hold for a bilingual corpus in which so many phrases are common, and say nothing of a small one.
+_LARGE = 5_000
 # A text's number, and a phrase of it.
 Place = tuple[int, Span]
 
@@ -39,6 +39,8 @@ class Judge:
 
     def __init__(self, variation: Variation, encoder: Encoder | None, min_fit: float) -> None:
         self._resources, self._encoder, self._min_fit = variation.resources, encoder, min_fit
+        bilingual = self._resources.bilingual
+        self._bilingual = bilingual if bilingual and len(bilingual.contexts.phrases) >= _LARGE else None
         lexicon = self._resources.lexicon
         self._slots = Slots(variation.language, lexicon.tags, partial(variation.seen, by_lemma=False))
 
@@ -54,7 +56,7 @@ class Judge:
 
     def evidence(self, candidates: Sequence[Candidate]) -> dict[str, Features]:
         """By source, less the encoder. The thesaurus is weighed only beside the bilingual corpora."""
-        bilingual, lexicon = self._resources.bilingual, self._resources.lexicon
+        bilingual, lexicon = self._bilingual, self._resources.lexicon
         if not bilingual:
             return {}
         from_thesaurus = {"lexicon": from_lexicon(candidates, lexicon)} if lexicon.has("synonyms") else {}
@@ -75,7 +77,7 @@ class Judge:
         chances = self._weighed(sources) if sources else np.full(len(candidates), np.nan)
         if self._encoder and (open_ := ~(chances < HOPELESS)).any():
             sources = {name: {key: values[open_] for key, values in own.items()} for name, own in sources.items()}
-            read = from_both_sides(list(compress(candidates, open_)), self._encoder, self._resources.bilingual)
+            read = from_both_sides(list(compress(candidates, open_)), self._encoder, self._bilingual)
             chances[open_] = self._weighed(sources | {"encoder": read})
         return chances
 

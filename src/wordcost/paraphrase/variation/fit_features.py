@@ -1,6 +1,7 @@
 """The evidence on whether an alternative keeps a word's sense where it stands, from three sources."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,16 @@ from wordcost.core.progress import track
 from wordcost.paraphrase.pairs.tokens import Tokens, lemmas, stem
 from wordcost.paraphrase.resources.bilingual import Bilingual
 from wordcost.paraphrase.resources.contexts import unit
+from wordcost.paraphrase.resources.grammar import load_grammar
 from wordcost.paraphrase.resources.lexicon import Lexicon
+from wordcost.paraphrase.resources.phrase_table import PhraseTable
 from wordcost.paraphrase.resources.rows import row_numbers
 from wordcost.paraphrase.systems.embeddings import Encoder
 from wordcost.paraphrase.validation.link_features import Features
 from wordcost.paraphrase.variation.slots import Substitution
 from wordcost.paraphrase.variation.text import Text
 
-_RARE, _WINDOW, _AT_ONCE = 0.002, 6, 1024
+_RARE, _UNSEEN, _WINDOW, _AT_ONCE = 0.002, 0.05, 6, 1024
 
 
 class Candidate(NamedTuple):
@@ -33,6 +36,13 @@ class Candidate(NamedTuple):
         first, last = max(start - before, 0), end + after
         new = lemmas(" ".join(self.change.tokens), self.text.language)
         return " ".join(own[first:last]), " ".join((*own[first:start], new, *own[end:last]))
+
+    def neighbour(self, side: str) -> str:
+        """The token to its left or right, or nothing."""
+        start, end = self.change.span
+        return "".join(
+            self.text.tokens[max(start - 1, 0) : start] if side == "left" else self.text.tokens[end : end + 1]
+        )
 
 
 def from_counts(candidates: Sequence[Candidate], bilingual: Bilingual) -> Features:
@@ -53,9 +63,40 @@ def from_counts(candidates: Sequence[Candidate], bilingual: Bilingual) -> Featur
         "no_cosine": cosines == 0,
         "agreement": np.array([one.change.agreement for one in candidates]),
         "several_words": np.array([" " in one + other for one, other in zip(words, others, strict=True)]),
+        "function_word": np.array([bool(load_grammar(language).closed_tag(word)) for word in words]),
+        "one_within": np.array([a.startswith(b) or b.startswith(a) for a, b in zip(words, others, strict=True)]),
         "one_stem": np.array([stem(a, language) == stem(b, language) for a, b in zip(words, others, strict=True)]),
+        "several_senses": _spread(table, rows[0]),
         **_with_neighbour(candidates, bilingual, "left", 1, 0),
+        **_company(candidates, bilingual, "left"),
+        "right_company": _company(candidates, bilingual, "right")["right_company"],
     }
+
+
+def _spread(table: PhraseTable, rows: np.ndarray) -> np.ndarray:
+    """One less the chance that two occurrences of a phrase are translated alike."""
+    counts = table.counts[rows].astype(float)
+    return 1 - counts.power(2).sum(axis=1) / np.maximum(table.totals[rows], 1) ** 2.0  # type: ignore[no-any-return]
+
+
+def _company(candidates: Sequence[Candidate], bilingual: Bilingual, side: str) -> Features:
+    """How alike the function words are that stand on one side of the two, and how usual the one that stands here."""
+    table, roles = bilingual.forms, load_grammar(candidates[0].text.language).roles
+    totals, kinds = np.append(table.totals, 0), np.array(list(roles.values()))
+
+    @cache
+    def shares(phrase: str) -> np.ndarray:
+        """Of each role, and last of all other neighbours."""
+        joined = (f"{word} {phrase}" if side == "left" else f"{phrase} {word}" for word in roles)
+        counts = np.bincount(kinds, totals[row_numbers(table.rows, joined)])
+        counts = np.append(counts, max(totals[table.rows.get(phrase, -1)] - counts.sum(), 0)) + _UNSEEN
+        return counts / counts.sum()  # type: ignore[no-any-return]
+
+    own = np.array([shares(one.text.keys(one.change.span)[0]) for one in candidates])
+    other = np.array([shares(" ".join(one.change.tokens)) for one in candidates])
+    here = np.arange(len(candidates)), [roles.get(one.neighbour(side), -1) for one in candidates]
+    overlap = np.sqrt(own * other)[:, :-1].sum(axis=1) / np.sqrt((1 - own[:, -1]) * (1 - other[:, -1]))
+    return {f"{side}_company": overlap, f"{side}_usual": np.log(other[here] / own[here]).clip(-4, 0)}
 
 
 def _with_neighbour(
@@ -98,7 +139,10 @@ def from_both_sides(candidates: Sequence[Candidate], encoder: Encoder, bilingual
         rows += [_moved(before, after, vectors[old], vectors[new]) for before, after, old, new in windows]
     names = [f"{part}_{layer}" for part in ("own", "before", "after", "rest", "whole") for layer in ("lower", "upper")]
     features = dict(zip(names, np.array(rows).T, strict=True))
-    return features | _with_neighbour(candidates, bilingual, "right", 0, 1) if bilingual else features
+    if bilingual:
+        features |= _with_neighbour(candidates, bilingual, "right", 0, 1)
+        features["right_usual"] = _company(candidates, bilingual, "right")["right_usual"]
+    return features
 
 
 def _windows(candidate: Candidate) -> tuple[int, int, Tokens, Tokens]:

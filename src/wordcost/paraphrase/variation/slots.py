@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
+from simplemma import is_known
 
 from wordcost.core.text import Span
 from wordcost.paraphrase.pairs.tokens import Tokens, lemma
@@ -63,8 +64,8 @@ class Slots:
             return (other, 1.0) if alike and plain and classes[0] in ("P", "C", "R") else None
         if any(lemma(word, self._language) != word for word in own[1:]):
             return None
-        wanted, forms = self._wanted(own[0], previous, selected), _forms(self._language)
-        for form in dict.fromkeys([other[0], *forms.get(other[0], ())]):
+        wanted = self._wanted(own[0], previous, selected)
+        for form in self._forms(other[0], own[0]):
             readings = self._readings(form)
             shared = [tag for tag, features in wanted.items() if features <= readings.get(tag, frozenset())]
             if "N" in shared and self._gender(own[0]) != self._gender(form):
@@ -72,6 +73,14 @@ class Slots:
             if shared:
                 return (form, *other[1:]), len(shared) / len(wanted)
         return None
+
+    def _forms(self, base: str, model: str) -> Iterator[str]:
+        """A lemma and its common forms; and then rarer ones, made with the ending of another word."""
+        yield base
+        if lemma(model, self._language) != model:
+            yield from _common_forms(self._language).get(base, ())
+            made = (base[: len(base) - cut] + model[-size:] for size in range(6, 0, -1) for cut in range(3))
+            yield from (form for form in made if is_known(form, self._language) and lemma(form, self._language) == base)
 
     def _has_vowel(self, word: str) -> bool:
         return bool(re.match(self._rules["vowel"], word))
@@ -93,6 +102,10 @@ class Slots:
         )
         readings = self._readings(form)
         fitting = {tag: features for tag, features in readings.items() if tag in allowed} or readings
+        if not self._known and "N" in fitting and self._grammar.words.get(previous) == "D":
+            fitting = {
+                "N": fitting["N"]
+            }  # With no lexicon any word could be an adjective, and gender would go unchecked.
         return {
             tag: features & selected or features.difference(self._rules["selected"]) or features
             for tag, features in fitting.items()
@@ -106,7 +119,7 @@ class Slots:
 
 
 @cache
-def _forms(language: str) -> dict[str, list[str]]:
+def _common_forms(language: str) -> dict[str, list[str]]:
     """Each lemma's forms, from the commonest."""
     from wordfreq import top_n_list
 
