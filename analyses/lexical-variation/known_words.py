@@ -27,7 +27,7 @@ def tagged(paths, language):
 
 
 def row(name, words, source, **keys):
-    scored = wordcost.score(words, {"v": {"kind": "paraphrase", **keys}}, lexical=False)
+    scored = wordcost.score(words, {"v": {"kind": "paraphrase", "in_context": False, **keys}}, lexical=False)
     auxiliary = scored["word"].map(lambda word: lemma(word.lower(), "en") in ("be", "have", "not", "'s"))
     content = scored[scored["tag"].str.startswith(CONTENT) & ~(auxiliary & (scored["language"] == "en"))]
     common = content[~content["tag"].str.startswith(("NNP", "PROPN"))]

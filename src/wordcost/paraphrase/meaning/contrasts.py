@@ -127,7 +127,11 @@ class Contrasts:
         return OPPOSED if suspect and not self._tied(one, other) else UNKNOWN
 
     def _listed(self, one: str, other: str) -> int:
-        return ALIKE if one == other else _relation_of(self._lists.places(one), self._lists.places(other))
+        if one == other:
+            return ALIKE
+        strict = [self._lists.places(word) for word in (one, other)]
+        loose = (own | self._lists.made_from(word) for own, word in zip(strict, (one, other), strict=True))
+        return _relation_of(*strict) or _relation_of(*loose) if all(strict) else UNKNOWN
 
     def _opposed_through_base(self, one: str, other: str) -> bool:
         """*Unhappy* against *glad*, by way of *happy*."""

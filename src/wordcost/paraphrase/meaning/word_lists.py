@@ -32,9 +32,13 @@ class WordLists:
     def places(self, phrase: str) -> Places:
         """As it stands and by its lemmas; failing those, as a word made from a listed one."""
         listed = self.by_word.get(phrase, frozenset()) | self.by_word.get(lemmas(phrase, self.language), frozenset())
-        adjectives = (phrase.removesuffix(a) + b for a, b in self.endings if phrase.endswith(a))
-        listed = listed or next(filter(None, map(self.by_word.get, adjectives)), frozenset())
-        return listed or self.by_stem.get(stem(phrase, self.language), frozenset())
+        return listed or self.made_from(phrase)
+
+    def made_from(self, phrase: str) -> Places:
+        """Those of the listed words that it may be a form of. One lemma is not enough: *rose* is a colour too."""
+        bases = (phrase.removesuffix(a) + b for a, b in self.endings if phrase.endswith(a))
+        found = frozenset().union(*(self.by_word.get(base, ()) for base in bases))
+        return found | self.by_stem.get(stem(phrase, self.language), frozenset())
 
     def reversed_by_affix(self, one: str, other: str) -> bool:
         """Whether they are one word with opposite beginnings or endings, as *unfair* and *fair* are."""
