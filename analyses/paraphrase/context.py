@@ -26,7 +26,7 @@ import wordcost
 from wordcost.files.disk import read_text
 from wordcost.paraphrase.variation.counts import Counts, Variation
 from wordcost.paraphrase.variation.covariates import Covariates
-from wordcost.paraphrase.variation.fit import HOPELESS, WEIGHTS, Judge
+from wordcost.paraphrase.variation.fit import WEIGHTS, Judge
 from wordcost.paraphrase.variation.fit_features import from_both_sides
 from wordcost.paraphrase.variation.text import Text
 
@@ -118,7 +118,7 @@ def fitted(values, labels, groups):
 
 
 def fit():
-    """The encoder learns from the alternatives that it would be asked about."""
+    """The encoder learns from the alternatives that have some chance without it."""
     weights = {"format": 1}
     for language in LANGUAGES:
         _, found, variation = dev_candidates(language)
@@ -137,7 +137,7 @@ def fit():
                 kept = labels[held_out >= least]
                 print(language, sources, least, f"P {kept.mean():.2f} R {kept.sum() / rows['replaces'].sum():.2f}")
             if sources == "counts+lexicon":
-                asked = rows["candidate"][held_out >= HOPELESS]
+                asked = rows["candidate"][held_out >= 0.1]
                 read = from_both_sides(asked.tolist(), encoder(language), variation.resources.bilingual)
                 evidence["encoder"] = pd.DataFrame(read, index=asked.index, dtype=float)
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n", "utf-8")

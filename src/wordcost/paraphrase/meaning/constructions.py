@@ -15,7 +15,7 @@ from wordcost.paraphrase.pairs.phrases import Box
 from wordcost.paraphrase.resources.grammar import load_grammar
 from wordcost.paraphrase.systems.words import Words
 
-_LINKED, _SHARED_START = 0.2, 4
+_LINKED, _LEAST, _SHARED_START = 0.2, 0.3, 4
 # By its box, a construction's name and the mean chance of the links that tie its parts.
 Constructions = dict[Box, tuple[str, float]]
 
@@ -80,22 +80,25 @@ class _Search:
             return
         others = self.matcher.matches(rule.other, counterpart)
         for one, other in product(self.matcher.matches(rule.one, anchor) if others else (), others):
-            if one.keys() == other.keys() and (chance := self._tied(rule, one, other)) is not None:
+            if one.keys() == other.keys() and (chance := self._tied(rule, one, other)) >= _LEAST:
                 source, target = sorted((one[0], other[0]))
                 yield (*source, *target), chance
 
-    def _tied(self, rule: Rule, one: Match, other: Match) -> float | None:
+    def _tied(self, rule: Rule, one: Match, other: Match) -> float:
+        """The mean chance of the links between their parts, or 0 if any part has no counterpart."""
         parts = [(number, one[number], other[number]) for number in one if number]
         if not all(self._within(a, b) and self._within(b, a) for _, a, b in parts):
-            return None
+            return 0
         if not all(self._derived(a[0], b[0]) for number, a, b in parts if number in rule.derived):
-            return None
+            return 0
         forms = self.words.phrases[0]
+        if any(self.matcher.classes[a[0]] == "P" and forms[a[0]] != forms[b[0]] for _, a, b in parts):
+            return 0
         if self.contrasts.negates(forms[slice(*one[0])]) != self.contrasts.negates(forms[slice(*other[0])]):
-            return None
+            return 0
         names = self.contrasts.names_in(self.words.pairs[self.words.grid.owner[one[0][0]]])
         if any(self.contrasts.opposed(tuple(forms[slice(*a)]), tuple(forms[slice(*b)]), names) for _, a, b in parts):
-            return None
+            return 0
         return float(np.mean([max(self._partners[a[1] - 1].get(j, 0) for j in range(*b)) for _, a, b in parts]))
 
     def _within(self, span: Span, counterpart: Span) -> bool:
@@ -107,5 +110,6 @@ class _Search:
     def _derived(self, one: int, other: int) -> bool:
         words, tokens = self.words, [min(one, other), max(one, other)]
         cell = words.grid.cells(*map(np.array, tokens))
-        related = words.family[cell] or Prefix.similarity(*words.lemma_phrases[0, tokens]) >= _SHARED_START
-        return bool(related and not words.same[cell])
+        bases, (short, long) = words.lemma_phrases[0, tokens], sorted(words.phrases[0, tokens], key=len)
+        related = words.family[cell] or Prefix.similarity(*bases) >= max(_SHARED_START, min(map(len, bases)) / 2)
+        return bool(related) and long not in (short, f"{short}s")

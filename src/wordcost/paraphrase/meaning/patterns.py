@@ -17,7 +17,7 @@ from wordcost.paraphrase.systems.words import Words
 # What each numbered element covers; and under 0, the whole match.
 Match = dict[int, Span]
 # With no tagger, any content word W may be a noun. Q is both a preposition and an article.
-_NOUN_PHRASE = re.compile("[OD]|[DQ]?[WM]+([GPCQ]D?[WM]+)?")
+_NOUN_PHRASE = re.compile("O|[DQ]?[WM]+([GPCQ]D?[WM]+)?")
 _NOUN_PHRASE_EDGE = frozenset("ODQWM")
 _ELEMENT = re.compile(r"^(.+?)(?:([1-9])('?))?([?*]?)$")
 _COUNTS = {"": range(1, 2), "?": range(2), "*": range(4), "NP": range(1, 9)}
@@ -33,8 +33,9 @@ class Element(NamedTuple):
 
 
 class Pattern(NamedTuple):
-    """The elements on either side of W1, each from the nearest."""
+    """The element numbered 1, and those on either side of it, each from the nearest."""
 
+    anchor: Element
     before: tuple[Element, ...]
     after: tuple[Element, ...]
 
@@ -68,7 +69,7 @@ def _element(text: str, named: dict[str, str]) -> Element:
 
 def _pattern(elements: list[Element]) -> Pattern:
     anchor = [element.number for element in elements].index(1)
-    return Pattern(tuple(reversed(elements[:anchor])), tuple(elements[anchor + 1 :]))
+    return Pattern(elements[anchor], tuple(reversed(elements[:anchor])), tuple(elements[anchor + 1 :]))
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Matcher:
         """All that a pattern may call each distinct word."""
         words, first = self.words, np.unique(self.words.forms.ids, return_index=True)[1].tolist()
         return [
-            frozenset((word, lemma(word, words.language), self.classes[k], "R" if "R" in words.tags[k] else word))
+            frozenset((word, lemma(word, words.language), self.classes[k], *words.tags[k]))
             for word, k in zip(words.forms.words, first, strict=True)
         ]
 
@@ -104,7 +105,7 @@ class Matcher:
 
     def possible(self, pattern: Pattern) -> np.ndarray:
         """The tokens around which it may fit. Noun phrases are checked at their edges only."""
-        return self._onward(pattern.before, -1) & self._onward(pattern.after, 1)
+        return self._is(pattern.anchor.choices) & self._onward(pattern.before, -1) & self._onward(pattern.after, 1)
 
     def _onward(self, elements: Sequence[Element], step: int) -> np.ndarray:
         grid, fits = self.words.grid, np.ones(len(self.classes), dtype=bool)
@@ -142,5 +143,6 @@ class Matcher:
 
     def _fills(self, element: Element, start: int, end: int) -> bool:
         if "NP" in element.choices:
-            return bool(_NOUN_PHRASE.fullmatch(self.classes, start, end))
+            is_pronoun = end - start == 1 and self.words.phrases[0, start] in load_grammar(self.words.language).cases
+            return is_pronoun or bool(_NOUN_PHRASE.fullmatch(self.classes, start, end))
         return all(self._is(element.choices)[start:end])

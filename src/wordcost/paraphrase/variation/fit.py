@@ -20,7 +20,7 @@ from wordcost.paraphrase.variation.text import Text
 
 WEIGHTS = Path(__file__).parent / "rules" / "weights.json"
 # Below this chance, an encoder hardly ever saves an alternative, so it is not asked.
-HOPELESS = 0.1
+_HOPELESS = 0.25
 # The weights hold for a bilingual corpus in which so many phrases are common, and say nothing of a small one.
 _LARGE = 5_000
 # A text's number, and a phrase of it.
@@ -75,7 +75,7 @@ class Judge:
     def _chances(self, candidates: list[Candidate]) -> np.ndarray:
         sources = self.evidence(candidates)
         chances = self._weighed(sources) if sources else np.full(len(candidates), np.nan)
-        if self._encoder and (open_ := ~(chances < HOPELESS)).any():
+        if self._encoder and (open_ := ~(chances < _HOPELESS)).any():
             sources = {name: {key: values[open_] for key, values in own.items()} for name, own in sources.items()}
             read = from_both_sides(list(compress(candidates, open_)), self._encoder, self._bilingual)
             chances[open_] = self._weighed(sources | {"encoder": read})
