@@ -31,7 +31,7 @@ from wordcost.paraphrase.variation.fit_features import from_both_sides
 from wordcost.paraphrase.variation.text import Text
 
 LANGUAGES = ("en", "fr")
-N_DEV, N_TEST = 1400, 200
+N_DEV, N_TEST, N_ENCODED = 1400, 200, 3500
 SETTINGS = {"out of context": {"in_context": False}, "in context": {}, "with the encoder": {"neural": True}}
 SOURCES = ["counts", "counts+lexicon", "counts+encoder", "counts+lexicon+encoder", "encoder"]
 KEY = ["text_id", "position", "alternative"]
@@ -47,7 +47,7 @@ def dev_words(language):
 
 
 def test_words(language, sequoia):
-    """Sentences are drawn first, so that the encoder need not read everything."""
+    """The sentences in a random order, so that the encoder need read only the first."""
     if language == "fr":
         lines = re.findall("^# text = (.*)", read_text(Path(sequoia)), re.MULTILINE)
     else:
@@ -55,7 +55,7 @@ def test_words(language, sequoia):
         lines = [
             *chain(*(words.groupby(["text_id", "sentence"], sort=False)["word"].agg(" ".join) for words in corpora))
         ]
-    drawn = np.sort(np.random.default_rng(0).permutation(len(lines))[:250])
+    drawn = np.random.default_rng(0).permutation(len(lines))
     return wordcost.split_words({str(k + 1): lines[k] for k in drawn}, language=language, sentence_per_line=True)
 
 
@@ -95,9 +95,12 @@ def sample(part, sequoia):
             drawn = found[found.groupby(found["candidate"].map(lambda one: one.phrases())).cumcount() < 2][KEY][:N_DEV]
         else:
             words = test_words(language, sequoia)
-            found = {name: wordcost.word_alternatives(words, **keys) for name, keys in SETTINGS.items()}
+            read = {name: words[:N_ENCODED] if "neural" in keys else words for name, keys in SETTINGS.items()}
+            found = {name: wordcost.word_alternatives(read[name], **keys) for name, keys in SETTINGS.items()}
             drawn = pd.concat(
-                own[KEY].sample(N_TEST, random_state=0).assign(setting=name, per_word=round(len(own) / len(words), 4))
+                own[KEY]
+                .sample(N_TEST, random_state=0)
+                .assign(setting=name, per_word=round(len(own) / len(read[name]), 4))
                 for name, own in found.items()
             )
         write_sheet(f"alternatives-{part}-{language}", words, drawn)

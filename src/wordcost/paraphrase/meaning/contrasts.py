@@ -91,10 +91,19 @@ class Contrasts:
         matched = {word for couple, relation in relations.items() if relation == ALIKE for word in couple}
         if any(relation == OPPOSED and matched.isdisjoint(couple) for couple, relation in relations.items()):
             return OPPOSED
+        lone = [[word for word in side if self._grammar.closed_tag(word) != "D"] for side in (ones, others)]
+        if (
+            lone == content
+            and matched.isdisjoint(lone[0])
+            and len(lone[0]) == len(lone[1]) == 1
+            and self._suspect(*chain(*lone))
+        ):
+            return OPPOSED
         return ALIKE if matched and matched.issuperset(content[0] + content[1]) else UNKNOWN
 
     def _compare_names(self, ones: Sequence[str], others: Sequence[str]) -> int:
         """Names differ unless one is another spelling or a part of the other, or a resource ties them."""
+        ones, others = ([part for word in side for part in word.split("-") if part] for side in (ones, others))
         shared = set(ones) & set(others)
         ones, others = ([word for word in side if word not in shared] for side in (ones, others))
         if not (ones and others):
@@ -120,11 +129,13 @@ class Contrasts:
             )
         if self._related("synonyms", one, other):
             return ALIKE
-        if self._related("opposites", one, other) or self._opposed_through_base(one, other):
-            return OPPOSED
-        domains = [self._lexicon.domains.get(base) for base in bases]
-        suspect = (domains[0] and domains[0] == domains[1]) or self._opposed_through_synonyms(one, other)
-        return OPPOSED if suspect and not self._tied(one, other) else UNKNOWN
+        return OPPOSED if self._related("opposites", one, other) or self._opposed_through_base(one, other) else UNKNOWN
+
+    def _suspect(self, one: str, other: str) -> bool:
+        """Weaker evidence: two things of one kind, or synonyms of opposites, that nothing ties together."""
+        kinds = [self._lexicon.domains.get(lemmas(word, self._language)) for word in (one, other)]
+        hinted = (kinds[0] and kinds[0] == kinds[1]) or self._opposed_through_synonyms(one, other)
+        return bool(hinted) and not self._tied(one, other)
 
     def _listed(self, one: str, other: str) -> int:
         if one == other:
@@ -194,5 +205,5 @@ def _abbreviates(short: Sequence[str], long: Sequence[str]) -> bool:
 def _spelt_alike(one: str, other: str) -> bool:
     """As two transcriptions of a name are, or a country and its adjective."""
     plain = [unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode() for word in (one, other)]
-    consonants = [re.sub(r"(.)\1", r"\1", re.sub(r"[aeiouyh\W]", "", word)) for word in plain]
+    consonants = [re.sub(r"(.)\1+", r"\1", re.sub(r"[aeiouyh\W]", "", word)) for word in plain]
     return Indel.normalized_similarity(*plain) >= 0.8 or (consonants[0] == consonants[1] and len(consonants[0]) > 1)

@@ -64,6 +64,7 @@ class WordLists:
         >>> [load_lists("fr").number(text.split()) for text in ("quatre-vingt-dix", "1,5 million", "2 500", "chat")]
         [90.0, 1500000.0, 2500.0, None]
         """
+        tokens = [re.sub("^19(?=[0-9]0s$)", "", token) for token in tokens]  # The 1990s are the 90s.
         spelt = re.sub(r"(?<=\d)[ .,](?=\d{3}\b)", "", " ".join(tokens)).replace(self.decimal_mark, ".")
         total, current, found = 0.0, 0.0, False
         for part in re.split("[ -]", spelt):

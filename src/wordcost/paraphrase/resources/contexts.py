@@ -9,21 +9,16 @@ from scipy import sparse
 
 from wordcost.core.progress import track
 from wordcost.paraphrase.pairs.side import Side
-from wordcost.paraphrase.resources.rows import numbered, row_numbers
+from wordcost.paraphrase.resources.rows import NamedRows, row_numbers
 
 _LONGEST, _MIN_COUNT, _N_CONTEXTS, _SIZE = 3, 5, 3000, 64
 
 
 @dataclass(frozen=True)
-class ContextVectors:
+class ContextVectors(NamedRows):
     """Unit vectors of the phrases that were seen often enough."""
 
-    phrases: list[str]
     vectors: np.ndarray
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return numbered(self.phrases)
 
     @cached_property
     def _bordered(self) -> np.ndarray:
@@ -31,7 +26,7 @@ class ContextVectors:
 
     def of(self, phrases: Iterable[str]) -> np.ndarray:
         """Each phrase's own vector, or zeros."""
-        return self._bordered[row_numbers(self._rows, phrases)]  # type: ignore[no-any-return]
+        return self._bordered[row_numbers(self.rows, phrases)]  # type: ignore[no-any-return]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -39,8 +39,8 @@ _NEEDS = {
     ),
     "similarity": ((("wordnet", "wolf"), "METEOR has fewer synonyms", "METEOR has no synonyms"),),
 }
-# Raise this whenever a lexicon or a phrase table would come out differently.
-_CACHE_FORMAT = "3"
+# Raise one whenever a lexicon or a phrase table would come out differently.
+_CACHE_FORMATS = {"lexicon": "4", "pivot": "3"}
 _INSTALLED = {"wordnet": "/usr/share/wordnet/data.noun", "thesaurus": "/usr/share/mythes/thes_fr.dat"}
 
 
@@ -81,7 +81,9 @@ class Resources:
 
     def _key(self, part: str, names: list[str]) -> str:
         versions = library_versions(["simplemma", "PyStemmer"]).values()
-        return digest(part, _CACHE_FORMAT, self.language, *names, *map(self.checksums.__getitem__, names), *versions)
+        return digest(
+            part, _CACHE_FORMATS[part], self.language, *names, *map(self.checksums.__getitem__, names), *versions
+        )
 
 
 def find_resources(

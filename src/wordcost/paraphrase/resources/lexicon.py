@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from wordcost.core.cache import Arrays
 from wordcost.paraphrase.pairs.tokens import lemma
 from wordcost.paraphrase.resources.lexicon_files import Entries, Groups
 from wordcost.paraphrase.resources.rows import (
+    NamedRows,
     dot_products,
     numbered,
     pack_matrix,
@@ -26,21 +26,16 @@ _PROFILES = ("circles", "definitions")
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class Lexicon(NamedRows):
     """`tags` gives a word's open classes, and `domains` the kind of thing that most of its senses are.
 
     Among the `matrices`, `near` is one step away in WordNet and `loose` is PPDB. Two are unit vectors: `circles`, of
     the words that a word is related to, and `definitions`, of those that define it.
     """
 
-    words: list[str]
     matrices: dict[str, sparse.csr_array]
     tags: dict[str, str]
     domains: dict[str, str]
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return numbered(self.words)
 
     def has(self, name: str) -> bool:
         """Whether any resource gave this matrix."""
@@ -48,14 +43,14 @@ class Lexicon:
 
     def numbers(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row, or -1."""
-        return row_numbers(self._rows, words)
+        return row_numbers(self.rows, words)
 
     def related(self, name: str, word: str) -> set[str]:
         """The words that this one leads to."""
-        if (row := self._rows.get(word)) is None:
+        if (row := self.rows.get(word)) is None:
             return set()
         matrix = self.matrices[name]
-        return {self.words[k] for k in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()}
+        return {self.phrases[k] for k in matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()}
 
     def between(self, name: str, forms: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Whether each of `ones` leads to its word of `others`, and the reverse, by any of their forms.
@@ -65,7 +60,7 @@ class Lexicon:
         if not (self.has(name) and len(ones)):
             return np.zeros((2, len(ones)), dtype=bool)
         known = forms >= 0
-        chosen = _matrix(known.nonzero()[0], forms[known], (len(forms), len(self.words)))
+        chosen = _matrix(known.nonzero()[0], forms[known], (len(forms), len(self.phrases)))
         among = (chosen @ self.matrices[name] @ chosen.T).tocsr().astype(np.int8)
         both = (among + 2 * among.T).tocsr().sorted_indices()[ones, others]
         return np.stack([both & 1 > 0, both > 1])

@@ -16,10 +16,10 @@ from wordcost.files.disk import decode
 _TAGS = {"n": "N", "v": "V", "a": "A", "s": "A", "j": "A", "aj": "A", "r": "R", "av": "R"}
 _THESAURUS_TAGS = {"Nom": "N", "Verbe": "V", "Adjectif": "A", "Adverbe": "R"}
 _NEAR = {"@", "@i", "&", "$", "^", "\\", "*", ">", "+", "="}
-# WordNet keeps the nouns of a domain together: animals, artefacts, the body, food, people, plants and substances.
-_DOMAIN_STARTS = [1313093, 2665985, 4615866, 5216365, 5611302, 7555863, 7938773, 9483738, 11408559, 11529603]
+# WordNet keeps the nouns of a domain together: animals, artefacts, the body, food, plants and substances.
+_DOMAIN_STARTS = [1313093, 2665985, 4615866, 5216365, 5611302, 7555863, 7938773, 11529603]
 _DOMAIN_STARTS += [13240514, 14580597, 15113229]
-_DOMAINS = "-at-b-f-p-v-s-"
+_DOMAINS = "-at-b-f-v-s-"
 
 
 @dataclass

@@ -13,28 +13,22 @@ from wordcost.paraphrase.pairs.grid import Grid
 from wordcost.paraphrase.pairs.side import Side
 from wordcost.paraphrase.pairs.tokens import lemma, stem
 from wordcost.paraphrase.resources.hmm import Aligner
-from wordcost.paraphrase.resources.rows import dot_products, numbered
+from wordcost.paraphrase.resources.rows import NamedRows, dot_products
 
 LONGEST = 4
 _LINKED = 0.45
 
 
 @dataclass(frozen=True)
-class PhraseTable:
+class PhraseTable(NamedRows):
     """`counts` is phrases by foreign phrases, less those foreign ones that only ever translate one phrase.
 
     `totals` is how often each phrase was seen with any translation, and `foreign_totals` the same for each column.
     """
 
-    phrases: list[str]
     counts: sparse.csr_array
     totals: np.ndarray
     foreign_totals: np.ndarray
-
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        """Each phrase's row."""
-        return numbered(self.phrases)
 
     @cached_property
     def _scaled(self) -> sparse.csr_array:

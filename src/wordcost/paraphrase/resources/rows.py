@@ -1,6 +1,8 @@
 """Sparse matrices whose rows have names: their dot products, and their form in the cache."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -15,6 +17,18 @@ _PARTS = ("data", "indices", "indptr")
 def numbered(names: Sequence[str]) -> dict[str, int]:
     """Each name's row."""
     return dict(zip(names, range(len(names)), strict=True))
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """A table with a row for each of some words or phrases."""
+
+    phrases: list[str]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each phrase's row."""
+        return numbered(self.phrases)
 
 
 def row_numbers(rows: Mapping[str, int], names: Iterable[str]) -> np.ndarray:
