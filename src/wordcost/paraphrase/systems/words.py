@@ -13,7 +13,7 @@ from wordcost.paraphrase.pairs.tokens import lemma, stem
 from wordcost.paraphrase.resources.grammar import load_grammar, tag_mask
 from wordcost.paraphrase.resources.lexicon import Lexicon
 
-SAME, STEM, OTHER = 0, 1, 2
+SAME, OTHER = 0, 2
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Words:
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        """As the edits see them: the SAME, of one STEM, or OTHER."""
+        """As the edits see them: the SAME, 1 if they have one stem, or OTHER."""
         stems = self.forms.renamed(stem(word, self.language) for word in self.forms.words)
         return OTHER - self.across(stems.ids).astype(np.int8) - self.same
 
