@@ -47,12 +47,11 @@ STEPS = {
         ["report.py", DATA / "reading/zuco1-sentiment/words.csv.gz"],
         ["../../benchmarks/anaphora.py", "shipped"],
     ],
-    "paraphrase": [["measure.py"], ["report.py"]],
+    "paraphrase": [["measure.py"], ["contrasts.py"], ["context.py", "measure"], ["report.py"]],
     "lexical-variation": [
         FETCH,
         *([] if (HERE / "lexical-variation/counts.tsv").exists() else COUNT),
         RUN,
-        [*WORDCOST, "run", "all-covariates.toml"],
         ["known_words.py", DATA / "reading/natural-stories/parses/stories-aligned.conllx", *SEQUOIA],
     ],
     "flagship": [FETCH, RUN],

@@ -122,7 +122,7 @@ class Model:
     def _check(self) -> None:
         n = len(self.y)
         if n <= self.scaling.n_free:
-            raise ModelError(f"{n} rows are too few for this many fixed effects.", remedy="Use fewer terms.")
+            raise ModelError(f"There are too few rows ({n}) for this many fixed effects.", remedy="Use fewer terms.")
         for block in self.design.blocks:
             if len(block.levels) < 2:
                 raise ModelError(f"{block.group} has only one level.", remedy="Remove its random effects.")
