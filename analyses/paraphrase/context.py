@@ -5,7 +5,7 @@
     python analyses/paraphrase/context.py sample test SEQUOIA.conllu   # and label these, in their shuffled order
     python analyses/paraphrase/context.py measure
 
-The judge learns from translations of news. It is tested on Natural Stories, UCL and the test split of UD Sequoia.
+The judge learns from translations of news. It is tested on Natural Stories, UCL and the training split of UD Sequoia.
 """
 
 import json
@@ -31,7 +31,8 @@ from wordcost.paraphrase.variation.fit_features import from_both_sides
 from wordcost.paraphrase.variation.text import Text
 
 LANGUAGES = ("en", "fr")
-N_DEV, N_TEST, N_ENCODED = 1400, 200, 3500
+N_DEV, N_TEST = 1400, 200
+N_ENCODED = {"en": 3500, "fr": 9000}
 SETTINGS = {"out of context": {"in_context": False}, "in context": {}, "with the encoder": {"neural": True}}
 SOURCES = ["counts", "counts+lexicon", "counts+encoder", "counts+lexicon+encoder", "encoder"]
 KEY = ["text_id", "position", "alternative"]
@@ -86,8 +87,8 @@ def write_sheet(name, words, drawn):
     drawn.assign(replaces="").to_csv(DATA / f"{name}.tsv", sep="\t", index=False)
 
 
-def sample(part, sequoia):
-    for language in LANGUAGES:
+def sample(part, sequoia, *languages):
+    for language in languages or LANGUAGES:
         if part == "dev":
             words, found, _ = dev_candidates(language)
             # No couple of words is drawn more than twice, or the commonest would fill the sample.
@@ -95,11 +96,13 @@ def sample(part, sequoia):
             drawn = found[found.groupby(found["candidate"].map(lambda one: one.phrases())).cumcount() < 2][KEY][:N_DEV]
         else:
             words = test_words(language, sequoia)
-            read = {name: words[:N_ENCODED] if "neural" in keys else words for name, keys in SETTINGS.items()}
+            read = {
+                name: words[: N_ENCODED[language]] if "neural" in keys else words for name, keys in SETTINGS.items()
+            }
             found = {name: wordcost.word_alternatives(read[name], **keys) for name, keys in SETTINGS.items()}
             drawn = pd.concat(
                 own[KEY]
-                .sample(N_TEST, random_state=0)
+                .sample(min(N_TEST, len(own)), random_state=0)
                 .assign(setting=name, per_word=round(len(own) / len(read[name]), 4))
                 for name, own in found.items()
             )

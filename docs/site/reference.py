@@ -13,7 +13,12 @@ from wordcost.study.checks.check import every_check
 from wordcost.study.spec import settings
 from wordcost.study.spec.measures import MeasureOptions
 
-_PREDICTOR_PAGES = {"pcfg": "grammars", "anaphora": "anaphora", "discourse": "anaphora", "paraphrase": "paraphrases"}
+_PREDICTOR_PAGES = {
+    "pcfg": "grammars",
+    "anaphora": "anaphora",
+    "discourse": "anaphora",
+    "paraphrase": "lexical-variation",
+}
 _PREDICTOR_PAGES |= dict.fromkeys(("locality", "nodes", "attention", "masked-model"), "memory")
 _READER_PAGES = dict.fromkeys(RAW_FORMATS, "raw-files") | dict.fromkeys(("asc", "da1"), "eye-trackers")
 _PREDICTOR_PAGES["archived"] = _READER_PAGES["archived"] = "archive"

@@ -173,9 +173,10 @@ def covariates(
 
     words = read_words(text, language=language, sentence_per_line=sentence_per_line, encoding=encoding)
     words = words.filter(["text_id", "position", "word", "start", "end", "sentence", "language"])
-    keys = {"pairs": sentences, "counts": counts, "model": model, "min_count": min_count, "in_context": in_context}
-    keys |= {"neural": neural, "min_fit": min_fit, "language_model": language_model, "catalogue": catalogue}
-    given = {key: value for key, value in keys.items() if value is not None} | {"resources": _given(resource)}
+    keys: dict[str, Any] = {"pairs": sentences, "counts": counts, "model": model, "min_count": min_count}
+    keys |= {"neural": neural, "min_fit": min_fit, "language_model": language_model, "in_context": in_context}
+    given = {key: value for key, value in keys.items() if value is not None}
+    given |= {"resources": _given(resource), "catalogue": catalogue}
     if alternatives:
         write_tsv(word_alternatives(words, **given), sys.stdout)
     else:

@@ -22,7 +22,8 @@ Constructions = dict[Box, tuple[str, float]]
 
 def find_constructions(words: Words, link_chances: np.ndarray, contrasts: Contrasts) -> Constructions:
     """The longest match around each linked couple of content words, whatever its length."""
-    search, longest = _Search(words, Matcher(words), link_chances, contrasts), {}
+    search = _Search(words, Matcher(words), link_chances, contrasts)
+    longest: dict[frozenset[int], tuple[int, Box, str, float]] = {}
     for rule, anchors in search.candidates():
         for box, chance in search.joined(rule, *anchors):
             found = box[1] - box[0] + box[3] - box[2], box, rule.name, chance

@@ -27,7 +27,7 @@ _ELIDED = {
 def paraphrase_types(evidence: Evidence, boxes: Boxes, contrasts: Contrasts) -> np.ndarray:
     """The type of each pair of phrases, which may be `contrast`."""
     words, types = evidence.words, []
-    synonyms, owners = words.related("synonyms").any(axis=0), words.grid.owner[boxes[:, 0]].tolist()
+    synonyms, owners = words.related_either_way("synonyms"), words.grid.owner[boxes[:, 0]].tolist()
     names = {k: contrasts.names_in(words.pairs[k]) for k in set(owners)}
     for owner, box, local in zip(owners, boxes.tolist(), words.grid.local(boxes).tolist(), strict=True):
         one, other = words.pairs[owner].phrases(local)

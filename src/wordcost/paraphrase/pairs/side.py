@@ -60,4 +60,4 @@ class Side:
         for step in range(1, lengths.max(initial=0)):
             longer = lengths > step
             spelt[longer] += (" " + words)[self.ids[starts[longer] + step]]
-        return spelt.tolist()  # type: ignore[no-any-return]
+        return spelt.tolist()

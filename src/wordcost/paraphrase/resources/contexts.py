@@ -26,13 +26,13 @@ class ContextVectors(NamedRows):
 
     def of(self, phrases: Iterable[str]) -> np.ndarray:
         """Each phrase's own vector, or zeros."""
-        return self._bordered[row_numbers(self.rows, phrases)]  # type: ignore[no-any-return]
+        return self._bordered[row_numbers(self.rows, phrases)]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Each row's direction, or NaN if it has none."""
     norms = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(norms > 0, norms, np.nan)  # type: ignore[no-any-return]
+    return vectors / np.where(norms > 0, norms, np.nan)
 
 
 def build_vectors(side: Side) -> ContextVectors:

@@ -40,4 +40,4 @@ class MonolingualAligner:
 def symmetrised(posteriors: np.ndarray, words: Words) -> np.ndarray:
     """The links that both directions support, between two content words, two function words or two marks."""
     alike = words.across(np.where(words.content, 2, words.tags != "S"))
-    return (np.sqrt(posteriors[0] * posteriors[1]) > _LINKED) & alike  # type: ignore[no-any-return]
+    return (np.sqrt(posteriors[0] * posteriors[1]) > _LINKED) & alike

@@ -118,4 +118,4 @@ def _stored(keys: Sequence[str], new: dict[str, bytes]) -> dict[str, bytes]:
 
 def embedding_links(grid: Grid, encoded: np.ndarray) -> np.ndarray:
     """Mutual nearest neighbours in the upper layer."""
-    return mutual_best(grid.rows, grid.columns, encoded[1]) & (encoded[1] > 0)  # type: ignore[no-any-return]
+    return mutual_best(grid.rows, grid.columns, encoded[1]) & (encoded[1] > 0)

@@ -13,7 +13,7 @@ def similarities(words: Words) -> dict[str, np.ndarray]:
 
     grid, bleu = words.grid, BLEU(tokenize="none", effective_order=True, force=True)
     texts = [map(" ".join, pair.lower) for pair in words.pairs]
-    stages = [words.same, words.kinds != OTHER, words.related("synonyms").any(axis=0)]
+    stages = [words.same, words.kinds != OTHER, words.related_either_way("synonyms")]
     return {
         "cosine": word_cosines(words),
         "bleu": np.array([bleu.sentence_score(source, [target]).score / 100 for source, target in texts]),
@@ -27,7 +27,7 @@ def word_cosines(words: Words) -> np.ndarray:
     grid, size = words.grid, len(words.forms.words)
     keys, counts = np.unique(grid.sentence * size + words.forms.ids, return_counts=True)
     norms = np.sqrt(np.bincount(keys // size, counts**2)).reshape(2, -1)
-    return np.add.reduceat(words.same, grid.offsets[:-1], dtype=int) / norms[0] / norms[1]  # type: ignore[no-any-return]
+    return np.add.reduceat(words.same, grid.offsets[:-1], dtype=int) / norms[0] / norms[1]
 
 
 def _meteor(stages: list[np.ndarray]) -> float:

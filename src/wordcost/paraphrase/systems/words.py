@@ -89,7 +89,7 @@ class Words:
 
     def across(self, values: np.ndarray) -> np.ndarray:
         """For each cell, whether its two tokens have the same value."""
-        return values[self.grid.rows] == values[self.grid.columns]  # type: ignore[no-any-return]
+        return values[self.grid.rows] == values[self.grid.columns]
 
     @cached_property
     def same(self) -> np.ndarray:
@@ -110,13 +110,17 @@ class Words:
     @cached_property
     def family(self) -> np.ndarray:
         """The same but for inflection and derivation."""
-        return self.same_lemma | (self.kinds != OTHER) | self.related("families").any(axis=0)  # type: ignore[no-any-return]
+        return self.same_lemma | (self.kinds != OTHER) | self.related_either_way("families")
 
     @cached_property
     def entries(self) -> np.ndarray:
         """For each distinct word, its row of the lexicon and its lemma's."""
         bases = [lemma(word, self.language) for word in self.forms.words]
         return np.column_stack([self.lexicon.numbers(self.forms.words), self.lexicon.numbers(bases)])
+
+    def related_either_way(self, name: str) -> np.ndarray:
+        """For each cell, whether either word leads to the other."""
+        return np.logical_or(*self.related(name))
 
     def related(self, name: str) -> np.ndarray:
         """Whether the source word leads to the target word, and the reverse, by form or by lemma."""

@@ -101,7 +101,8 @@ class Trees(Classifier):
         """For each row."""
         values = np.ascontiguousarray(self.values(features))
         odds = np.full(len(values), self.bias)
-        _walk(values, *self._arrays, np.zeros(_TOGETHER, dtype=np.uint32), odds)
+        roots, feature, value, onward = self._arrays
+        _walk(values, roots, feature, value, onward, np.zeros(_TOGETHER, dtype=np.uint32), odds)
         return expit(odds)
 
     @cached_property

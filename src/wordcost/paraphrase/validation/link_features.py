@@ -80,7 +80,7 @@ def _matrices(evidence: Evidence) -> Features:
     missing = unknown(grid.rows)
 
     def related(name: str) -> np.ndarray:
-        return words.related(name).any(axis=0) if words.lexicon.has(name) else missing
+        return words.related_either_way(name) if words.lexicon.has(name) else missing
 
     found = {name: grid.filled(evidence.found[name]) for name in ("variants", "pivot")} | evidence.links
     masks = words.masks[grid.rows], words.masks[grid.columns]

@@ -57,7 +57,7 @@ def around_phrases(words: Words, cells: Cells, chances: np.ndarray, boxes: Boxes
         "content": span_sums(words.content, boxes),
         "repeated": span_sums(cells.tokens["repeats"] > 0, boxes),
     }
-    named = {}
+    named: Features = {}
     for name, (one, other) in sides.items():
         named |= {f"longer_{name}": np.where(swap, other, one), f"shorter_{name}": np.where(swap, one, other)}
     blocks = grid.blocks(boxes).reshape(len(boxes), -1)

@@ -61,7 +61,7 @@ def _repeated_runs(words: Words) -> np.ndarray:
     """For each token, how many words from there on also stand in the other sentence, up to a phrase's length."""
     grid, same = words.grid, bordered(words.same)
     rows, columns = grid.rows[words.same], grid.columns[words.same]
-    runs = np.cumprod([same[grid.beside(rows, columns, step, step)] for step in STEPS], axis=0).sum(axis=0)
+    runs = np.cumprod([same[grid.beside(rows, columns, step, step)] for step in STEPS.tolist()], axis=0).sum(axis=0)
     return highest(np.concatenate([rows, columns]), np.tile(runs, 2), 0, len(grid.place))
 
 
@@ -74,4 +74,4 @@ def _cosines(words: Words, contexts: ContextVectors, boxes: Boxes) -> np.ndarray
         lacking = ~vectors.any(axis=1)
         vectors[lacking] = own[_padded(words.forms.ids, spans[lacking])].sum(axis=1)
         sides.append(unit(vectors))
-    return np.nan_to_num((sides[0] * sides[1]).sum(axis=1), nan=-1)  # type: ignore[no-any-return]
+    return np.nan_to_num((sides[0] * sides[1]).sum(axis=1), nan=-1)

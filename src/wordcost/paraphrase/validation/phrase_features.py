@@ -116,7 +116,7 @@ def link_features(evidence: Evidence, cells: Cells, chances: np.ndarray, boxes: 
 def span_sums(values: np.ndarray, boxes: Boxes) -> np.ndarray:
     """The sums of the tokens' values over the source spans, and over the target spans."""
     tokens = boxes[:, ::2].T[:, :, None] + STEPS
-    return np.where(tokens < boxes[:, 1::2].T[:, :, None], values.take(tokens, mode="clip"), 0).sum(axis=2)  # type: ignore[no-any-return]
+    return np.where(tokens < boxes[:, 1::2].T[:, :, None], values.take(tokens, mode="clip"), 0).sum(axis=2)
 
 
 def best_overlapping(boxes: Boxes, scores: np.ndarray) -> np.ndarray:

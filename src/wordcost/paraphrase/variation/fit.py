@@ -84,4 +84,4 @@ class Judge:
     def _weighed(self, sources: Mapping[str, Features]) -> np.ndarray:
         weights = json.loads(WEIGHTS.read_text("utf-8"))[self._resources.language]["+".join(sources)]
         terms = [weights[name] * values for features in sources.values() for name, values in features.items()]
-        return expit(weights["intercept"] + np.sum(terms, axis=0))  # type: ignore[no-any-return]
+        return expit(weights["intercept"] + np.sum(terms, axis=0))

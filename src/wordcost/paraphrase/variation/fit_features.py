@@ -76,7 +76,7 @@ def from_counts(candidates: Sequence[Candidate], bilingual: Bilingual) -> Featur
 def _spread(table: PhraseTable, rows: np.ndarray) -> np.ndarray:
     """One less the chance that two occurrences of a phrase are translated alike."""
     counts = table.counts[rows].astype(float)
-    return 1 - counts.power(2).sum(axis=1) / np.maximum(table.totals[rows], 1) ** 2.0  # type: ignore[no-any-return]
+    return 1 - counts.power(2).sum(axis=1) / np.maximum(table.totals[rows], 1) ** 2.0
 
 
 def _company(candidates: Sequence[Candidate], bilingual: Bilingual, side: str) -> Features:
@@ -90,7 +90,7 @@ def _company(candidates: Sequence[Candidate], bilingual: Bilingual, side: str) -
         joined = (f"{word} {phrase}" if side == "left" else f"{phrase} {word}" for word in roles)
         counts = np.bincount(kinds, totals[row_numbers(table.rows, joined)])
         counts = np.append(counts, max(totals[table.rows.get(phrase, -1)] - counts.sum(), 0)) + _UNSEEN
-        return counts / counts.sum()  # type: ignore[no-any-return]
+        return counts / counts.sum()
 
     own = np.array([shares(one.text.keys(one.change.span)[0]) for one in candidates])
     other = np.array([shares(" ".join(one.change.tokens)) for one in candidates])
