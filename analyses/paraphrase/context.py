@@ -1,11 +1,13 @@
 """Can an alternative replace its word? The weights of the judge, and the share that can.
 
-    python analyses/paraphrase/context.py sample dev SEQUOIA.conllu    # then label the sheets that it writes
+    python analyses/paraphrase/context.py sample dev FRENCH.conllu    # then label the sheets that it writes
     python analyses/paraphrase/context.py fit
-    python analyses/paraphrase/context.py sample test SEQUOIA.conllu   # and label these, in their shuffled order
+    python analyses/paraphrase/context.py sample likely FRENCH.conllu fr    # label these too, and fit again
+    python analyses/paraphrase/context.py sample test FRENCH.conllu   # and label these, in their shuffled order
     python analyses/paraphrase/context.py measure
 
-The judge learns from translations of news. It is tested on Natural Stories, UCL and the training split of UD Sequoia.
+The judge learns from translations of news. It is tested on Natural Stories, UCL and a French
+treebank: the dev and test splits of UD Sequoia and UD GSD, in that order in one file.
 """
 
 import json
@@ -32,7 +34,7 @@ from wordcost.paraphrase.variation.text import Text
 
 LANGUAGES = ("en", "fr")
 N_DEV, N_TEST = 1400, 200
-N_ENCODED = {"en": 3500, "fr": 9000}
+N_ENCODED = {"en": 3500, "fr": 12000}
 SETTINGS = {"out of context": {"in_context": False}, "in context": {}, "with the encoder": {"neural": True}}
 SOURCES = ["counts", "counts+lexicon", "counts+encoder", "counts+lexicon+encoder", "encoder"]
 KEY = ["text_id", "position", "alternative"]
@@ -47,16 +49,16 @@ def dev_words(language):
     return wordcost.split_words(texts, language=language, sentence_per_line=True)
 
 
-def test_words(language, sequoia):
+def test_words(language, treebank):
     """The sentences in a random order, so that the encoder need read only the first."""
     if language == "fr":
-        lines = re.findall("^# text = (.*)", read_text(Path(sequoia)), re.MULTILINE)
+        lines = re.findall("^# text = (.*)", read_text(Path(treebank)), re.MULTILINE)
     else:
         corpora = (wordcost.load_corpus(name).words for name in ("natural-stories", "ucl-eyetracking"))
         lines = [
             *chain(*(words.groupby(["text_id", "sentence"], sort=False)["word"].agg(" ".join) for words in corpora))
         ]
-    drawn = np.random.default_rng(0).permutation(len(lines))
+    drawn = np.random.default_rng(LANGUAGES.index(language)).permutation(len(lines))
     return wordcost.split_words({str(k + 1): lines[k] for k in drawn}, language=language, sentence_per_line=True)
 
 
@@ -87,15 +89,21 @@ def write_sheet(name, words, drawn):
     drawn.assign(replaces="").to_csv(DATA / f"{name}.tsv", sep="\t", index=False)
 
 
-def sample(part, sequoia, *languages):
+def sample(part, treebank, *languages):
     for language in languages or LANGUAGES:
         if part == "dev":
             words, found, _ = dev_candidates(language)
             # No couple of words is drawn more than twice, or the commonest would fill the sample.
             found = found.sample(frac=1, random_state=0)
             drawn = found[found.groupby(found["candidate"].map(lambda one: one.phrases())).cumcount() < 2][KEY][:N_DEV]
+        elif part == "likely":
+            # These are appended to the dev rows, which hold few of the likely alternatives that decide precision.
+            words, known = dev_words(language), labelled("dev", language)[KEY]
+            found = wordcost.word_alternatives(words, min_fit=0.3).sample(frac=1, random_state=0)
+            found = found[~pd.MultiIndex.from_frame(found[KEY]).isin(pd.MultiIndex.from_frame(known))]
+            drawn = found[found.groupby(["word", "alternative"]).cumcount() < 3][KEY][:1000]
         else:
-            words = test_words(language, sequoia)
+            words = test_words(language, treebank)
             read = {
                 name: words[: N_ENCODED[language]] if "neural" in keys else words for name, keys in SETTINGS.items()
             }
@@ -123,10 +131,10 @@ def fitted(values, labels, groups):
     return {name: round(float(value), 4) for name, value in weights.items()}, held_out[:, 1]
 
 
-def fit():
+def fit(*languages):
     """The encoder learns from the alternatives that have some chance without it."""
-    weights = {"format": 1}
-    for language in LANGUAGES:
+    weights = json.loads(WEIGHTS.read_text("utf-8"))
+    for language in languages or LANGUAGES:
         _, found, variation = dev_candidates(language)
         rows, weights[language] = labelled("dev", language).merge(found), {}
         groups = rows["candidate"].map(lambda one: one.phrases()[0])

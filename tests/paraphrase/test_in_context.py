@@ -33,6 +33,7 @@ def listed(text, language="en", **keys):
         ("en", "We met Bill and paid the bill.", {"bill": "invoice"}, ["invoice."]),
         ("en", "the price rises", {"rise": "fall,climb"}, ["climbs"]),
         ("en", "it fell upon us", {"upon": "on,whether", "fall": "of"}, ["on"]),
+        ("fr", "Il a reçu", {"reçu": "recevoir"}, []),
         ("fr", "Ils commençaient.", {"commencer": "débuter"}, ["débutaient."]),
         ("fr", "une voiture et l’enfant", {"voiture": "véhicule,bagnolette", "enfant": "gamin"}, ["bagnolette"]),
     ],

@@ -60,7 +60,7 @@ class ParaphrasePredictor(Predictor):
     min_count: int = Field(5, ge=1)
     in_context: bool | None = None
     neural: bool = False
-    min_fit: float = Field(0.75, ge=0, le=1)
+    min_fit: float | None = Field(None, ge=0, le=1)
     language_model: Annotated[LanguageModelPredictor | None, BeforeValidator(_by_name)] = None
 
     @model_validator(mode="after")
@@ -73,7 +73,7 @@ class ParaphrasePredictor(Predictor):
 
     @property
     def _needs_context(self) -> bool:
-        return bool(self.neural or self.language_model or "min_fit" in self.model_fields_set)
+        return bool(self.neural or self.language_model or self.min_fit is not None)
 
     def _in_context(self, resources: "Resources") -> bool:
         """By default, whenever there is a resource to judge by. A key that needs it overrides format 1's default."""

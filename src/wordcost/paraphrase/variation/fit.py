@@ -19,6 +19,8 @@ from wordcost.paraphrase.variation.slots import Slots
 from wordcost.paraphrase.variation.text import Text
 
 WEIGHTS = Path(__file__).parent / "rules" / "weights.json"
+# At these chances, four in five of the labelled alternatives fitted in cross-validation.
+_MIN_FIT = {"en": 0.75, "fr": 0.8}
 # Below this chance, an encoder hardly ever saves an alternative, so it is not asked.
 _HOPELESS = 0.25
 # The weights hold for a bilingual corpus in which so many phrases are common, and say nothing of a small one.
@@ -37,8 +39,9 @@ class Fitting(NamedTuple):
 class Judge:
     """A logistic regression for each combination of sources. With none at all, the slot alone decides."""
 
-    def __init__(self, variation: Variation, encoder: Encoder | None, min_fit: float) -> None:
-        self._resources, self._encoder, self._min_fit = variation.resources, encoder, min_fit
+    def __init__(self, variation: Variation, encoder: Encoder | None, min_fit: float | None) -> None:
+        self._resources, self._encoder = variation.resources, encoder
+        self._min_fit = _MIN_FIT[variation.language] if min_fit is None else min_fit
         bilingual = self._resources.bilingual
         self._bilingual = bilingual if bilingual and len(bilingual.contexts.phrases) >= _LARGE else None
         lexicon = self._resources.lexicon

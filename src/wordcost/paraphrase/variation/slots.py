@@ -48,7 +48,8 @@ class Slots:
         previous = before[-1] if before and self._grammar.closed_tag(before[-1]) else ""
         previous = before[-1] if before and before[-1] in self._follows else previous
         filled = self._filled(previous, selected, text.tokens[start:end], other)
-        return filled and Substitution((start, end), *filled)
+        # A word with two lemmas, such as *reçu*, comes back as itself.
+        return Substitution((start, end), *filled) if filled and filled[0] != text.tokens[start:end] else None
 
     def _fill(self, previous: str, selected: frozenset[str], own: Tokens, other: Tokens) -> tuple[Tokens, float] | None:
         closed = self._grammar.closed_tag
