@@ -34,7 +34,7 @@ from wordcost.paraphrase.variation.text import Text
 
 LANGUAGES = ("en", "fr")
 N_DEV, N_TEST = 1400, 200
-N_ENCODED = {"en": 3500, "fr": 12000}
+N_ENCODED = {"en": 3500, "fr": 16000}
 SETTINGS = {"out of context": {"in_context": False}, "in context": {}, "with the encoder": {"neural": True}}
 SOURCES = ["counts", "counts+lexicon", "counts+encoder", "counts+lexicon+encoder", "encoder"]
 KEY = ["text_id", "position", "alternative"]

@@ -199,7 +199,7 @@ pairs and 15% of the English, which is a fair guess for contrasts between rarer 
 ## Alternatives in context
 
 Each row is 200 alternatives, drawn from Natural Stories and UCL in English, and from UD Sequoia and GSD in French; with
-the encoder, from 3,500 and 12,000 words of their sentences. The counts are the pivot's, with all the
+the encoder, from 3,500 and 16,000 words of their sentences. The counts are the pivot's, with all the
 resources. They are model-labelled, by a model that saw the three samples shuffled together. It asked whether the
 alternative could stand there with nothing else changed, be grammatical and say the same. Out of context an alternative
 is a lemma, so it may fail by its form alone. The French sample is a second one, from other sentences: a first showed

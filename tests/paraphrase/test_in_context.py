@@ -79,7 +79,7 @@ def test_an_encoder_tells_senses_apart(counts):
     fit = wordcost.word_alternatives(wordcost.split_words(texts), **keys).pivot(index="text_id", columns="alternative")[
         "fit"
     ]
-    assert fit.idxmax(axis=1).tolist() == ["clever", "sunny"]
+    assert fit.idxmax().to_dict() == {"clever": "1", "sunny": "2"}
 
 
 @pytest.mark.neural
@@ -147,3 +147,12 @@ def test_format_1_counts_alternatives_out_of_context(tmp_path):
 def test_keys_that_would_do_nothing_are_refused(counts, keys, message):
     with pytest.raises(wordcost.WordcostError, match=message):
         listed("A boat.", **counts(boat="ship") | keys)
+
+
+def test_a_file_can_be_given_with_its_language_and_an_empty_list_is_explained(counts, write):
+    path = write("text.txt", "Les bateaux.")
+    assert wordcost.word_alternatives(path, language="fr", **counts(bateau="navire"))["alternative"].tolist() == [
+        "navires."
+    ]
+    with pytest.warns(wordcost.WordcostWarning, match="Only 0.0% of the words have an alternative"):
+        assert wordcost.word_alternatives(path, language="fr", **counts(bateau="barquette")).empty

@@ -74,6 +74,11 @@ def test_contrast_goes_both_ways_and_no_phrase_contrasts_with_itself(language, d
     assert not contrasts.rivals(one, one)
 
 
+def test_a_paraphrase_beside_a_contrast_is_kept():
+    found = acquired([("Then everyone was happy.", "Then everybody was unhappy.")])
+    assert found["target_phrase"].tolist() == ["everybody"]
+
+
 def test_a_dropped_negation_is_no_rewording(tmp_path):
     acquired([("The plan is not working well.", "The plan is working well.")], counts="counts.tsv")
     assert not pd.read_csv(tmp_path / "counts.tsv", sep="\t")["phrase"].str.contains("not").any()

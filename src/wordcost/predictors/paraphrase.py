@@ -126,9 +126,8 @@ class ParaphrasePredictor(Predictor):
             warn(f"{coverage} Give more sentence pairs, or bilingual corpora.")
         else:
             log.info("%s", coverage)
-        if covariates.judge and values[:, 0].any() and (share := (values[:, 1] > 0).mean()) < _FEW:
-            remedy = "Fetch the language's lexicons, set neural, or lower min_fit."
-            warn(f"Only {share:.1%} of the words have an alternative that fits its context. {remedy}")
+        if covariates.judge:
+            self._tell_share((values[:, 1] > 0).mean())
         if self.language_model:
             listed = dict(zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True))
             wordings = [[wording for wording, _, _ in listed[row]] for row in range(len(words))]
@@ -141,7 +140,16 @@ class ParaphrasePredictor(Predictor):
         covariates, rows = self.covariates(words)
         listed = zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True)
         found = pd.DataFrame([(row, *one) for row, own in listed for one in own], columns=["row", *_LISTED])
+        if covariates.judge:
+            self._tell_share(found["row"].nunique() / len(words))
         return words[[*WORD_KEY, "word"]].iloc[found.pop("row").astype(int)].reset_index(drop=True).join(found)
+
+    def _tell_share(self, share: float) -> None:
+        said = f"{share:.1%} of the words have an alternative that fits its context."
+        if share < _FEW:
+            warn(f"Only {said} For more, lower min_fit{'' if self.neural else ', or set neural'}.")
+        else:
+            log.info("%s", said)
 
     def covariates(self, words: pd.DataFrame) -> tuple["Covariates", np.ndarray]:
         """For these words; and their rows, text by text."""

@@ -10,7 +10,7 @@ from pydantic import Field
 from wordcost.core.errors import InputError
 from wordcost.core.options import Options, as_list, parse_options
 from wordcost.core.storage import Name, at_home
-from wordcost.corpora.words import complete_words
+from wordcost.corpora.words import complete_words, read_words
 from wordcost.files.header import check_output
 from wordcost.language.networks.hub import resolve_model
 from wordcost.paraphrase.meaning.typology import CONTRAST
@@ -203,11 +203,12 @@ def evaluate_paraphrases(
     return result | {"resources": list(found.paths)}
 
 
-def lexical_variation(words: pd.DataFrame, **keys: Any) -> pd.DataFrame:
+def lexical_variation(words: pd.DataFrame | Name, *, language: str | None = None, **keys: Any) -> pd.DataFrame:
     """The word table with the columns of lexical variation, whose names start with `paraphrase_`.
 
     Args:
-        words: A table of `text_id`, `position` and `word`, as `split_words` and `read_words` give it.
+        words: A word table, as `split_words` and `read_words` give it; or a file of text.
+        language: `en` or `fr`. By default it is the word table's, or English.
         **keys: Those of a study's predictor of the kind `paraphrase`.
 
     >>> from pathlib import Path
@@ -216,14 +217,15 @@ def lexical_variation(words: pd.DataFrame, **keys: Any) -> pd.DataFrame:
     >>> lexical_variation(split_words("big dogs"), counts="counts.csv", catalogue=False)["paraphrase_entropy"].tolist()
     [1.0, 0.0]
     """
-    return score(words, {"paraphrase": {**keys, "kind": "paraphrase"}}, lexical=False)
+    return score(_words(words, language), {"paraphrase": {**keys, "kind": "paraphrase"}}, lexical=False)
 
 
-def word_alternatives(words: pd.DataFrame, **keys: Any) -> pd.DataFrame:
+def word_alternatives(words: pd.DataFrame | Name, *, language: str | None = None, **keys: Any) -> pd.DataFrame:
     """A row for each alternative that counts for a word: `alternative`, its `share` of occurrences, and its `fit`.
 
     Args:
-        words: A table of `text_id`, `position` and `word`, as `split_words` and `read_words` give it.
+        words: A word table, as `split_words` and `read_words` give it; or a file of text.
+        language: `en` or `fr`. By default it is the word table's, or English.
         **keys: Those of a study's predictor of the kind `paraphrase`.
 
     >>> from pathlib import Path
@@ -233,7 +235,13 @@ def word_alternatives(words: pd.DataFrame, **keys: Any) -> pd.DataFrame:
     >>> word_alternatives(split_words("The boats."), **keys)["alternative"].tolist()
     ['ships.']
     """
-    return parse_options(ParaphrasePredictor, keys).alternatives(complete_words(words, "en", "the words"))
+    return parse_options(ParaphrasePredictor, keys).alternatives(_words(words, language))
+
+
+def _words(words: pd.DataFrame | Name, language: str | None) -> pd.DataFrame:
+    if not isinstance(words, pd.DataFrame):
+        return read_words(words, language=language or "en")
+    return complete_words(words.assign(language=language) if language else words, "en", "the words")
 
 
 def _paths(files: Sequence[Name]) -> list[Path]:

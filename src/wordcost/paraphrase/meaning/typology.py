@@ -34,10 +34,11 @@ def paraphrase_types(evidence: Evidence, boxes: Boxes, contrasts: Contrasts) -> 
         differs = contrasts.opposed(one, other, names[owner].intersection(one + other))
         types.append(CONTRAST if differs else _type(evidence, synonyms, box, one, other))
     typed = np.array(types, dtype=object)
-    # Function words just before a contrast differ only because it does: *le début*, *la fin*.
+    # Determiners and prepositions just before a contrast differ only because it does: *le début*, *la fin*.
     n_before, opposed = np.append(0, words.content.cumsum()), boxes[typed == CONTRAST]
     starts = set(map(tuple, n_before[opposed[:, ::2]].tolist()))
-    for k in np.flatnonzero((n_before[boxes[:, ::2]] == n_before[boxes[:, 1::2]]).all(axis=1)).tolist():
+    n_others = np.append(0, (~np.isin(words.tags, ["D", "P"])).cumsum())
+    for k in np.flatnonzero((n_others[boxes[:, ::2]] == n_others[boxes[:, 1::2]]).all(axis=1)).tolist():
         if tuple(n_before[boxes[k, 1::2]].tolist()) in starts:
             typed[k] = CONTRAST
     return typed

@@ -103,7 +103,7 @@ class Slots:
         )
         readings = self._readings(form)
         fitting = {tag: features for tag, features in readings.items() if tag in allowed} or readings
-        if not self._known and "N" in fitting and self._grammar.words.get(previous) == "D":
+        if self._rules["genders"] and not self._known and "N" in fitting and self._grammar.words.get(previous) == "D":
             fitting = {
                 "N": fitting["N"]
             }  # With no lexicon any word could be an adjective, and gender would go unchecked.
