@@ -156,3 +156,8 @@ def test_a_file_can_be_given_with_its_language_and_an_empty_list_is_explained(co
     ]
     with pytest.warns(wordcost.WordcostWarning, match="Only 0.0% of the words have an alternative"):
         assert wordcost.word_alternatives(path, language="fr", **counts(bateau="barquette")).empty
+
+
+def test_french_that_is_read_as_english_is_refused(counts):
+    with pytest.raises(wordcost.InputError, match="seems to be in fr"):
+        listed("Il commence le travail et elle est dans la maison.", **counts(commence="begin"))

@@ -15,6 +15,7 @@ from wordcost.core.options import ExistingPath, as_list
 from wordcost.core.storage import digest_file
 from wordcost.files.disk import check_size
 from wordcost.language.networks.hub import ModelVersion, resolve_model
+from wordcost.predictors.knowledge.parsed import check_text_language
 from wordcost.predictors.language_model import LanguageModelPredictor
 from wordcost.predictors.predictor import Predictor
 
@@ -168,6 +169,7 @@ class ParaphrasePredictor(Predictor):
         return Covariates(texts, variation, judge, self.min_count), np.concatenate(by_text)
 
     def _found(self, words: pd.DataFrame) -> "Resources":
+        from wordcost.paraphrase.pairs.tokens import check_language
         from wordcost.paraphrase.resources.finding import find_resources
 
         language, *others = words["language"].unique()
@@ -176,6 +178,7 @@ class ParaphrasePredictor(Predictor):
         if self.model and not self.pairs:
             raise InputError("A paraphrase model validates sentence pairs, and none are given.", remedy="Add pairs.")
         purpose = "counts" if self.in_context is False and not self._needs_context else "context"
+        check_text_language(words["word"].head(5000).groupby(words["text_id"]).agg(" ".join), check_language(language))
         return find_resources(
             language, self.resources, catalogue=self.catalogue, purpose="acquisition" if self.pairs else purpose
         )

@@ -36,7 +36,7 @@ def parsed_documents(
     for name in skip:
         if named.pop(name, None) is None:
             raise InputError(f"There is no document {name!r} to skip.", remedy=suggest(name, named))
-    check_text_language(list(named.values()), language)
+    check_text_language((document.text for document in named.values()), language)
     return [with_parse(document, language) for document in named.values() if document.sentences]
 
 

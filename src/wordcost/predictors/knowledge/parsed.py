@@ -1,9 +1,10 @@
 """What the predictors that read parses share: annotated files, or else spaCy."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -76,9 +77,9 @@ def words_of(documents: Mapping[str, Document], language: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*WORD_KEY, "word", "start", "end", "language"])
 
 
-def check_text_language(documents: Sequence[Document], language: str) -> None:
-    """Stop if the commonest words are clearly the other language's: its pronouns would go unnoticed."""
-    words = " ".join(document.text[:2000] for document in documents[:50]).lower().split()
+def check_text_language(texts: Iterable[str], language: str) -> None:
+    """Stop if the commonest words are clearly the other language's: the wrong rules would find little, and say nothing."""
+    words = " ".join(text[:2000] for text in islice(texts, 50)).lower().split()
     common = {"en": "the and of to he she they was is", "fr": "le la les et de il elle est une un"}
     choose(language, common, "language for pronouns")
     counts = {name: sum(map(words.count, own.split())) for name, own in common.items()}
@@ -136,7 +137,7 @@ class ParsedPredictor(Predictor):
         language = check_language(words, None, "parser", None)
         texts = texts_of(words).set_index("text_id")["text"]
         if language in MODELS:
-            check_text_language([Document(name, text, ()) for name, text in texts.head(50).items()], language)
+            check_text_language(texts, language)
         if self.annotation:
             return {name: with_parse(one, language) for name, one in self._placed(words, language).items()}
         documents = {}
