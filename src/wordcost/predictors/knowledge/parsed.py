@@ -78,7 +78,7 @@ def words_of(documents: Mapping[str, Document], language: str) -> pd.DataFrame:
 
 
 def check_text_language(texts: Iterable[str], language: str) -> None:
-    """Stop if the commonest words are clearly the other language's: the wrong rules would find little, and say nothing."""
+    """Stop if the commonest words are clearly the other language's: the wrong rules would quietly find little."""
     words = " ".join(text[:2000] for text in islice(texts, 50)).lower().split()
     common = {"en": "the and of to he she they was is", "fr": "le la les et de il elle est une un"}
     choose(language, common, "language for pronouns")
