@@ -191,7 +191,7 @@ of the word links that the chunks were turned into, which hold no inclusions.
 
 A model wrote the frames and their fillers, without seeing the lists of contrasts. The lists were extended once after a
 first score on these rows had been seen (12% of the French contrasts accepted, with no resources), from 1,200 other
-pairs of words; nobody looked at which test rows had failed. Before that extension the lists missed 24% of those French
+pairs of words; the test rows that failed were not looked at. Before that extension the lists missed 24% of those French
 pairs and 15% of the English, which is a fair guess for contrasts between rarer words when there are no resources.
 
 {contrast_table}
