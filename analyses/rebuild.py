@@ -52,6 +52,7 @@ STEPS = {
         FETCH,
         *([] if (HERE / "lexical-variation/counts.tsv").exists() else COUNT),
         RUN,
+        ["signs.py"],
         ["known_words.py", DATA / "reading/natural-stories/parses/stories-aligned.conllx", *SEQUOIA],
     ],
     "flagship": [FETCH, RUN],

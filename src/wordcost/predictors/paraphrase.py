@@ -47,6 +47,16 @@ def _by_name(value: Any) -> Any:
     return {"model": str(value)} if isinstance(value, str | Path) else value
 
 
+def _tell_share(share: float) -> None:
+    if share < _FEW:
+        warn(
+            f"Only {share:.1%} of the words have an alternative that fits its context. "
+            "For more, set neural or lower min_fit."
+        )
+    else:
+        log.info("%.1f%% of the words have an alternative that fits its context.", 100 * share)
+
+
 class ParaphrasePredictor(Predictor):
     """Counts come from sentence `pairs`, from saved `counts`, and from the bilingual corpora among the resources."""
 
@@ -128,7 +138,7 @@ class ParaphrasePredictor(Predictor):
         else:
             log.info("%s", coverage)
         if covariates.judge:
-            self._tell_share((values[:, 1] > 0).mean())
+            _tell_share((values[:, 1] > 0).mean())
         if self.language_model:
             listed = dict(zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True))
             wordings = [[wording for wording, _, _ in listed[row]] for row in range(len(words))]
@@ -142,15 +152,8 @@ class ParaphrasePredictor(Predictor):
         listed = zip(rows, covariates.alternatives(words["word"].iloc[rows].tolist()), strict=True)
         found = pd.DataFrame([(row, *one) for row, own in listed for one in own], columns=["row", *_LISTED])
         if covariates.judge:
-            self._tell_share(found["row"].nunique() / len(words))
+            _tell_share(found["row"].nunique() / len(words))
         return words[[*WORD_KEY, "word"]].iloc[found.pop("row").astype(int)].reset_index(drop=True).join(found)
-
-    def _tell_share(self, share: float) -> None:
-        said = f"{share:.1%} of the words have an alternative that fits its context."
-        if share < _FEW:
-            warn(f"Only {said} For more, lower min_fit{'' if self.neural else ', or set neural'}.")
-        else:
-            log.info("%s", said)
 
     def covariates(self, words: pd.DataFrame) -> tuple["Covariates", np.ndarray]:
         """For these words; and their rows, text by text."""
