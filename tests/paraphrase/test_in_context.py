@@ -129,6 +129,13 @@ def test_a_study_finds_which_of_the_two_readers_pay_for(tmp_path, no_figures, pl
     assert fixed[f"v_{absent}_surprisal"]["p_value"] > 0.05
 
 
+@pytest.mark.neural
+def test_no_wording_is_counted_twice():
+    from wordcost.language.networks.rewordings import _disjoint
+
+    assert _disjoint(["try hard", "try", "attempt", "try"], "attempt") == ["try"]
+
+
 def test_format_1_counts_alternatives_out_of_context(tmp_path):
     from wordcost.study.spec.file import load_study
 

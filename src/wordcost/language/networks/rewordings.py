@@ -60,10 +60,6 @@ def _branches(
 
 
 def _disjoint(wordings: Sequence[str], word: str) -> list[str]:
-    """A wording that goes on from another is already in that one's probability.
-
-    >>> _disjoint(["try hard", "try", "attempt", "try"], "attempt")
-    ['try']
-    """
+    """A wording that goes on from another is already in that one's probability: *try hard* is in that of *try*."""
     distinct = [one for one in dict.fromkeys(wordings) if one != word]
     return [one for one in distinct if not one.startswith(tuple(f"{other} " for other in (word, *distinct)))]
