@@ -17,7 +17,8 @@ MAX_CELLS = 200_000_000
 _REACH = 7
 _NULL = 0.18
 _DISCOUNT = 0.9
-_BLOCK = 5_000
+# So many sentence pairs, and so many couples of words, are worked on at once.
+_BLOCK, _COUPLES = 5_000, 2**16
 _ARRAYS = 6
 _ANY_ORDER = {"reassoc", "contract"}
 # An index that cannot be negative needs no check, and its loop can be vectorised.
@@ -58,7 +59,7 @@ class Aligner:
                 forward, backward = self.posteriors(first, last, jumps, use_jumps=use_jumps).T
                 agreed = np.multiply(forward, backward, dtype=float)
                 np.add.at(counts, self.cells[self.offsets[first] : self.offsets[last]], agreed)
-            self._estimate(counts + prior, smoothing)
+            self._estimate(np.add(counts, prior, out=counts), smoothing)
             if use_jumps:
                 # The first guess counts for a few sentences, so that a tiny corpus keeps to it.
                 self.jumps = jumps + 200 * self.jumps / self.jumps.sum()
@@ -69,10 +70,11 @@ class Aligner:
 
     def _estimate(self, counts: np.ndarray, smoothing: float) -> None:
         """Without the discount, two rare words that meet once would be their own proof."""
-        kept = np.maximum(counts - _DISCOUNT, (1 - _DISCOUNT) * counts)
         for direction, (given, emitted) in enumerate([self.couples, self.couples[::-1]]):
-            smoothed = (smoothing * self.unigrams[1 - direction]).take(emitted) + kept
-            self.emissions[:, direction] = smoothed / (np.bincount(given, counts) + smoothing).take(given)
+            totals, added = np.bincount(given, counts) + smoothing, smoothing * self.unigrams[1 - direction]
+            for part in (slice(first, first + _COUPLES) for first in range(0, len(counts), _COUPLES)):
+                kept = np.maximum(counts[part] - _DISCOUNT, (1 - _DISCOUNT) * counts[part])
+                self.emissions[part, direction] = (added.take(emitted[part]) + kept) / totals.take(given[part])
 
     def posteriors(
         self, first: int, last: int, jump_counts: np.ndarray | None = None, *, use_jumps: bool = True
