@@ -251,7 +251,7 @@ def test_the_committed_report_is_what_the_study_gives(tmp_path, no_figures):
     study = tomllib.loads((ROOT / "analyses" / "ucl" / "study.toml").read_text("utf-8"))
     study["analysis"] |= {"held_out": False, "linearity": False}  # Slow, and not compared here.
     found = wordcost.run(study, out=tmp_path).to_dict()["analyses"]
-    stored = json.loads((ROOT / "reports" / "ucl" / "results.json").read_text("utf-8"))["analyses"]
+    stored = wordcost.Results.load(ROOT / "reports" / "ucl").to_dict()["analyses"]
     assert [analysis["ledger"] for analysis in found] == [analysis["ledger"] for analysis in stored]
     gains = [[analysis["tests"][0]["aic_gain"] for analysis in side] for side in (found, stored)]
     assert gains[0] == pytest.approx(gains[1], abs=0.02)
