@@ -64,7 +64,7 @@ def test_later_words_change_no_measure_of_a_word():
 
 @pytest.mark.shared
 def test_the_pivots_alternatives_are_checked_too():
-    text, keys = "Cependant, elle habite une maison.", {"language": "fr"}
+    text, keys = "Cependant, elle habite une maison ici.", {"language": "fr"}
     assert "assemblée" in listed(text, in_context=False, **keys)
     fitting = listed(text, **keys)
     assert "assemblée" not in fitting
