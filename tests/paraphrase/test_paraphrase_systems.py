@@ -14,7 +14,7 @@ from wordcost.paraphrase.pairs.chunks import by_chunk, by_word
 from wordcost.paraphrase.pairs.folds import assign_folds
 from wordcost.paraphrase.pairs.gold import read_gold
 from wordcost.paraphrase.pairs.grid import Grid, atomic
-from wordcost.paraphrase.pairs.phrases import Pair, links_in, links_of
+from wordcost.paraphrase.pairs.phrases import Pair, links_of
 from wordcost.paraphrase.pairs.scoring import MEASURES, PhrasePairs, agreement, references, score
 from wordcost.paraphrase.pairs.side import Side
 from wordcost.paraphrase.resources import hmm, phrase_table
@@ -51,6 +51,11 @@ def edited(one, costs):
     words = words_of([one])
     spent, linked = cheapest_edits(words.grid, words.kinds, costs)
     return spent[0], links_of(words.grid.matrix(linked, 0))
+
+
+def links_in(boxes):
+    """Every word of each phrase linked to every word of its counterpart."""
+    return frozenset((i, j) for a, b, c, d in boxes for i in range(a, b) for j in range(c, d))
 
 
 def brute_force(links, longest):

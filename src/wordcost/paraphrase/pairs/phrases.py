@@ -54,8 +54,3 @@ def links_of(matrix: np.ndarray) -> list[Link]:
     """The true cells of a matrix of source by target tokens."""
     rows, columns = matrix.nonzero()
     return list(zip(rows.tolist(), columns.tolist(), strict=True))
-
-
-def links_in(boxes: Iterable[Box]) -> frozenset[Link]:
-    """Every word of each phrase linked to every word of its counterpart."""
-    return frozenset((i, j) for a, b, c, d in boxes for i in range(a, b) for j in range(c, d))
